@@ -1,0 +1,74 @@
+"""A transcript: the evidence of one trial."""
+
+from collections.abc import Iterator
+from datetime import date
+
+from pydantic import BaseModel, JsonValue
+
+from lukre_lab.common.pricing import Cost, Usage
+
+# As PostgreSQL writes a row in JSON, but with each non-integer number as text: {"id": 1, "amount": "45.90"}.
+Row = dict[str, JsonValue]
+Rows = dict[str, list[Row]]  # by table
+
+
+class ModelRequest(BaseModel):
+    """What the model was sent. Contents are ids in the run's blob store, which keeps each text once."""
+
+    key: str  # equal for equal requests
+    instructions: str
+    tools: str
+    messages: list[str]
+    sizes: dict[str, int]  # characters in "instructions", "tool definitions", "history", "result: <tool>"
+
+
+class ModelCall(BaseModel):
+    started_at: float  # Unix time of the attempt that was answered
+    seconds: float  # that attempt alone: no queueing, no earlier attempts
+    attempts: int = 1
+    request: ModelRequest | None = None
+    answer: str | None = None  # blob id of the provider's answer, in its own format
+    text: str = ""
+    tools: list[str] = []  # names of the tools asked for
+    usage: Usage = Usage()
+    cost: Cost | None = None  # None: unpriced
+    replayed: bool = False
+    error: str | None = None
+
+
+class ToolCall(BaseModel):
+    name: str  # without Hermes' prefix
+    arguments: dict[str, JsonValue]  # the model's own
+    result: JsonValue  # parsed when it is JSON, with non-integer numbers as text
+    ok: bool
+    started_at: float
+    seconds: float
+
+
+class TurnRecord(BaseModel):
+    member: str
+    said: str
+    reply: str  # empty when the model gave none
+    model_calls: list[ModelCall] = []
+    tool_calls: list[ToolCall] = []
+    rows: Rows  # the household's rows after the turn
+    cut_short: str | None = None  # why the lab stopped the agent, such as an endless tool loop
+
+    @property
+    def wait_seconds(self) -> float:
+        """What a member waits for: the model and the tools, without the lab's own queues."""
+        return sum(call.seconds for call in self.model_calls) + sum(call.seconds for call in self.tool_calls)
+
+
+class Transcript(BaseModel):
+    today: date
+    rows: Rows  # before the first turn
+    refs: dict[str, JsonValue] = {}  # ref of a `given` row -> its key
+    turns: list[TurnRecord] = []  # fewer than the case has when the trial ended early
+
+    def rows_before(self, turn: int) -> Rows:
+        return self.turns[turn - 1].rows if turn else self.rows
+
+    @property
+    def model_calls(self) -> Iterator[ModelCall]:
+        return (call for turn in self.turns for call in turn.model_calls)

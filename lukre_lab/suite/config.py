@@ -1,0 +1,65 @@
+"""What `lab.toml` holds."""
+
+from datetime import date
+from decimal import Decimal
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, JsonValue, PositiveFloat, PositiveInt
+
+from lukre_lab.common.pricing import Price
+
+Locale = Literal["pt-BR", "en-US", "es"]
+# `day` is a day of the month. An `id` names another row, so it backs no quantity in a reply.
+ColumnKind = Literal["amount", "integer", "id", "day", "date", "text", "boolean"]
+
+
+class Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, validate_by_name=True, serialize_by_alias=True)
+
+
+class Limits(Strict):
+    max_cost: Annotated[Decimal, Field(gt=0)] = Decimal(5)
+    max_tokens: PositiveInt = 5_000_000
+    model_calls_per_turn: PositiveInt = 12
+    model_call_seconds: PositiveFloat = 180
+
+
+class Service(Strict):
+    """How to start the MCP service. Texts may hold {python}, {port}, {secret} and the two database URLs."""
+
+    name: str
+    migrate: list[str] = []
+    start: Annotated[list[str], Field(min_length=1)]
+    env: dict[str, str] = {}
+    mcp_path: str = "/mcp"
+    health_path: str | None = "/health"
+    caller: dict[str, JsonValue] = {}  # added to each tool call; texts may hold {sender}, {secret}, {today}
+    failure: dict[str, JsonValue] = {}  # a result that holds these fields is a failed call
+
+
+class Database(Strict):
+    tenant_column: str
+    bookkeeping: list[str] = []
+    create_tenant: str
+    create_member: str | None = None
+
+
+class Table(Strict):
+    key: str = "id"
+    columns: dict[str, str]  # what cases may name: each is a ColumnKind or a key of `choices`
+    defaults: dict[str, str] = {}  # for `given` rows
+    sample: dict[str, str] = {}  # a row for canary households
+
+
+class Config(Strict):
+    locale: Locale = "pt-BR"
+    today: date
+    members: Annotated[list[str], Field(min_length=1)] = ["Ana"]
+    model: str | None = None
+    models: dict[str, str] = {}
+    limits: Limits = Limits()
+    prices: dict[str, Price] = {}
+    service: Service
+    database: Database
+    choices: dict[str, Annotated[list[str], Field(min_length=1)]] = {}
+    tables: Annotated[dict[str, Table], Field(min_length=1)]
