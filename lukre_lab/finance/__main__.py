@@ -1,0 +1,56 @@
+"""`python -m lukre_lab.finance`: migrate the database, or serve the tools."""
+
+import argparse
+import os
+import sys
+
+from psycopg import ProgrammingError
+from psycopg.conninfo import conninfo_to_dict
+
+from lukre_lab.common.errors import SetupError
+from lukre_lab.finance.schema import migrate
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser("python -m lukre_lab.finance", description="Lukre's finance service.")
+    commands = parser.add_subparsers(dest="command", required=True)
+    commands.add_parser("migrate", help="create or update the tables and the service's role")
+    serving = commands.add_parser("serve", help="serve the tools over MCP at /mcp")
+    serving.add_argument("--port", type=int, required=True)
+    serving.add_argument("--host", default="127.0.0.1")
+    options = parser.parse_args()
+    try:
+        service_url = _database_url("LUKRE_DATABASE_URL")
+        if options.command == "migrate":
+            applied = migrate(_database_url("LUKRE_ADMIN_DATABASE_URL"), service_url)
+            print("\n".join(f"Applied {file.name}" for file in applied) or "The schema is current.")
+        else:
+            secret = _variable("LUKRE_IDENTITY_SECRET")
+            from lukre_lab.finance.server import serve  # the MCP SDK is slow to import
+
+            serve(service_url, secret, options.host, options.port)
+    except SetupError as error:
+        print(error, file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    return 0
+
+
+def _variable(name: str) -> str:
+    if not (value := os.environ.get(name)):
+        raise SetupError(f"Set the environment variable {name}.")
+    return value
+
+
+def _database_url(name: str) -> str:
+    url = _variable(name)
+    try:
+        conninfo_to_dict(url)
+    except ProgrammingError:  # its text may quote the password
+        raise SetupError(f"{name} is not a URL like postgresql://USER:PASSWORD@HOST/DATABASE.") from None
+    return url
+
+
+if __name__ == "__main__":
+    sys.exit(main())
