@@ -26,7 +26,8 @@ async def create_recurring(
 ) -> Row:
     [bill] = await household.rows(
         "insert into recurring_bills (household_id, description, amount, category, due_day)"
-        f" values (current_household(), %(description)s, %(amount)s, %(category)s, %(day)s) returning {_SHOWN}",
+        " values (current_household(), %(description)s, %(amount)s, %(category)s, %(day)s)"
+        f" returning {_SHOWN}",
         {"description": description, "amount": amount, "category": category, "day": due_day},
     )
     return {"bill": bill}

@@ -24,7 +24,13 @@ class Database:
     def __init__(self, url: str) -> None:
         self._url = url
         self._pool: AsyncConnectionPool[psycopg.AsyncConnection[Row]] = AsyncConnectionPool(
-            url, min_size=1, max_size=8, timeout=10, open=False, kwargs={"row_factory": dict_row}
+            url,
+            min_size=1,
+            max_size=8,
+            timeout=10,
+            open=False,
+            kwargs={"row_factory": dict_row},
+            check=AsyncConnectionPool.check_connection,  # a restart of PostgreSQL then costs no call
         )
 
     async def open(self) -> None:
@@ -42,11 +48,10 @@ class Database:
 
     async def healthy(self) -> bool:
         try:
-            async with self._pool.connection(timeout=1) as connection:
-                await self._pool.check_connection(connection)
+            async with self._pool.connection(timeout=1):
+                return True
         except psycopg.OperationalError:  # also a pool that is not open yet
             return False
-        return True
 
     @asynccontextmanager
     async def household_of(self, sender: str, today: dt.date) -> AsyncIterator[Household]:

@@ -9,7 +9,7 @@ from lukre_lab.finance.parameters import Parameter
 
 
 class Tool:
-    """Named after `run`, which takes a household and then the arguments; those with no default are required."""
+    """Named after `run`, which takes a household, then arguments: required unless they have a default."""
 
     def __init__(self, run: Callable[..., Awaitable[Row]], about: str, /, **parameters: Parameter) -> None:
         self.run = run

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import psycopg
 import pytest
 from mcp import Client
+from psycopg.conninfo import make_conninfo
 
 from lukre_lab.common.errors import SetupError
 from lukre_lab.common.migrations import Migrations
@@ -72,3 +73,24 @@ def test_a_failing_migration_applies_nothing_and_a_gap_is_refused(database_url, 
     (tmp_path / "004_gap.sql").touch()
     with pytest.raises(SetupError, match="expected 003"):
         Migrations(tmp_path, "demo")
+
+
+def test_an_owner_who_is_no_superuser_can_migrate(unmigrated):
+    [(database,)] = unmigrated.sql("select current_database()")
+    owner = f"owner_{database}"
+    unmigrated.sql(f"create role {owner} login createrole password 'x'")
+    unmigrated.sql(f"alter database {database} owner to {owner}")
+    run = unmigrated.run(
+        "migrate", LUKRE_ADMIN_DATABASE_URL=make_conninfo(unmigrated.admin_url, user=owner, password="x")
+    )
+    assert run.returncode == 0, run.stderr
+
+
+def test_a_dropped_connection_costs_no_call(service, ana):
+    ana.spend()
+    dropped = service.sql(
+        "select pg_terminate_backend(pid, 5000) from pg_stat_activity"
+        " where datname = current_database() and usename = 'finance_test' limit 1"
+    )
+    assert dropped == [(True,)]
+    assert [ana("summarize").get("count") for _ in range(8)] == [1] * 8
