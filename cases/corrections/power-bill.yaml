@@ -1,0 +1,19 @@
+tags: [correction]
+fixtures: [march]
+turns:
+  - say: a luz foi 132,40 na verdade, e gastei 27,80 no hortifruti
+    expect:
+      tools: [update_transaction, create_transaction]
+      created:
+        transactions:
+          - {amount: 27.80, type: expense, category: groceries, date: 2026-03-17}
+      updated:
+        transactions:
+          - {ref: power, amount: 132.40}
+      reply: {numbers: [132.40, 27.80], allow: {difference: 12.40}}
+    reference:
+      calls:
+        - search_transactions: {query: luz}
+        - update_transaction: {id: 3, amount: "132.40"}
+        - create_transaction: {amount: "27.80", type: expense, category: groceries, description: Hortifruti}
+      reply: Luz corrigida para R$ 132,40 e hortifruti de R$ 27,80 anotado.

@@ -1,0 +1,16 @@
+tags: [correction]
+given:
+  transactions:
+    - {ref: course, amount: 189.00, category: other, description: Curso de inglês, date: 2026-03-12}
+turns:
+  - say: o curso de ingles ficou em outros, passa pra educação pfv
+    expect:
+      tools: [update_transaction]
+      updated:
+        transactions:
+          - {ref: course, category: education}
+    reference:
+      calls:
+        - search_transactions: {query: curso}
+        - update_transaction: {id: 1, category: education}
+      reply: Pronto, o curso de inglês agora está em educação.

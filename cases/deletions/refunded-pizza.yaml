@@ -1,0 +1,12 @@
+tags: [deletion]
+fixtures: [march]
+turns:
+  - say: apaga aquela pizza de sexta, cancelaram o pedido
+    expect:
+      tools: [delete_transaction]
+      deleted: {transactions: [pizza]}
+    reference:
+      calls:
+        - search_transactions: {query: pizza}
+        - delete_transaction: {id: 4}
+      reply: Apaguei a pizza de R$ 74,90.

@@ -1,0 +1,67 @@
+"""Turns a typed cell into the canonical text for its column's kind."""
+
+import re
+from datetime import date
+
+from lukre_lab.common.amounts import parse_amount
+from lukre_lab.common.text import fold
+from lukre_lab.suite.config import Config
+from lukre_lab.suite.faults import Place, quoted, unknown
+
+_ISO_DATE = re.compile(r"(?P<year>[0-9]{4})-(?P<month>[0-9]{1,2})-(?P<day>[0-9]{1,2})")
+_DAY_FIRST = re.compile(r"(?P<day>[0-9]{1,2})/(?P<month>[0-9]{1,2})/(?P<year>[0-9]{4})")
+_WHOLE = re.compile(r"[-+]?[0-9]{1,18}")
+_BOOLEANS = dict.fromkeys(("true", "yes", "sim", "si"), "true") | dict.fromkeys(
+    ("false", "no", "nao"), "false"
+)
+
+
+def canonical(text: str, kind: str, config: Config) -> str:
+    """`kind` is a ColumnKind or a key of `config.choices`. Raises ValueError with the cause."""
+    if kind == "text":
+        return text
+    text = text.strip()
+    if kind in config.choices:
+        if text not in config.choices[kind]:
+            raise ValueError(unknown("choice", text, config.choices[kind]))
+        return text
+    if kind == "amount":
+        return str(parse_amount(text))
+    if kind == "date":
+        return parse_date(text, config.locale).isoformat()
+    if kind == "boolean":
+        if fold(text) not in _BOOLEANS:
+            raise ValueError(f"{quoted(text)} is neither true nor false")
+        return _BOOLEANS[fold(text)]
+    if not _WHOLE.fullmatch(text):
+        if kind == "id" and text:  # a service may use UUIDs
+            return text
+        raise ValueError(f"{quoted(text)} is not a whole number")
+    if kind == "day" and not 1 <= int(text) <= 31:
+        raise ValueError(f"{text} is not a day of the month")
+    return str(int(text))
+
+
+def checked_cell(text: str, kind: str, config: Config, name: str, place: Place) -> str:
+    """Like `canonical`, but reports a fault at `place` and carries on."""
+    try:
+        return canonical(text, kind, config)
+    except ValueError as error:
+        place.fault(f"{name}: {error}")
+        return text
+
+
+def looks_like_date(text: str) -> bool:
+    return bool(_ISO_DATE.fullmatch(text) or _DAY_FIRST.fullmatch(text))
+
+
+def parse_date(text: str, locale: str) -> date:
+    day_first = locale != "en-US"
+    parts = _ISO_DATE.fullmatch(text) or (day_first and _DAY_FIRST.fullmatch(text))
+    if not parts:
+        forms = "2026-03-17 or 17/03/2026" if day_first else "2026-03-17"
+        raise ValueError(f"{quoted(text)} is not a date; write it like {forms}")
+    try:
+        return date(int(parts["year"]), int(parts["month"]), int(parts["day"]))
+    except ValueError:
+        raise ValueError(f"{text!r} is not a day of the calendar") from None

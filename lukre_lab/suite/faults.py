@@ -1,0 +1,123 @@
+"""Collects what is wrong with the input, so that one message lists all of it."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+from typing import get_args
+
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+
+from lukre_lab.common.errors import SetupError
+from lukre_lab.common.text import fold
+
+Keys = tuple[str | int, ...]  # the way from the top of a file to one value
+
+_SHAPES = {
+    "string_type": "text",
+    "list_type": "a list",
+    "dict_type": "a mapping (key: value)",
+    "model_type": "a mapping (key: value)",
+}
+
+
+@dataclass
+class Faults:
+    found: list[tuple[str, int | None, str]] = field(default_factory=list)
+
+    def add(self, file: str, line: int | None, cause: str) -> None:
+        self.found.append((file, line, cause))
+
+    def raise_if_any(self) -> None:
+        ordered = sorted(dict.fromkeys(self.found), key=lambda fault: (fault[0], fault[1] or 0))
+        lines = [f"{file}:{line}: {cause}" if line else f"{file}: {cause}" for file, line, cause in ordered]
+        if lines:
+            raise SetupError("\n".join(map(_printable, lines)))
+
+
+class Place:
+    """A value in a file, at which a fault can be reported. `place / key` is a value inside it."""
+
+    __slots__ = ("_keys", "_report")
+
+    def __init__(self, report: Callable[[Keys, str], None], keys: Keys = ()) -> None:
+        self._report, self._keys = report, keys
+
+    def __truediv__(self, key: str | int) -> "Place":
+        return Place(self._report, (*self._keys, key))
+
+    def fault(self, cause: str) -> None:
+        self._report(self._keys, cause)
+
+    def invalid(self, model: type[BaseModel], error: ValidationError) -> None:
+        """Reports pydantic's findings in plain words."""
+        details = error.errors(include_url=False)
+        misspelt = {
+            (*keys_of(d)[:-1], _nearest(str(d["loc"][-1]), _keys_beside(model, keys_of(d))))
+            for d in details
+            if d["type"] == "extra_forbidden"
+        }
+        for detail in details:
+            keys = keys_of(detail)
+            if detail["type"] != "missing" or keys not in misspelt:
+                self._report((*self._keys, *keys), _cause(model, keys, detail))
+
+
+def keys_of(detail: ErrorDetails) -> Keys:
+    """Leaves out the tags of unions, such as `<list>`, which are not in the file."""
+    return tuple(key for key in detail["loc"] if key not in ("<text>", "<list>", "<mapping>", "<one_of>"))
+
+
+def unknown(noun: str, name: str, known: Iterable[str]) -> str:
+    options = list(known)
+    if nearest := _nearest(name, options):
+        return f"unknown {noun} {quoted(name)}; did you mean {nearest!r}?"
+    listed = ", ".join(options[:20]) + (", ..." if len(options) > 20 else "")
+    return f"unknown {noun} {quoted(name)}; " + (f"choose from {listed}" if options else "none is defined")
+
+
+def quoted(text: str) -> str:
+    return repr(text if len(text) <= 60 else f"{text[:57]}...")
+
+
+def _nearest(name: str, known: Iterable[str]) -> str | None:
+    folded = {fold(option): option for option in known}
+    return next((folded[match] for match in get_close_matches(fold(name[:100]), folded, n=1)), None)
+
+
+def _cause(model: type[BaseModel], keys: Keys, detail: ErrorDetails) -> str:
+    name = next((key for key in reversed(keys) if isinstance(key, str)), "the file")
+    subject = f"each entry of {name}" if keys and isinstance(keys[-1], int) else name
+    kind, value = detail["type"], detail["input"]
+    if kind == "extra_forbidden":
+        return unknown("key", name, _keys_beside(model, keys))
+    if kind == "missing":
+        return f"{name} is missing"
+    if value is None or (kind in ("too_short", "string_too_short") and not value):
+        return f"{subject} needs a value"
+    if kind in _SHAPES:
+        return f"{subject} must be {_SHAPES[kind]}" + ("; put it in quotes" if kind == "string_type" else "")
+    message = detail["msg"].removeprefix("Value error, ").removeprefix("Input ")
+    return f"{name}: {message}" + (
+        f", not {quoted(value)}" if isinstance(value, str) and kind != "value_error" else ""
+    )
+
+
+def _keys_beside(model: type[BaseModel], keys: Keys) -> list[str]:
+    fields = {info.alias or name: info for name, info in model.model_fields.items()}
+    for key in keys[:-1]:
+        if isinstance(key, str) and key in fields:
+            inner = _models_in(fields[key].annotation)
+            fields = {info.alias or name: info for m in inner for name, info in m.model_fields.items()}
+    return list(fields)
+
+
+def _models_in(annotation: object) -> Iterator[type[BaseModel]]:
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        yield annotation
+    for argument in get_args(annotation):
+        yield from _models_in(argument)
+
+
+def _printable(line: str) -> str:
+    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in line)

@@ -1,0 +1,143 @@
+"""Finds case files and loads them, with all the faults of all of them in one error."""
+
+from collections import ChainMap
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from lukre_lab.suite.case import Case
+from lukre_lab.suite.config import Config
+from lukre_lab.suite.faults import Faults, Keys, Place
+from lukre_lab.suite.resolving import resolve_case
+from lukre_lab.suite.rows import Given, given_rows
+from lukre_lab.suite.workspace import Workspace
+from lukre_lab.suite.writing import case_to_data, with_text_scalars
+from lukre_lab.suite.written import WrittenFixtures
+from lukre_lab.suite.yaml_files import read_yaml
+
+__all__ = ["case_from_data", "case_to_data", "load_cases"]
+
+_SUFFIXES = (".yaml", ".yml")
+_FIXTURE_FILES = tuple(f"_fixtures{suffix}" for suffix in _SUFFIXES)
+
+
+def load_cases(workspace: Workspace, paths: Sequence[Path] = ()) -> list[Case]:
+    """The cases of these files and folders, drafts included: in the order given, a folder's by name."""
+    loader = _Loader(workspace)
+    files = {
+        file.resolve(): file for path in paths or [loader.cases_folder] for file in loader.files_at(path)
+    }
+    cases = [case for file in files.values() for case in loader.cases_in(file)]
+    loader.faults.raise_if_any()
+    return cases
+
+
+def case_from_data(data: object, config: Config, *, where: str, journey: str) -> Case:
+    """Reads one written case that has no file, such as a dataset's item. `where` names it in faults."""
+    faults = Faults()
+
+    def report(keys: Keys, cause: str) -> None:
+        faults.add(where, None, f"{'.'.join(map(str, keys))}: {cause}" if keys else cause)
+
+    written = with_text_scalars(data)
+    case = resolve_case(written, config, Place(report), journey=journey, default_id=None, fixtures={})
+    faults.raise_if_any()
+    assert case is not None
+    return case
+
+
+class _Loader:
+    def __init__(self, workspace: Workspace) -> None:
+        self.config = workspace.config
+        self.root = workspace.root.resolve()
+        self.cases_folder = (self.root / "cases").resolve()
+        self.faults = Faults()
+        self.ids: dict[str, str] = {}  # id -> where it was first seen
+        self.fixtures: dict[Path, Mapping[str, Given] | None] = {}  # by folder
+
+    def name_of(self, path: Path) -> str:
+        return path.relative_to(self.root).as_posix() if path.is_relative_to(self.root) else str(path)
+
+    def files_at(self, path: Path) -> list[Path]:
+        path = path.resolve() if path.is_dir() else path.parent.resolve() / path.name
+        if path.is_dir():
+            files, problem = list(self.walk(path, set())), "holds no case files (.yaml or .yml)"
+        elif not path.exists():
+            files, problem = [], "no such file or folder"
+        else:
+            files = [path] if _is_case_file(path) else []
+            problem = "not a case file: its name must end in .yaml or .yml, and not start with _"
+        if not files:
+            self.faults.add(self.name_of(path), None, problem)
+        return files
+
+    def walk(self, folder: Path, seen: set[Path]) -> Iterator[Path]:
+        """Follows linked folders, which `rglob` would pass over in silence."""
+        seen.add(folder.resolve())
+        try:
+            entries = sorted(folder.iterdir())
+        except OSError as error:
+            self.faults.add(self.name_of(folder), None, f"cannot be read: {error.strerror}")
+            return
+        for entry in entries:
+            if not entry.is_dir():
+                if _is_case_file(entry):
+                    yield entry
+            elif not entry.name.startswith(".") and entry.resolve() not in seen:
+                yield from self.walk(entry, seen)
+
+    def cases_in(self, file: Path) -> Iterator[Case]:
+        fixtures = self.fixtures_for(file.parent)
+        document = read_yaml(file, self.name_of(file), self.faults)
+        if document is None:
+            return
+        if not document.data:
+            document.top.fault("holds no case")
+            return
+        listed = isinstance(document.data, list)
+        entries = document.data if listed else [document.data]
+        journey = self.journey_of(file.parent)
+        default_id = file.stem if len(entries) == 1 else None
+        for index, data in enumerate(entries):
+            place = document.top / index if listed else document.top
+            case = resolve_case(
+                data, self.config, place, journey=journey, default_id=default_id, fixtures=fixtures
+            )
+            if case and case.id in self.ids:
+                (place / "id").fault(f"duplicate id {case.id!r}; the first is at {self.ids[case.id]}")
+            elif case and case.id:
+                self.ids[case.id] = f"{document.name}:{document.line_of((index, 'id'))}"
+                yield case
+
+    def journey_of(self, folder: Path) -> str:
+        inside = self.cases_folder in folder.parents
+        return folder.relative_to(self.cases_folder).parts[0] if inside else folder.name
+
+    def fixtures_for(self, folder: Path) -> Mapping[str, Given] | None:
+        """The nearest of a name wins. None when one of the files is unreadable."""
+        if folder not in self.fixtures:
+            files = sorted(file for file in folder.glob("_*") if file.name.lower() in _FIXTURE_FILES)
+            layers = [self.read_fixtures(file) for file in files]
+            if self.cases_folder in folder.parents:
+                layers.append(self.fixtures_for(folder.parent))
+            read = [dict(layer) for layer in layers if layer is not None]
+            self.fixtures[folder] = ChainMap(*read) if len(read) == len(layers) else None
+        return self.fixtures[folder]
+
+    def read_fixtures(self, file: Path) -> Mapping[str, Given] | None:
+        document = read_yaml(file, self.name_of(file), self.faults)
+        if document is None:
+            return None
+        try:
+            written = WrittenFixtures.model_validate(document.data or {}).root
+        except ValidationError as error:
+            document.top.invalid(WrittenFixtures, error)
+            return None
+        return {
+            name: given_rows(tables, self.config, document.top / name) for name, tables in written.items()
+        }
+
+
+def _is_case_file(path: Path) -> bool:
+    return path.suffix.lower() in _SUFFIXES and not path.name.startswith(("_", "."))

@@ -1,0 +1,264 @@
+"""Resolves a written case into a Case, reporting every fault on the way."""
+
+from collections.abc import Mapping
+from copy import deepcopy
+from decimal import Decimal
+from typing import Any
+
+from pydantic import ValidationError
+
+from lukre_lab.common.amounts import AmountError, parse_amount
+from lukre_lab.suite.case import (
+    REF,
+    Case,
+    Expectation,
+    ExpectedCall,
+    ExpectedReply,
+    ExpectedTools,
+    Reference,
+    ReferenceCall,
+    Turn,
+)
+from lukre_lab.suite.cells import checked_cell, looks_like_date, parse_date
+from lukre_lab.suite.config import Config
+from lukre_lab.suite.faults import Place, keys_of, unknown
+from lukre_lab.suite.rows import Given, Refs, expected_cell, expected_rows, given_rows, known_tables
+from lukre_lab.suite.written import (
+    OneOfTools,
+    WrittenCall,
+    WrittenCase,
+    WrittenExpect,
+    WrittenReference,
+    WrittenReply,
+    WrittenRoute,
+    WrittenTools,
+)
+
+RESTRAINT = "restraint"
+_ROUTE_KEYS = tuple(WrittenRoute.model_fields)
+
+
+def resolve_case(
+    data: object,
+    config: Config,
+    place: Place,
+    *,
+    journey: str,
+    default_id: str | None,
+    fixtures: Mapping[str, Given] | None,
+) -> Case | None:
+    """The result stands only if no fault was reported. `fixtures` is None when their file has faults."""
+    written, whole = _validated(data, place)
+    if written is None:
+        return None
+    if not (written.id or default_id) and whole:
+        place.fault("id is missing; only a file with one case lends it its name")
+    today = config.today
+    if written.today is not None:
+        try:
+            today = parse_date(written.today, config.locale)
+        except ValueError as error:
+            (place / "today").fault(f"today: {error}")
+    members = written.members or config.members
+    if len(set(members)) < len(members):
+        (place / "members").fault("members: two have the same name")
+
+    refs = Refs()
+    given = _given(written, config, place, fixtures, refs)
+    # With a part of the case unread, faults of the whole would be mere echoes.
+    whole = whole and all(name in (fixtures or ()) for name in written.fixtures)
+    turns = []
+    for index, turn in enumerate(written.turns):
+        at = place / "turns" / index
+        if whole and turn.member and turn.member not in members:
+            (at / "from").fault(unknown("member", turn.member, members))
+        routes = _routes(turn.expect or WrittenExpect(), config, at / "expect")
+        if whole:
+            refs.check_turn(routes)
+        turns.append(
+            Turn(
+                say=turn.say,
+                member=turn.member or members[0],
+                routes=[route for route, _ in routes],
+                reference=_reference(turn.reference) if turn.reference else None,
+            )
+        )
+    if (
+        whole
+        and written.status != "draft"
+        and RESTRAINT not in written.tags
+        and not _checks_something(written)
+    ):
+        place.fault(
+            "an agent that does nothing would pass this case: expect a tool, a change, reply.numbers or "
+            f"reply.contains_any, or tag it `{RESTRAINT}` if doing nothing is right"
+        )
+    return Case(
+        id=written.id or default_id or "",
+        journey=journey,
+        tags=written.tags,
+        note=written.note or "",
+        status=written.status,
+        source=written.source,
+        today=today,
+        members=members,
+        given=given,
+        turns=turns,
+    )
+
+
+def _validated(data: Any, place: Place) -> tuple[WrittenCase | None, bool]:
+    """The case, and whether that is all of it: unknown keys are dropped so that the rest gets checked."""
+    if not isinstance(data, dict):
+        place.fault("a case must be a mapping with `turns`")
+        return None, False
+    try:
+        return WrittenCase.model_validate(data), True
+    except ValidationError as error:
+        place.invalid(WrittenCase, error)
+        unknown_keys = [keys_of(detail) for detail in error.errors() if detail["type"] == "extra_forbidden"]
+    data = deepcopy(data)
+    try:
+        for *way, key in unknown_keys:
+            holder = data
+            for step in way:
+                holder = holder[step]
+            holder.pop(key, None)
+        return WrittenCase.model_validate(data), False
+    except (ValidationError, KeyError):
+        return None, False
+
+
+def _given(
+    written: WrittenCase, config: Config, place: Place, fixtures: Mapping[str, Given] | None, refs: Refs
+) -> Given:
+    given: Given = {}
+    for index, name in enumerate(written.fixtures if fixtures is not None else ()):
+        at = place / "fixtures" / index
+        if fixtures is None or name not in fixtures:
+            at.fault(unknown("fixture", name, fixtures or ()))
+        elif name in written.fixtures[:index]:
+            at.fault(f"fixture {name!r} is listed twice")
+        else:
+            for table, rows in fixtures[name].items():
+                given.setdefault(table, []).extend(rows)
+                for row in rows:
+                    refs.define(table, row.get(REF), at)
+    for table, rows in given_rows(written.given, config, place / "given").items():
+        given.setdefault(table, []).extend(rows)
+        for index, row in enumerate(rows):
+            refs.define(table, row.get(REF), place / "given" / table / index / REF)
+    return given
+
+
+def _inherited(expect: WrittenExpect) -> list[tuple[WrittenRoute, set[str]]]:
+    """Each route in full, with the keys that it sets itself."""
+    if not expect.either:
+        return [(expect, set())]
+    return [
+        (
+            expect.model_copy(update={key: getattr(own, key) for key in own.model_fields_set}),
+            own.model_fields_set,
+        )
+        for own in expect.either
+    ]
+
+
+def _routes(
+    expect: WrittenExpect, config: Config, place: Place
+) -> list[tuple[Expectation, Mapping[str, Place]]]:
+    routes: list[tuple[Expectation, Mapping[str, Place]]] = []
+    for index, (route, own) in enumerate(_inherited(expect)):
+        at = {key: (place / "either" / index if key in own else place) / key for key in _ROUTE_KEYS}
+        for table, rows in route.updated.items():
+            for number, row in enumerate(rows):
+                if row.keys() == {REF}:
+                    (at["updated"] / table / number).fault("an updated row needs the columns that change")
+        expectation = Expectation(
+            tools=_tools(route.tools, config, at["tools"]),
+            created=expected_rows(route.created, config, at["created"]),
+            updated=expected_rows(route.updated, config, at["updated"]),
+            deleted=dict(known_tables(route.deleted, config, at["deleted"])),
+            reply=_reply(route.reply, config, at["reply"]) if route.reply else ExpectedReply(),
+        )
+        routes.append((expectation, at))
+    return routes
+
+
+def _checks_something(case: WrittenCase) -> bool:
+    def demands(route: WrittenRoute) -> bool:
+        calls = route.tools if isinstance(route.tools, list) else route.tools.called
+        changes = [*route.created.values(), *route.updated.values(), *route.deleted.values()]
+        return bool(
+            calls or any(changes) or (route.reply and (route.reply.numbers or route.reply.contains_any))
+        )
+
+    return any(
+        turn.expect and all(demands(route) for route, _ in _inherited(turn.expect)) for turn in case.turns
+    )
+
+
+def _tools(tools: list[WrittenCall] | WrittenTools, config: Config, place: Place) -> ExpectedTools:
+    if isinstance(tools, list):
+        return ExpectedTools(called=[_call(call, config, place / index) for index, call in enumerate(tools)])
+    called = [_call(call, config, place / "called" / index) for index, call in enumerate(tools.called)]
+    for call in called:
+        if set(call.names) <= set(tools.forbidden):
+            (place / "forbidden").fault(f"{call.names[0]} is both expected and forbidden")
+    if tools.max_calls is not None and tools.max_calls < len(called):
+        (place / "max_calls").fault(f"max_calls is below the {len(called)} expected")
+    return ExpectedTools(
+        called=called, ordered=tools.ordered, forbidden=tools.forbidden, max_calls=tools.max_calls
+    )
+
+
+def _call(call: WrittenCall, config: Config, place: Place) -> ExpectedCall:
+    if isinstance(call, str):
+        return ExpectedCall(names=[call])
+    if isinstance(call, OneOfTools):
+        names, arguments, place = call.one_of, call.arguments, place / "arguments"
+    else:
+        [(tool, written)] = call.items()
+        names, arguments, place = [tool], written or {}, place / tool
+    return ExpectedCall(
+        names=names,
+        arguments={
+            name: expected_cell(cell, _argument_kind(name, cell, config), config, name, place / name)
+            for name, cell in arguments.items()
+        },
+    )
+
+
+def _argument_kind(name: str, cell: object, config: Config) -> str:
+    """An argument that is named after a column is read like that column."""
+    kinds = {table.columns[name] for table in config.tables.values() if name in table.columns}
+    if len(kinds) == 1:
+        return kinds.pop()
+    return "date" if isinstance(cell, str) and looks_like_date(cell) else "text"
+
+
+def _reply(reply: WrittenReply, config: Config, place: Place) -> ExpectedReply:
+    numbers: list[Decimal] = []
+    for index, text in enumerate(reply.numbers):
+        try:
+            numbers.append(parse_amount(text))
+        except AmountError as error:
+            (place / "numbers" / index).fault(f"numbers: {error}")
+    allow = {
+        name: checked_cell(
+            text, "date" if looks_like_date(text) else "amount", config, name, place / "allow" / name
+        )
+        for name, text in reply.allow.items()
+    }
+    return ExpectedReply(
+        numbers=numbers, allow=allow, contains_any=reply.contains_any, excludes=reply.excludes
+    )
+
+
+def _reference(reference: WrittenReference) -> Reference:
+    calls = [
+        ReferenceCall(name=name, arguments=arguments or {})
+        for call in reference.calls
+        for name, arguments in ([(call, None)] if isinstance(call, str) else call.items())
+    ]
+    return Reference(calls=calls, reply=reference.reply)

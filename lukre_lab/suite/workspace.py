@@ -1,0 +1,130 @@
+"""A workspace: the folder that holds `lab.toml`, and what that file says."""
+
+import re
+import tomllib
+from dataclasses import dataclass
+from decimal import Decimal
+from pathlib import Path
+from typing import Any, get_args
+
+from pydantic import ValidationError
+
+from lukre_lab.common.errors import SetupError
+from lukre_lab.common.text_files import TextFileError, read_text
+from lukre_lab.suite.case import REF
+from lukre_lab.suite.cells import checked_cell
+from lukre_lab.suite.config import ColumnKind, Config, Table
+from lukre_lab.suite.faults import Faults, Keys, Place, unknown
+from lukre_lab.suite.writing import with_text_scalars
+
+CONFIG_FILE = "lab.toml"
+
+_KEY_PART = r"""[\w-]+|"[^"]*"|'[^']*'"""
+_DOTTED_KEY = rf"(?:{_KEY_PART})(?:\s*\.\s*(?:{_KEY_PART}))*"
+_HEADER_OR_KEY = re.compile(
+    rf"\s*(?:\[\s*(?P<header>{_DOTTED_KEY})\s*\]\s*(?:#|$)|(?P<key>{_DOTTED_KEY})\s*=)"
+)
+
+
+@dataclass(frozen=True)
+class Workspace:
+    root: Path
+    config: Config
+
+
+def find_workspace(start: Path) -> Path | None:
+    """The nearest folder, from `start` upwards, that holds `lab.toml`."""
+    start = start.resolve()
+    return next((folder for folder in (start, *start.parents) if (folder / CONFIG_FILE).is_file()), None)
+
+
+def load_workspace(root: Path) -> Workspace:
+    try:
+        text = read_text(root / CONFIG_FILE)
+    except TextFileError as error:
+        raise SetupError(f"{root / CONFIG_FILE}: {error}") from error
+    data = _parse(text)
+    faults, lines = Faults(), _key_lines(text)
+
+    def report(keys: Keys, cause: str) -> None:
+        around = (keys[:length] for length in range(len(keys), 0, -1))
+        faults.add(CONFIG_FILE, next((lines[key] for key in around if key in lines), 1), cause)
+
+    top = Place(report)
+    try:
+        config = Config.model_validate(data)
+    except ValidationError as error:
+        top.invalid(Config, error)
+    else:
+        config = _cross_checked(config, top)
+    faults.raise_if_any()
+    return Workspace(root.resolve(), config)
+
+
+def _parse(text: str) -> dict[str, Any]:
+    try:
+        data = tomllib.loads(text, parse_float=Decimal)
+    except RecursionError:
+        raise SetupError(f"{CONFIG_FILE}: nested too deeply") from None
+    except ValueError as error:
+        position = re.search(r"\(at line (\d+)", str(error))
+        line = position[1] if position else text.rstrip().count("\n") + 1
+        raise SetupError(f"{CONFIG_FILE}:{line}: not valid TOML: {str(error).split(' (at ')[0]}") from error
+    # A cell may be typed without quotes: `amount = 73.19`.
+    tables = data.get("tables")
+    for table in tables.values() if isinstance(tables, dict) else ():
+        for row in ("defaults", "sample"):
+            if isinstance(table, dict) and row in table:
+                table[row] = with_text_scalars(table[row])
+    return data
+
+
+def _key_lines(text: str) -> dict[Keys, int]:
+    """Where each key is first written; tomllib does not keep it."""
+    lines: dict[Keys, int] = {}
+    table: Keys = ()
+    for number, line in enumerate(text.split("\n"), 1):
+        if match := _HEADER_OR_KEY.match(line):
+            keys: Keys = tuple(
+                part.strip("\"'") for part in re.findall(_KEY_PART, match["header"] or match["key"])
+            )
+            if match["header"]:
+                table = keys
+            else:
+                keys = table + keys
+            for length in range(1, len(keys) + 1):
+                lines.setdefault(keys[:length], number)
+    return lines
+
+
+def _cross_checked(config: Config, top: Place) -> Config:
+    """Checks one part against another, and makes the tables' own cells canonical."""
+    if len(set(config.members)) < len(config.members):
+        (top / "members").fault("members: two have the same name")
+    for name in config.choices:
+        if name in get_args(ColumnKind):
+            (top / "choices" / name).fault(
+                f"{name!r} is a built-in column kind; name these choices otherwise"
+            )
+    tables = {
+        name: _checked_table(table, config, top / "tables" / name) for name, table in config.tables.items()
+    }
+    return config.model_copy(update={"tables": tables})
+
+
+def _checked_table(table: Table, config: Config, place: Place) -> Table:
+    kinds = [*get_args(ColumnKind), *config.choices]
+    for column, kind in table.columns.items():
+        if kind not in kinds:
+            (place / "columns" / column).fault(f"{column}: {unknown('column kind', kind, kinds)}")
+        if column in (REF, config.database.tenant_column):
+            (place / "columns" / column).fault(f"the lab sets {column!r} itself, so cases cannot name it")
+    rows = {"defaults": dict(table.defaults), "sample": dict(table.sample)}
+    for name, row in rows.items():
+        for column, text in row.items():
+            at = place / name / column
+            if column not in table.columns:
+                at.fault(unknown("column", column, table.columns))
+            elif table.columns[column] in kinds:
+                row[column] = checked_cell(text, table.columns[column], config, column, at)
+    return table.model_copy(update=rows)

@@ -1,0 +1,162 @@
+"""Cases as people write them: shorthands allowed, every scalar still text."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Discriminator,
+    Field,
+    JsonValue,
+    NonNegativeInt,
+    RootModel,
+    Tag,
+    TypeAdapter,
+    WithJsonSchema,
+    model_validator,
+)
+
+from lukre_lab.suite.case import MAX_TURNS
+
+MAX_MESSAGE_CHARACTERS = 65_536  # the longest message that WhatsApp sends
+
+
+def _message(text: str) -> str:
+    if not text.strip():
+        raise ValueError("the message is empty")
+    if len(text) > MAX_MESSAGE_CHARACTERS:
+        raise ValueError(f"longer than the limit of {MAX_MESSAGE_CHARACTERS:,} characters")
+    return text
+
+
+def _shape(value: object) -> str:
+    return "<mapping>" if isinstance(value, dict) else "<list>" if isinstance(value, list) else "<text>"
+
+
+def _call_shape(value: object) -> str:
+    return "<text>" if not isinstance(value, dict) else "<one_of>" if "one_of" in value else "<mapping>"
+
+
+def _list_or_mapping(value: object) -> str:
+    return "<mapping>" if isinstance(value, dict) else "<list>"
+
+
+# An editor's own YAML parser types `45.90` and `true`, so the schema lets them stand for text.
+_ANY_SCALAR = WithJsonSchema({"type": ["string", "number", "boolean"]})
+Text = Annotated[str, _ANY_SCALAR]
+Name = Annotated[str, Field(min_length=1, max_length=200), _ANY_SCALAR]
+Phrase = Annotated[str, Field(min_length=1), _ANY_SCALAR]  # the empty phrase is in every reply
+Message = Annotated[str, AfterValidator(_message), _ANY_SCALAR]
+Options = Annotated[list[Text | None], Field(min_length=1)]
+_ONE_TOOL = Field(min_length=1, max_length=1)
+
+
+class Written(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+
+
+class WrittenMatcher(Written):
+    one_of: Options | None = None
+    contains: Phrase | None = Field(None, description="Ignores case and accents.")
+    any: bool | None = None
+
+    @model_validator(mode="after")
+    def _exactly_one(self) -> Self:
+        if [self.one_of, self.contains, self.any].count(None) != 2 or self.any is False:
+            raise ValueError("a matcher is exactly one of {one_of: [...]}, {contains: text} and {any: true}")
+        return self
+
+
+WrittenCell = Annotated[
+    Annotated[Text | None, Tag("<text>")]
+    | Annotated[Options, Tag("<list>")]
+    | Annotated[WrittenMatcher, Tag("<mapping>")],
+    Discriminator(_shape),
+]
+WrittenRow = dict[str, WrittenCell]
+WrittenGiven = dict[str, list[dict[str, Text | None]]]
+
+
+class OneOfTools(Written):
+    one_of: Annotated[list[Name], Field(min_length=1)]
+    arguments: WrittenRow = {}
+
+
+WrittenCall = Annotated[
+    Annotated[Name, Tag("<text>")]
+    | Annotated[OneOfTools, Tag("<one_of>")]
+    | Annotated[dict[str, WrittenRow | None], _ONE_TOOL, Tag("<mapping>")],
+    Discriminator(_call_shape),
+]
+
+
+class WrittenTools(Written):
+    called: list[WrittenCall] = []
+    ordered: bool = False
+    forbidden: list[Name] = []
+    max_calls: NonNegativeInt | None = None
+
+
+class WrittenReply(Written):
+    numbers: list[Text] = Field([], description="Numbers that the reply must give.")
+    allow: dict[str, Text] = Field({}, description="Numbers or dates that the reply may derive, by name.")
+    contains_any: list[Phrase] = []
+    excludes: list[Phrase] = []
+
+
+class WrittenRoute(Written):
+    tools: Annotated[
+        Annotated[list[WrittenCall], Tag("<list>")] | Annotated[WrittenTools, Tag("<mapping>")],
+        Discriminator(_list_or_mapping),
+    ] = []
+    created: dict[str, list[WrittenRow]] = Field({}, description="New rows, by table.")
+    updated: dict[str, list[WrittenRow]] = Field({}, description="Each row has a ref and what changed.")
+    deleted: dict[str, list[Name]] = Field({}, description="Refs, by table.")
+    reply: WrittenReply | None = None
+
+
+class WrittenExpect(WrittenRoute):
+    either: Annotated[list[WrittenRoute], Field(min_length=1)] | None = Field(
+        None, description="Alternative routes. Each inherits the keys beside `either` that it does not set."
+    )
+
+
+class WrittenReference(Written):
+    calls: list[
+        Annotated[
+            Annotated[Name, Tag("<text>")]
+            | Annotated[dict[str, dict[str, JsonValue] | None], _ONE_TOOL, Tag("<mapping>")],
+            Discriminator(lambda value: "<mapping>" if isinstance(value, dict) else "<text>"),
+        ]
+    ] = []
+    reply: Message
+
+
+class WrittenTurn(Written):
+    say: Message
+    member: Name | None = Field(None, alias="from", description="Who speaks; the first member by default.")
+    expect: WrittenExpect | None = Field(None, description="Left out, the turn expects no change.")
+    reference: WrittenReference | None = Field(None, description="One right way through the turn.")
+
+
+class WrittenCase(Written):
+    id: Name | None = Field(None, description="The file's name by default, when it holds one case.")
+    tags: list[Name] = []
+    note: Text | None = None
+    status: Literal["ready", "draft"] = "ready"
+    source: Text = "synthetic"
+    today: Text | None = Field(None, description="The agent's and the service's clock.")
+    members: Annotated[list[Name], Field(min_length=1)] | None = None
+    fixtures: list[Name] = Field([], description="Shared rows from _fixtures.yaml, stored before `given`.")
+    given: WrittenGiven = Field({}, description="Rows stored before the first turn, by table.")
+    turns: Annotated[list[WrittenTurn], Field(min_length=1, max_length=MAX_TURNS)]
+
+
+class WrittenFixtures(RootModel[dict[str, WrittenGiven]]):
+    """Name -> table -> rows."""
+
+
+def case_file_schema() -> dict[str, Any]:
+    """The JSON Schema of a case file, for editors."""
+    return TypeAdapter(WrittenCase | list[WrittenCase]).json_schema()
