@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 import yaml
-from yaml.cyaml import CParser
 
 from lukre_lab.common.text_files import TextFileError, read_text
 from lukre_lab.suite.faults import Faults, Keys, Place, quoted
@@ -20,6 +19,7 @@ _LINE_BREAK = re.compile("[\n\x85\u2028\u2029]")  # as libyaml counts lines
 _COMMENT = re.compile(r"\s+#(\w)?")
 _COLON = re.compile(r"\s*:")
 _AFTER_DECIMAL_COMMA = re.compile(r"[0-9]{1,3}(?![-/0-9])")
+_TOO_DEEP = f"nested deeper than the limit of {MAX_DEPTH} levels"
 _QUOTE_IT = "put the text in quotes"
 _HINTS = (
     (re.compile(r"^ *(- *)?\t"), "indent with spaces, not tabs"),
@@ -89,6 +89,8 @@ def read_yaml(path: Path, name: str, faults: Faults) -> Document | None:
 
 def _explain(error: yaml.MarkedYAMLError, lines: list[str]) -> tuple[int, str]:
     marked = [min(mark.line, len(lines) - 1) for mark in (error.problem_mark, error.context_mark) if mark]
+    if "nesting depth" in str(error.problem):  # libyaml reads ahead, and may meet its own limit first
+        return marked[0] + 1, _TOO_DEEP
     for number in marked:
         for slip, hint in _HINTS:
             if slip.search(lines[number][:500]):
@@ -110,7 +112,7 @@ class _Builder:
     deepest: int = 0
 
     def __post_init__(self) -> None:
-        self.next: Any = CParser(self.text).get_event
+        self.next: Any = yaml.CBaseLoader(self.text).get_event
         self.lines = _LINE_BREAK.split(self.text)
         self.has_comments = "#" in self.text
 
@@ -155,7 +157,7 @@ class _Builder:
 
     def reach(self, event: Any, depth: int) -> None:
         if depth > MAX_DEPTH:
-            raise _Refusal(_line(event), f"nested deeper than the limit of {MAX_DEPTH} levels")
+            raise _Refusal(_line(event), _TOO_DEEP)
         self.deepest = max(self.deepest, depth)
 
     def content(self, event: Any, depth: int, key: str | None) -> Any:
@@ -167,6 +169,8 @@ class _Builder:
         text = event.value
         self.size += 1 + len(text) // 100  # a long text weighs as several values
         if event.style or event.tag:
+            if "\0" in text:
+                self.fault(event, "holds a null character (\\0), which PostgreSQL cannot store")
             return text
         if self.has_comments:
             self.check_comment(event, key)
@@ -188,11 +192,9 @@ class _Builder:
         while type(event := self.next()) is not yaml.SequenceEndEvent:
             if flow and previous and _split_number(previous, event):
                 left, right = previous.value, event.value
-                self.fault(
-                    event,
-                    f'{left},{right} in a list is ambiguous: write "{left},{right}" for one value, or {left}, {right} for two',
-                )
-            items.lines[len(items)] = event.start_mark.line + 1
+                advice = f'write "{left},{right}" for one value, or {left}, {right} for two'
+                self.fault(event, f"{left},{right} in a list is ambiguous: {advice}")
+            items.lines[len(items)] = _line(event)
             items.append(self.value(event, depth))
             previous = event
         return items
@@ -223,7 +225,7 @@ class _Builder:
             elif key in pairs:
                 self.fault(key_event, f"duplicate key {quoted(key)}; the first is on line {pairs.lines[key]}")
             else:
-                pairs[key], pairs.lines[key] = value, key_event.start_mark.line + 1
+                pairs[key], pairs.lines[key] = value, _line(key_event)
             previous, previous_key = event, key
         for source in merged:
             for key, value in source.items():
@@ -239,7 +241,7 @@ def _line(event: Any) -> int:
 def _split_number(left: Any, right: Any) -> bool:
     """Whether two unquoted values are digits joined by a bare comma."""
     return bool(
-        type(left) is type(right) is yaml.ScalarEvent
+        {type(left), type(right)} == {yaml.ScalarEvent}
         and left.value[-1:].isdigit()
         and not (left.style or right.style)
         and right.start_mark.index == left.end_mark.index + 1
