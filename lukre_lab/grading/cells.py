@@ -1,0 +1,59 @@
+"""Compares an expected cell with an actual value, and puts both into words."""
+
+import json
+import re
+from decimal import Decimal
+
+from pydantic import JsonValue
+
+from lukre_lab.common.amounts import format_amount
+from lukre_lab.common.text import fold
+from lukre_lab.suite.case import Cell, Matcher
+from lukre_lab.suite.config import Locale
+
+_DECIMAL = re.compile(r"-?\d{1,24}(?:\.\d{1,24})?")
+_MAX_SHOWN = 80
+
+
+def as_text(value: JsonValue) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def as_decimal(value: JsonValue) -> Decimal | None:
+    """A number as programs write it, in JSON or in a string."""
+    text = as_text(value)
+    return Decimal(text) if _DECIMAL.fullmatch(text) else None
+
+
+def accepts(cell: Cell, value: JsonValue, kind: str | None) -> bool:
+    """`kind` is that of the value's column. Without one, numbers still compare as numbers."""
+    if isinstance(cell, Matcher):
+        if cell.one_of is not None:
+            return any(accepts(option, value, kind) for option in cell.one_of)
+        if cell.contains is not None:
+            return value is not None and fold(cell.contains) in fold(as_text(value))
+        return True
+    if cell is None or value is None:
+        return cell is None and value is None
+    if kind == "text":
+        return fold(cell).split() == fold(as_text(value)).split()
+    number = as_decimal(cell)
+    return cell == as_text(value) or (number is not None and number == as_decimal(value))
+
+
+def show(value: Matcher | JsonValue, kind: str | None, locale: Locale) -> str:
+    if isinstance(value, Matcher):
+        if value.one_of is not None:
+            return " or ".join(show(option, kind, locale) for option in value.one_of)
+        return "anything" if value.contains is None else f'text with "{value.contains}"'
+    if value is None:
+        return "nothing"
+    if kind == "amount" and (amount := as_decimal(value)) is not None:
+        return format_amount(amount, locale)
+    text = one_line(as_text(value))
+    return f'"{text}"' if kind == "text" else text
+
+
+def one_line(text: str) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= _MAX_SHOWN else text[: _MAX_SHOWN - 1] + "…"

@@ -1,0 +1,1 @@
+"""The `numbers` grader: every number in a reply has a source."""

@@ -1,0 +1,231 @@
+"""The data that may back a number in a reply."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from decimal import Decimal
+from itertools import product
+
+from pydantic import JsonValue
+
+from lukre_lab.grading.cells import as_decimal, as_text
+from lukre_lab.grading.evidence import Evidence
+from lukre_lab.grading.numbers.calendar import month_start, named_days, named_months, period_bounds
+from lukre_lab.grading.numbers.language import LANGUAGES
+from lukre_lab.grading.numbers.number import DateParts, Instalment, Kind, Number, Reading, Value
+from lukre_lab.grading.numbers.reader import read_numbers
+from lukre_lab.results.changes import Changes, changes_between, rows_by_key
+from lukre_lab.results.transcript import Row, ToolCall
+
+# What each kind of number in a reply may rest on.
+_BACKED_BY: dict[Kind, tuple[Kind, ...]] = {
+    "plain": ("plain", "amount", "count"),
+    "count": ("count", "plain"),
+}
+# The kind of a result's field that is no column, where its name tells.
+_KIND_BY_NAME = {
+    "id": re.compile(r"(?:^|_)ids?$"),
+    "percent": re.compile(r"percent|pct|share"),
+    "integer": re.compile(r"count|(?:^|_)(?:days|rows|items|results|pages?|matches)(?:_|$)"),
+    "balance": re.compile(r"balance|(?:^|_)net(?:_|$)"),
+    "amount": re.compile(r"amount|total|sum$|price|spent|income|expense"),
+}
+_ISO_DATE = re.compile(r"(\d{4})-(\d\d)-(\d\d)(?:[T ][\d:.+Z-]+)?")
+
+
+class Data:
+    """All that was said, returned or stored up to the end of a turn. Never the model's own words."""
+
+    def __init__(self, evidence: Evidence) -> None:
+        config, transcript = evidence.config, evidence.transcript
+        self._config = config
+        self._today = transcript.today
+        self._language = LANGUAGES[config.locale]
+        self._kinds = {name: kind for table in config.tables.values() for name, kind in table.columns.items()}
+        self._facts: set[Reading] = set()
+        self._add([("date", DateParts.of(self._today))])
+
+        turns = transcript.turns[: evidence.turn + 1]
+        for name, table in config.tables.items():
+            seen: dict[JsonValue, Row] = {}
+            for snapshot in (transcript.rows, *(turn.rows for turn in turns)):
+                rows = rows_by_key(snapshot, name, config)
+                for key, row in rows.items():
+                    if seen.get(key) != row:
+                        self._add(self._in_row(row, {table.key: "id"} | table.columns))
+                seen = rows
+        self._stored = frozenset(self._facts)
+        self._bounds: set[Reading] = set()
+        for index, turn in enumerate(turns):
+            self._add_words(turn.said)
+            self._add_writes(changes_between(transcript.rows_before(index), turn.rows, config))
+            for call in turn.tool_calls:
+                if call.ok:  # an error's text mostly repeats what the model sent
+                    self._add_result(call)
+        for allowed in evidence.expect.reply.allow.values():
+            if (value := as_decimal(allowed)) is not None:
+                self._add([*_amount(value), ("percent", value), ("count", value)])
+            else:
+                self._add(self._in_text(allowed))
+
+    def backs(self, number: Number) -> bool:
+        return any(
+            (source, value) in self._facts
+            for kind, value in number.readings
+            for source in _BACKED_BY.get(kind, (kind,))
+        )
+
+    def has_amount(self, value: Decimal) -> bool:
+        return ("amount", value) in self._facts
+
+    def _add(self, facts: Iterable[Reading]) -> None:
+        for kind, value in facts:
+            self._facts.add((kind, value))
+            if isinstance(value, DateParts):
+                self._facts.update(("date", form) for form in self._forms(value))
+
+    def _forms(self, parts: DateParts) -> Iterator[DateParts]:
+        """The ways to write a date. What it leaves out is taken from the months around today."""
+        if parts.month is None and parts.day is None:
+            return
+        if parts.month is None:
+            months = [DateParts.of(month_start(self._today, on))[:2] for on in (-1, 0, 1)]
+        elif parts.year is None:
+            other_year = self._today.year + (-1 if parts.month > self._today.month else 1)
+            far = abs(parts.month - self._today.month) >= 6
+            months = [(year, parts.month) for year in (self._today.year, other_year)[: 1 + far]]
+        else:
+            months = [(parts.year, parts.month)]
+        for year, month in months:
+            yield from (DateParts(year, month, parts.day), DateParts(None, month, parts.day))
+            yield from (DateParts(day=parts.day), DateParts(year, month), DateParts(year))
+
+    def _add_words(self, said: str) -> None:
+        for number in read_numbers(said, self._config.locale):
+            self._add(number.readings)
+            for kind, value in number.readings:
+                # Members seldom write the currency: "gastei 45".
+                if kind in ("amount", "plain") and isinstance(value, Decimal):
+                    self._add(_amount(value))
+        when = (said, self._today, self._language)
+        self._add(("date", DateParts.of(day)) for day in named_days(*when))
+        self._add(("date", DateParts(first.year, first.month)) for first in named_months(*when))
+        self._bounds.update(("date", DateParts.of(day)) for day in period_bounds(*when))
+
+    def _add_writes(self, changes: Changes) -> None:
+        for name, table in self._config.tables.items():
+            created, deleted = changes.created.get(name, []), changes.deleted.get(name, [])
+            updated = [update.after for update in changes.updated.get(name, [])]
+            for rows in (created, updated, deleted, created + updated):
+                if rows:
+                    self._add(self._totals(rows, table.columns))
+
+    def _add_result(self, call: ToolCall) -> None:
+        sent = set(self._in_value(call.arguments))
+        self._add(sent & self._bounds)  # "de 01/03 a 31/03": the calendar's dates, and the period really read
+        echoes = {_magnitude(value) for kind, value in sent if kind != "id"}
+
+        def is_new(fact: Reading) -> bool:
+            return fact in self._stored or _magnitude(fact[1]) not in echoes
+
+        self._add(filter(is_new, self._in_value(call.result)))
+        for items in _lists(call.result):
+            rows = [item for item in items if isinstance(item, dict)]
+            self._add([("count", Decimal(len(items))), *(() if items else _amount(Decimal(0)))])
+            if rows and all(is_new(fact) for fact in self._in_value([*rows]) if fact[0] == "amount"):
+                self._add(self._totals(rows, self._kinds))
+
+    def _totals(self, rows: list[Row], kinds: dict[str, str]) -> Iterator[Reading]:
+        """The count and the sums of the rows: all together, and by each column of choices, such as `type`."""
+        groups: dict[tuple[str, str], list[Row]] = defaultdict(list, {("", ""): rows})
+        for row in rows:
+            for column in row:
+                if kinds.get(column) in self._config.choices:
+                    groups[column, as_text(row[column])].append(row)
+        for group in groups.values():
+            yield "count", Decimal(len(group))
+            sums: dict[str, Decimal] = defaultdict(Decimal)
+            for row in group:
+                for column, cell in row.items():
+                    if (value := as_decimal(cell)) is not None and _kind_of(column, cell, kinds) == "amount":
+                        sums[column] += value
+            for total in sums.values():
+                yield from _amount(total)
+
+    def _in_value(self, value: JsonValue) -> Iterator[Reading]:
+        return self._in_cell("", value, self._kinds)
+
+    def _in_row(self, row: Row, kinds: dict[str, str]) -> Iterator[Reading]:
+        counts = []
+        for name, cell in row.items():
+            yield from self._in_cell(name, cell, kinds)
+            if kinds.get(name) == "integer" and isinstance(cell, int):
+                counts.append((name, cell))
+        for (first, number), (second, of) in product(counts, counts):
+            if first != second and number <= of:
+                yield "instalment", Instalment(number, of)
+
+    def _in_cell(self, name: str, cell: JsonValue, kinds: dict[str, str]) -> Iterator[Reading]:
+        if cell is None or isinstance(cell, bool) or name in self._config.database.bookkeeping:
+            return
+        if isinstance(cell, dict):
+            yield from self._in_row(cell, kinds)
+        elif isinstance(cell, list):
+            for item in cell:
+                yield from self._in_cell(name, item, kinds)
+        elif (value := as_decimal(cell)) is None:
+            yield from self._in_text(as_text(cell))
+        else:
+            yield from _typed(value, _kind_of(name, cell, kinds))
+
+    def _in_text(self, text: str) -> Iterator[Reading]:
+        if iso := _ISO_DATE.fullmatch(text):
+            yield "date", DateParts(*map(int, iso.groups()))
+            return
+        for number in read_numbers(text, self._config.locale):
+            if number.kind == "amount" and isinstance(number.value, Decimal):
+                yield from _amount(number.value)
+            else:
+                yield number.kind, number.value
+
+
+def _kind_of(name: str, cell: JsonValue, kinds: dict[str, str]) -> str:
+    """Of a number: by its column, else by its field's name, else by its shape."""
+    by_name = (kind for kind, pattern in _KIND_BY_NAME.items() if pattern.search(name))
+    kind = kinds.get(name) or next(by_name, None)
+    if kind is None or (kind == "integer" and name not in kinds):
+        return "amount" if "." in as_text(cell) else "integer"
+    # A `total` without cents counts rows.
+    return "integer" if name == "total" and name not in kinds and isinstance(cell, int) else kind
+
+
+def _typed(value: Decimal, kind: str) -> list[Reading]:
+    match kind:
+        case "amount":
+            return _amount(value)
+        case "balance":  # "R$ 50 no vermelho" may be a balance of -50, but "-R$ 50" is never one of 50
+            return [("amount", value), ("amount", abs(value))]
+        case "day":
+            return [("date", DateParts(day=int(value)))]
+        case "id" | "percent":
+            return [("id" if kind == "id" else "percent", value)]
+        case "integer":
+            return [("count", value)]
+    return [("plain", value)]
+
+
+def _amount(value: Decimal) -> list[Reading]:
+    """With either sign, since replies write an expense as -R$ 45,90."""
+    return [("amount", value), ("amount", value.copy_negate())]
+
+
+def _magnitude(value: Value) -> Value:
+    return value.copy_abs() if isinstance(value, Decimal) else value
+
+
+def _lists(value: JsonValue) -> Iterator[list[JsonValue]]:
+    if isinstance(value, list):
+        yield value
+    if isinstance(value, list | dict):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _lists(item)

@@ -1,0 +1,156 @@
+"""The `records` grader: the rows that a turn changed are exactly the expected ones."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from pydantic import JsonValue
+
+from lukre_lab.common.text import counted
+from lukre_lab.grading.cells import accepts, show
+from lukre_lab.grading.evidence import Evidence, Fault
+from lukre_lab.grading.matching import maximum_matching
+from lukre_lab.results.changes import Update, rows_by_key
+from lukre_lab.results.transcript import Row
+from lukre_lab.suite.case import REF, ExpectedRow
+
+
+def faults(evidence: Evidence) -> Iterator[Fault]:
+    for name in evidence.config.tables:
+        table = _TableCheck(evidence, name)
+        yield from table.created()
+        yield from table.updated()
+        yield from table.deleted()
+
+
+def summary(evidence: Evidence) -> str:
+    changes = evidence.changes
+    done = [
+        f"{verb} {counted(len(rows), 'row')} in {table}"
+        for verb, tables in vars(changes).items()
+        for table, rows in tables.items()
+    ]
+    return f"{', '.join(done) or 'no row changed'}, as expected"
+
+
+def new_refs(evidence: Evidence) -> dict[str, JsonValue]:
+    """The keys of the created rows that the case names. A near miss binds too, so it is blamed only once."""
+    refs: dict[str, JsonValue] = {}
+    for name, expected in evidence.expect.created.items():
+        table = _TableCheck(evidence, name)
+        for at, stored in table.pairs.items():
+            if isinstance(ref := expected[at].get(REF), str):
+                refs[ref] = table.new_rows[stored][table.key]
+    return refs
+
+
+class _TableCheck:
+    def __init__(self, evidence: Evidence, name: str) -> None:
+        self.evidence = evidence
+        self.name = name
+        self.key = evidence.config.tables[name].key
+        self.kinds = evidence.config.tables[name].columns
+        self.expected_rows = evidence.expect.created.get(name, [])
+        self.new_rows = evidence.changes.created.get(name, [])
+        self.before = rows_by_key(evidence.transcript.rows_before(evidence.turn), name, evidence.config)
+
+    @cached_property
+    def pairs(self) -> dict[int, int]:
+        """Expected row -> created row: all the exact pairs that can be made, then the rest, closest first."""
+        expected, stored = self.expected_rows, self.new_rows
+        pairs = maximum_matching(expected, stored, lambda wanted, row: not self._wrong(wanted, row))
+        taken = set(pairs.values())
+        leftovers = sorted(
+            (len(self._wrong(wanted, row)), at, other)
+            for at, wanted in enumerate(expected)
+            if at not in pairs
+            for other, row in enumerate(stored)
+            if other not in taken
+        )
+        for _, at, other in leftovers:
+            if at not in pairs and other not in taken:
+                pairs[at] = other
+                taken.add(other)
+        return pairs
+
+    def created(self) -> Iterator[Fault]:
+        for at, wanted in enumerate(self.expected_rows):
+            if at in self.pairs:
+                row = self.new_rows[self.pairs[at]]
+                which = f" (in {self._describe(row)})" if len(self.expected_rows) > 1 else ""
+                yield from self._differences(wanted, row, which)
+            else:
+                cause = "row missing" if self.new_rows else "nothing stored"
+                yield Fault(cause, f"expected a new row in {self.name}, not stored: {self._describe(wanted)}")
+        paired = set(self.pairs.values())
+        known = {
+            self._describe(row) for row in (*self.before.values(), *(self.new_rows[at] for at in paired))
+        }
+        for at, row in enumerate(self.new_rows):
+            if at in paired:
+                continue
+            text = self._describe(row)
+            if text in known or any(not self._wrong(wanted, row) for wanted in self.expected_rows):
+                yield Fault("stored twice", f"stored twice in {self.name}: {text}")
+            else:
+                yield Fault("unexpected change", f"stored a row in {self.name} that was not expected: {text}")
+
+    def updated(self) -> Iterator[Fault]:
+        updates = {
+            change.after[self.key]: change for change in self.evidence.changes.updated.get(self.name, [])
+        }
+        for wanted in self.evidence.expect.updated.get(self.name, []):
+            ref = str(wanted[REF])
+            if (key := self.evidence.refs.get(ref)) not in self.before:
+                yield _absent(ref, "updated")
+            elif update := updates.pop(key, None):
+                yield from self._differences(wanted, update.after, f" (in {ref})")
+                if others := [column for column in update.columns if column not in wanted]:
+                    yield Fault("unexpected change", f"{ref} also changed: {self._moves(update, others)}")
+            else:
+                yield Fault("not updated", f"{ref} was not updated; expected {self._describe(wanted)}")
+        for update in updates.values():
+            moves = self._moves(update, update.columns)
+            yield Fault(
+                "unexpected change", f"changed {moves} in {self.name}: {self._describe(update.before)}"
+            )
+
+    def deleted(self) -> Iterator[Fault]:
+        gone = {row[self.key]: row for row in self.evidence.changes.deleted.get(self.name, [])}
+        for ref in self.evidence.expect.deleted.get(self.name, []):
+            if (key := self.evidence.refs.get(ref)) not in self.before:
+                yield _absent(ref, "deleted")
+            elif gone.pop(key, None) is None:
+                yield Fault("not deleted", f"{ref} was not deleted: {self._describe(self.before[key])}")
+        for row in gone.values():
+            yield Fault(
+                "unexpected change", f"deleted a row of {self.name} that should stay: {self._describe(row)}"
+            )
+
+    def _wrong(self, wanted: ExpectedRow, row: Row) -> list[str]:
+        return [
+            column
+            for column, cell in wanted.items()
+            if column != REF and not accepts(cell, row.get(column), self.kinds.get(column))
+        ]
+
+    def _differences(self, wanted: ExpectedRow, row: Row, which: str) -> Iterator[Fault]:
+        for column in self._wrong(wanted, row):
+            expected, stored = self._show(wanted, column), self._show(row, column)
+            yield Fault(f"wrong {column}", f"{column}: expected {expected}, stored {stored}{which}")
+
+    def _moves(self, update: Update, columns: list[str]) -> str:
+        return ", ".join(
+            f"{column} from {self._show(update.before, column)} to {self._show(update.after, column)}"
+            for column in columns
+        )
+
+    def _describe(self, row: ExpectedRow | Row) -> str:
+        shown = [name for name, kind in self.kinds.items() if kind != "id" and row.get(name) is not None]
+        return ", ".join(f"{column} {self._show(row, column)}" for column in shown) or "any values"
+
+    def _show(self, row: ExpectedRow | Row, column: str) -> str:
+        return show(row.get(column), self.kinds.get(column), self.evidence.config.locale)
+
+
+def _absent(ref: str, verb: str) -> Fault:
+    return Fault("earlier turn failed", f"{ref} could not be {verb}: an earlier turn left no such row")

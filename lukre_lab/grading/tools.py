@@ -1,0 +1,89 @@
+"""The `tools` grader: the expected calls were made and succeeded."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from pydantic import JsonValue
+
+from lukre_lab.common.amounts import parse_amount
+from lukre_lab.common.text import counted
+from lukre_lab.grading.cells import accepts, as_decimal, as_text, one_line, show
+from lukre_lab.grading.evidence import Evidence, Fault
+from lukre_lab.grading.matching import maximum_matching
+from lukre_lab.results.transcript import ToolCall
+from lukre_lab.suite.case import Cell, ExpectedCall
+from lukre_lab.suite.config import Locale
+
+
+def faults(evidence: Evidence) -> Iterator[Fault]:
+    expect, calls = evidence.expect.tools, evidence.tool_calls
+    pairs = maximum_matching(expect.called, calls, _fits)
+    spare = [call for at, call in enumerate(calls) if at not in pairs.values()]
+    for at, wanted in enumerate(expect.called):
+        if at not in pairs:
+            yield _explain(wanted, spare, calls, evidence.config.locale)
+    if expect.ordered and len(pairs) == len(expect.called) and not _in_order(expect.called, calls):
+        order = ", then ".join(map(_name, expect.called))
+        yield Fault("wrong order", f"expected {order}; called {_names(calls)}")
+    for name in expect.forbidden:
+        if any(call.name == name for call in calls):
+            yield Fault("forbidden tool", f"called {name}, which this turn forbids")
+    if expect.max_calls is not None and len(calls) > expect.max_calls:
+        made = counted(len(calls), "tool call")
+        yield Fault("too many calls", f"made {made}, and the limit is {expect.max_calls}")
+
+
+def summary(evidence: Evidence) -> str:
+    required = "" if evidence.expect.tools.called else "no call was required; "
+    return f"{required}called {_names(evidence.tool_calls)}"
+
+
+def _fits(wanted: ExpectedCall, call: ToolCall) -> bool:
+    return call.ok and call.name in wanted.names and not _wrong_arguments(wanted, call)
+
+
+def _wrong_arguments(wanted: ExpectedCall, call: ToolCall) -> list[str]:
+    return [name for name, cell in wanted.arguments.items() if not _accepts(cell, call.arguments.get(name))]
+
+
+def _accepts(cell: Cell, sent: JsonValue) -> bool:
+    if accepts(cell, sent, None) or accepts(cell, _canonical(sent), None):
+        return True
+    return isinstance(cell, str) and accepts(as_text(_canonical(cell)), _canonical(sent), None)
+
+
+def _canonical(value: JsonValue) -> JsonValue:
+    """`45,90` as `45.90`; anything but an amount as it is."""
+    if isinstance(value, str) and as_decimal(value) is None:
+        with suppress(ValueError):
+            return str(parse_amount(value))
+    return value
+
+
+def _in_order(expected: list[ExpectedCall], calls: list[ToolCall]) -> bool:
+    remaining = iter(calls)
+    return all(any(_fits(wanted, call) for call in remaining) for wanted in expected)
+
+
+def _explain(wanted: ExpectedCall, spare: list[ToolCall], calls: list[ToolCall], locale: Locale) -> Fault:
+    attempts = [call for call in spare if call.name in wanted.names]
+    if not attempts:
+        again = " again" if any(call.name in wanted.names for call in calls) else ""
+        return Fault("tool not called", f"{_name(wanted)} was not called{again}; called {_names(calls)}")
+    closest = min(attempts, key=lambda call: (not call.ok, len(_wrong_arguments(wanted, call))))
+    if not closest.ok:
+        return Fault("tool failed", f"{closest.name} failed: {one_line(as_text(closest.result))}")
+    differences = "; ".join(
+        f"{name}: expected {show(wanted.arguments[name], None, locale)}, "
+        f"sent {show(closest.arguments.get(name), None, locale)}"
+        for name in _wrong_arguments(wanted, closest)
+    )
+    return Fault("wrong arguments", f"{closest.name}: {differences}")
+
+
+def _name(wanted: ExpectedCall) -> str:
+    return " or ".join(wanted.names)
+
+
+def _names(calls: list[ToolCall]) -> str:
+    return ", ".join(call.name if call.ok else f"{call.name} (failed)" for call in calls) or "no tool"
