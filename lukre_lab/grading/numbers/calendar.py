@@ -8,6 +8,7 @@ from lukre_lab.common.text import fold
 from lukre_lab.grading.numbers.language import Language
 
 _SPAN = re.compile(r"\b(\d{1,3}) (?:dias|days)\b")
+_MONTHS = re.compile(r"\b(?:meses|months|trimestre|semestre|quarter)\b")
 
 
 def month_start(today: date, months_on: int) -> date:
@@ -40,11 +41,14 @@ def named_months(said: str, today: date, language: Language) -> Iterator[date]:
 
 def period_bounds(said: str, today: date, language: Language) -> Iterator[date]:
     """Where the periods that a question may be about begin and end."""
-    for first in (month_start(today, 0), *named_months(said, today, language)):
+    text = fold(said)
+    recent = [month_start(today, -back) for back in range(13 if _MONTHS.search(text) else 1)]
+    for first in (*recent, *named_months(said, today, language)):
         yield from (first, month_start(first, 1) - timedelta(1))
+        if _mentions(text, "quinzena|quincena"):
+            yield from (first.replace(day=15), first.replace(day=16))
     for year in (today.year - 1, today.year):
         yield from (date(year, 1, 1), date(year, 12, 31))
-    text = fold(said)
     back = [int(days) - inclusive for days in _SPAN.findall(text) for inclusive in (0, 1)]
     if _mentions(text, "semana|week|weekend|fds"):
         # This week and the last, from Sunday or Monday; the last weekend; the last seven days.

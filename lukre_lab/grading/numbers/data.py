@@ -98,7 +98,9 @@ class Data:
             months = [(parts.year, parts.month)]
         for year, month in months:
             yield from (DateParts(year, month, parts.day), DateParts(None, month, parts.day))
-            yield from (DateParts(day=parts.day), DateParts(year, month), DateParts(year))
+            yield from (DateParts(day=parts.day), DateParts(year))
+            if parts.month:
+                yield DateParts(year, month)
 
     def _add_words(self, said: str) -> None:
         for number in read_numbers(said, self._config.locale):
@@ -107,6 +109,8 @@ class Data:
                 # Members seldom write the currency: "gastei 45".
                 if kind in ("amount", "plain") and isinstance(value, Decimal):
                     self._add(_amount(value))
+                if kind == "plain" and isinstance(value, Decimal) and 1 <= value <= 31:  # "de 1 a 15"
+                    self._bounds.update(("date", form) for form in self._forms(DateParts(day=int(value))))
         when = (said, self._today, self._language)
         self._add(("date", DateParts.of(day)) for day in named_days(*when))
         self._add(("date", DateParts(first.year, first.month)) for first in named_months(*when))

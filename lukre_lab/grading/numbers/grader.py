@@ -16,7 +16,8 @@ from lukre_lab.grading.numbers.reader import read_numbers
 _NOUNS = {"plain": "number", "percent": "percentage"}
 _EXAMPLE_CUE = r"\b(?:e[xj]\b\.?|e\.g\.|exemplo|example|ejemplo|tipo|algo como|assim)"
 _EXAMPLE = re.compile(
-    rf"{_EXAMPLE_CUE}[\s:,*_]{{0,6}}(?:[\"“'‘][^\"”'’\n]{{1,120}}[\"”'’][\s,*_]{{0,4}}(?:(?:ou|or|o)[ *_]{{1,3}})?){{1,4}}"
+    rf"{_EXAMPLE_CUE}[\s:,*_]{{0,6}}"
+    rf"(?:[\"“'‘][^\"”'’\n]{{1,120}}[\"”'’][\s,*_]{{0,4}}(?:(?:ou|or|o)[ *_]{{1,3}})?){{1,4}}"
     rf"|\((?:por |for |p\. ?)?{_EXAMPLE_CUE}[^()\n]{{1,120}}\)",
     re.IGNORECASE,
 )

@@ -5,7 +5,7 @@ from contextlib import suppress
 from decimal import Decimal
 from functools import lru_cache
 
-from text_to_num import text2num
+from text_to_num import text2num  # type: ignore[import-untyped]
 
 from lukre_lab.grading.numbers.language import (
     AND,
@@ -112,7 +112,7 @@ def _follows(cue: re.Pattern[str], text: str, at: int) -> bool:
 
 
 def _values(digits: str, language: Language) -> list[Decimal]:
-    """What the digits may mean, likeliest first. Only a lone mark before three digits depends on the locale."""
+    """What the digits may mean, likeliest first. The locale settles a lone mark before three digits."""
     *groups, last = re.split(r"[.,]", re.sub(r"\s", "", digits))
     whole = Decimal("".join(groups) + last)
     if not groups:
