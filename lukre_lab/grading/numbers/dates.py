@@ -31,11 +31,11 @@ class DateReader:
             (rf"(?P<month>\d\d?)/(?P<year>{_YEAR}){_END}", self._date),
             (rf"{_ON}?(?P<a>\d\d?)(?P<mark>[-.])(?P<b>\d\d?)(?P=mark)(?P<year>{_YEAR})(?!\d)", self._slashed),
             (
-                rf"{slash_since}(?P<a>\d\d?)[º°]?/(?P<b>\d\d?)(?:/(?P<year>\d{{4}}|\d\d))?(?!\d|,\d\d\b(?!/))",
+                rf"{slash_since}(?P<a>\d\d?)[º°]?/(?P<b>\d\d?)(?:/(?P<year>\d{{4}}|\d\d))?(?!\d|,\d\d\b(?!/|,\d))",
                 self._slashed,
             ),
             (rf"{since}(?P<day>{_DAY}){_TH}/?{_OF}{month}{year}", self._date),
-            (rf"{month}\.?[,/]?{_OF}(?P<year>{_YEAR}){_END}", self._date),
+            (rf"{month}\.?/?{_OF}(?P<year>{_YEAR}){_END}", self._date),
             (rf"{month}/(?P<year>\d\d){_END}", self._date),
             (rf"{_ON}(?P<other>{_DAY}){_TH}{_TO}(?P<day>{_DAY}){_TH}{_END}", self._date),
             (rf"{_ON}(?P<day>{_DAY}){_TH}{_END}", self._date),
@@ -47,6 +47,7 @@ class DateReader:
             until = rf"(?:{_TO}(?P<other>{_DAY}){_TH}{_END})?"
             rules.append((rf"{month}\.?{GAP}(?P<day>{_DAY}){_TH}{_END}{until}{year}", self._date))
         self._rules = [(re.compile(pattern), build) for pattern, build in rules]
+        self._of_month = re.compile(rf" (?:de|of) {month}{year}")
 
     def read(self, text: str, at: int) -> list[Number]:
         """Nothing, one number, or the two ends of a range."""
@@ -54,6 +55,16 @@ class DateReader:
             if (match := pattern.match(text, at)) and (numbers := build(match)):
                 return numbers
         return []
+
+    def with_month(self, day: Number, text: str) -> Number | None:
+        """The date that a number in words begins: "cinco de março"."""
+        if not (day.spelled and (match := self._of_month.match(text, day.span[1]))):
+            return None
+        value = day.value.day if isinstance(day.value, DateParts) else day.value
+        if day.kind == "amount" or not isinstance(value, int | Decimal) or value > 31:
+            return None
+        parts = DateParts(_year(match), self._months[match["month"]], int(value))
+        return Number("date", parts, (day.span[0], match.end()), spelled=True)
 
     def _date(self, match: re.Match[str]) -> list[Number]:
         parts = match.groupdict()

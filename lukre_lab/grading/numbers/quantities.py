@@ -26,6 +26,8 @@ _DIGITS = re.compile(
     r"|\d+(?:[.,]\d+)?"
 )
 _MULTIPLIER = re.compile(rf"{GAP}({'|'.join(MULTIPLIERS)})\b")
+_HALF_OF = re.compile(rf"(?:meio|medio|half a) ({'|'.join(MULTIPLIERS)})\b")
+_AND_A_HALF = re.compile(r" (?:e meio|y medio|and a half)\b")
 _REMAINDER = re.compile(rf" {AND} (?:(?P<digits>[1-9]\d\d)(?![.,]?\d|{GAP}(?:mil|k)\b)|(?=[a-z]))")
 _SUFFIX = re.compile(
     rf"{GAP}(?:(?P<amount>(?:de )?{MONEY_UNIT}|(?:r\$|€|\$)(?!{GAP}\d))|(?P<cents>{CENT_UNIT})"
@@ -64,10 +66,15 @@ def read_quantity(text: str, at: int, language: Language) -> Number | None:
         if multiplier := _MULTIPLIER.match(text, end):
             remainder, end = _remainder(text, multiplier.end(), language)
             values, is_money = [values[0] * MULTIPLIERS[multiplier[1]] + remainder], True
+    elif half := _HALF_OF.match(text, prefix.end()):
+        values, end, is_money = [Decimal(MULTIPLIERS[half[1]]) / 2], half.end(), True
     elif not prefix["minus"] and (words := _spelled(text, prefix.end(), language)):
         values, end, is_money = [Decimal(words[0])], words[1], False
     else:
         return None
+    if half := _AND_A_HALF.match(text, end):
+        scale = MULTIPLIERS.get(text[at:end].split()[-1])
+        values, end, is_money = [values[0] + Decimal(scale or 1) / 2], half.end(), is_money or bool(scale)
 
     suffix = _SUFFIX.match(text, end)
     unit = suffix.lastgroup if suffix else None

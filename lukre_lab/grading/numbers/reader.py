@@ -50,7 +50,7 @@ def read_numbers(text: str, locale: Locale) -> list[Number]:
             joined = _with_cents(numbers[-1], quantity, folded) if numbers else None
             if joined:
                 numbers.pop()
-            found = [joined or quantity]
+            found = [joined or _date_reader(locale).with_month(quantity, folded) or quantity]
         numbers += found
         at = found[-1].span[1] if found else start.end()
     return [replace(n, span=(origins[n.span[0]], origins[n.span[1] - 1] + 1)) for n in numbers]
