@@ -65,3 +65,40 @@ class Price(BaseModel):
             cache_write=usage.cache_write * written / MILLION,
             output=usage.output * self.output / MILLION,
         )
+
+
+def listed_cost(usage: Usage, model: str, provider: str | None = None) -> Cost | None:
+    """The cost by genai-prices' bundled table, or None for a model that it does not list."""
+    import genai_prices  # takes a fifth of a second
+    from genai_prices.types import calc_unit_price
+
+    tokens = genai_prices.Usage(
+        input_tokens=usage.input,
+        cache_read_tokens=usage.cached_input,
+        cache_write_tokens=usage.cache_write,
+        output_tokens=usage.output,
+    )
+    try:
+        found = genai_prices.calc_price(tokens, model, provider_id=provider)
+    except LookupError:
+        return None
+    rates = found.model_price
+    if rates.input_mtok is None:
+        return None
+
+    def part(rate: str, count: int) -> Decimal:
+        listed = getattr(rates, rate)
+        return calc_unit_price(rates.input_mtok if listed is None else listed, count, usage.input, MILLION)
+
+    cached = part("cache_read_mtok", usage.cached_input)
+    written = part("cache_write_mtok", usage.cache_write)
+    fresh = found.total_price - found.output_price - cached - written
+    return Cost(fresh_input=fresh, cached_input=cached, cache_write=written, output=found.output_price)
+
+
+def format_dollars(amount: Decimal | None) -> str:
+    if amount is None:
+        return "unpriced"
+    if 0 < amount < Decimal("0.00005"):
+        return "<$0.0001"
+    return f"${amount:,.4f}" if 0 < amount < 1 else f"${amount:,.2f}"

@@ -23,6 +23,11 @@ def environment_folder(name: str) -> Path:
     return cache_folder() / "environments" / f"{name}-{hashlib.sha256(recipe).hexdigest()[:12]}"
 
 
+def pinned_version(name: str, package: str) -> str:
+    pins = (line.partition("==") for line in (PINS / f"{name}.lock").read_text().splitlines())
+    return next(version for pinned, _, version in pins if pinned == package)
+
+
 def is_built(name: str) -> bool:
     return (environment_folder(name) / "complete").exists()
 
@@ -35,7 +40,9 @@ def ensure_environment(name: str, announce: Callable[[str], None]) -> Path:
         if not is_built(name):
             announce(f"Installing the {name} environment, once, in {folder}")
             shutil.rmtree(folder, ignore_errors=True)  # what an interrupted build left
-            python = sys.executable if sys.version_info[:2] <= NEWEST_PYTHON else "{}.{}".format(*NEWEST_PYTHON)
+            python = (
+                sys.executable if sys.version_info[:2] <= NEWEST_PYTHON else "{}.{}".format(*NEWEST_PYTHON)
+            )
             _uv(name, "venv", "--python", python, folder)
             _uv(name, "pip", "install", "--python", folder, "--compile-bytecode", "-r", PINS / f"{name}.lock")
             (folder / "complete").touch()

@@ -69,7 +69,7 @@ class Supervisor:
     """Starts processes in the janitor's process group, where the terminal's Ctrl-C does not reach them."""
 
     def __init__(self) -> None:
-        self.folder = Path(tempfile.gettempdir()) / f"lukre-lab-{secrets.token_hex(5)}"
+        self.folder = Path(tempfile.gettempdir()).resolve() / f"lukre-lab-{secrets.token_hex(5)}"
         self._processes: list[Process] = []
         self._secrets: list[str] = []
 

@@ -19,9 +19,10 @@ class Strict(BaseModel):
 
 class Limits(Strict):
     max_cost: Annotated[Decimal, Field(gt=0)] = Decimal(5)
-    max_tokens: PositiveInt = 5_000_000
+    max_tokens: PositiveInt = 20_000_000
     model_calls_per_turn: PositiveInt = 12
     model_call_seconds: PositiveFloat = 180
+    model_call_attempts: PositiveInt = 8
 
 
 class Service(Strict):

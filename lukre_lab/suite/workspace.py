@@ -31,11 +31,22 @@ class Workspace:
     root: Path
     config: Config
 
+    @property
+    def reports(self) -> Path:
+        return self.root / "reports"
+
 
 def find_workspace(start: Path) -> Path | None:
     """The nearest folder, from `start` upwards, that holds `lab.toml`."""
     start = start.resolve()
     return next((folder for folder in (start, *start.parents) if (folder / CONFIG_FILE).is_file()), None)
+
+
+def current_workspace() -> Workspace:
+    root = find_workspace(Path.cwd())
+    if root is None:
+        raise SetupError(f"There is no {CONFIG_FILE} in this folder or above it.")
+    return load_workspace(root)
 
 
 def load_workspace(root: Path) -> Workspace:

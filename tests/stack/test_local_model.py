@@ -13,7 +13,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lukre_lab.common.errors import SetupError
-from lukre_lab.stack.local_model import downloads, server
+from lukre_lab.stack import cores
+from lukre_lab.stack.local_model import downloads
 from lukre_lab.stack.local_model.server import prepare_local_model, start_local_model
 from lukre_lab.stack.local_model.sources import HubSource, choose_files, parse_source
 from lukre_lab.stack.processes import Supervisor, free_port
@@ -115,9 +116,9 @@ def test_an_interrupted_download_is_redone_once_by_runs_side_by_side(empty_cache
 
 
 def test_threads_follow_a_container_quota(tmp_path, monkeypatch):
-    monkeypatch.setattr(server, "CPU_QUOTA", tmp_path / "cpu.max")
-    server.CPU_QUOTA.write_text("50000 100000\n")
-    assert server.usable_cores() == 1
+    monkeypatch.setattr(cores, "CPU_QUOTA", tmp_path / "cpu.max")
+    cores.CPU_QUOTA.write_text("50000 100000\n")
+    assert cores.usable_cores() == 1
 
 
 @pytest.fixture(scope="module")

@@ -1,16 +1,16 @@
 """`--model local`: a GGUF model behind llama.cpp's OpenAI-compatible server, on loopback."""
 
 import json
-import math
-import os
 import re
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 import aiohttp
 
+from lukre_lab.stack.cores import usable_cores
+from lukre_lab.stack.http import answers
 from lukre_lab.stack.local_model.downloads import DEFAULT_NAME, SCRIPTS, ModelStore
 from lukre_lab.stack.local_model.sources import HubSource, model_name, parse_source
 from lukre_lab.stack.processes import Process, Supervisor, free_port
@@ -18,7 +18,6 @@ from lukre_lab.stack.processes import Process, Supervisor, free_port
 TOOLS_TEMPLATE = Path(__file__).with_name("chatml-with-tools.jinja")
 MAX_CONTEXT_TOKENS = 16_384  # the whole window is allocated at the start
 LOAD_SECONDS = 600
-CPU_QUOTA = Path("/sys/fs/cgroup/cpu.max")
 
 
 @dataclass(frozen=True)
@@ -72,22 +71,6 @@ async def start_local_model(supervisor: Supervisor, model: LocalModel) -> LocalS
     command: list[str | Path] = [model.python, "-I", SCRIPTS / "serve.py"]
     process = supervisor.start("The local model", command, env={"MODEL_SETTINGS": json.dumps(settings)})
     address = f"http://127.0.0.1:{port}"
-    async with aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(total=5)) as session:
-
-        async def loaded() -> bool:
-            with suppress(aiohttp.ClientError, TimeoutError):
-                async with session.get(f"{address}/health") as response:
-                    return response.ok
-            return False
-
-        await process.until(loaded, LOAD_SECONDS)
+    async with aiohttp.ClientSession() as session:
+        await process.until(partial(answers, session, f"{address}/health"), LOAD_SECONDS)
     return LocalServer(f"{address}/v1", api_key, process)
-
-
-def usable_cores() -> int:
-    """llama.cpp's threads wait for each other, so more of them than a container allows is far slower."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    with suppress(OSError, ValueError):  # no quota file, or a quota of "max"
-        quota, period = map(int, CPU_QUOTA.read_text().split())
-        return min(cores, math.ceil(quota / period))
-    return cores

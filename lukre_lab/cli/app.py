@@ -1,0 +1,29 @@
+"""The `lab` command. Each command imports what it needs when it runs, so that --help is quick."""
+
+import sys
+
+import typer
+
+from lukre_lab.cli import run_command
+from lukre_lab.cli.exit_codes import Exit
+from lukre_lab.common.errors import SetupError
+
+app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
+
+
+@app.callback()
+def lab() -> None:
+    """Did this change make my agent better or worse?"""
+
+
+app.command()(run_command.run)
+
+
+def main() -> None:
+    try:
+        app(prog_name="lab")
+    except (SetupError, OSError) as error:
+        from lukre_lab.cli.terminal import err, plain
+
+        err.print(plain(str(error), "red"))
+        sys.exit(Exit.BAD_INPUT)

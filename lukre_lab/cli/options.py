@@ -1,0 +1,31 @@
+"""Options that several commands share."""
+
+from decimal import Decimal, InvalidOperation
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+def _dollars(text: str) -> Decimal:
+    try:
+        amount = Decimal(text.removeprefix("$"))
+    except InvalidOperation:
+        amount = Decimal(0)
+    if not amount.is_finite() or amount <= 0:
+        raise typer.BadParameter("give US dollars above zero, such as 0.50")
+    return amount
+
+
+Paths = Annotated[
+    list[Path] | None, typer.Argument(help="Case files or folders; cases/ by default.", show_default=False)
+]
+Tags = Annotated[
+    list[str] | None, typer.Option("--tag", help="Only cases with this tag or journey. May repeat.")
+]
+Keyword = Annotated[str | None, typer.Option("-k", help="Only cases whose id contains this.")]
+BaseUrl = Annotated[
+    str | None, typer.Option(help="An OpenAI-compatible server. Its key goes in LAB_API_KEY.")
+]
+MaxCost = Annotated[Decimal | None, typer.Option(parser=_dollars, metavar="DOLLARS", help="The spend cap.")]
+Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]

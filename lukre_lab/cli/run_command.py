@@ -1,0 +1,37 @@
+"""`lab run`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from lukre_lab.cli.options import BaseUrl, Keyword, MaxCost, Paths, Tags
+
+
+def run(
+    paths: Paths = None,
+    model: Annotated[
+        str | None,
+        typer.Option("--model", "-m", help="provider/name, local, local:GGUF, or an alias from lab.toml."),
+    ] = None,
+    base_url: BaseUrl = None,
+    tags: Tags = None,
+    keyword: Keyword = None,
+    repeat: Annotated[int, typer.Option(min=1, max=1000, help="Trials of each case.")] = 1,
+    jobs: Annotated[
+        int | None, typer.Option(min=1, max=256, help="Trials at once: 16, or 1 on a local model.")
+    ] = None,
+    out: Annotated[Path | None, typer.Option(help="The run's folder; reports/<run id> by default.")] = None,
+    max_cost: MaxCost = None,
+) -> None:
+    """Run cases through a fresh stack, and grade them."""
+    from lukre_lab.cli.progress import LiveProgress
+    from lukre_lab.cli.run_output import exit_code, print_result
+    from lukre_lab.suite.workspace import current_workspace
+    from lukre_lab.workflows.run import RunOptions, run_cases
+
+    options = RunOptions(paths or (), tags or (), keyword, model, base_url, repeat, jobs, out, max_cost)
+    with LiveProgress() as progress:
+        result = run_cases(current_workspace(), options, progress)
+    print_result(result)
+    raise typer.Exit(exit_code(result))

@@ -1,0 +1,68 @@
+"""What the lab adds to a turn inside Hermes: its date, its name on model calls, a record of tool calls."""
+
+import time
+from collections.abc import Callable
+from contextvars import ContextVar
+from datetime import datetime
+from typing import Any
+
+import hermes_time
+
+from .turns import current_turn
+
+TURN_HEADER = "X-Lab-Turn"
+TRANSPORT_FAILURES = (-32000, 408)  # MCP's codes for a closed connection and a timeout
+
+_tool_call: ContextVar[dict[str, Any]] = ContextVar("tool_call")
+
+
+def name_the_turn(request: dict[str, Any], **_: Any) -> dict[str, Any]:
+    turn = current_turn()
+    headers = {**(request.get("extra_headers") or {}), TURN_HEADER: turn.id if turn else "abandoned"}
+    return {"request": {**request, "extra_headers": headers}}
+
+
+def record_tool_call(
+    tool_name: str, args: dict[str, Any], next_call: Callable[[Any], Any], **more: Any
+) -> Any:
+    record = {"name": tool_name, "arguments": more.get("original_args", args), "started_at": time.time()}
+    if turn := current_turn():
+        turn.tool_calls.append(record)
+    token = _tool_call.set(record)
+    try:
+        record["result"] = next_call(args)
+    finally:
+        _tool_call.reset(token)
+        record.setdefault("seconds", time.time() - record["started_at"])
+    return record["result"]
+
+
+def time_calls_at_the_server() -> None:
+    """Hermes queues all chats' calls to one server. Neither that wait nor a dead server is the agent's doing."""
+    from mcp import ClientSession
+
+    call_tool = ClientSession.call_tool
+
+    async def timed(*args: Any, **kwargs: Any) -> Any:
+        record, started_at = _tool_call.get({}), time.time()
+        try:
+            result = await call_tool(*args, **kwargs)
+        except Exception as error:
+            code = getattr(getattr(error, "error", None), "code", None)
+            record["answered"] = code is not None and code not in TRANSPORT_FAILURES
+            raise
+        record.update(answered=True, started_at=started_at, seconds=time.time() - started_at)
+        return result
+
+    ClientSession.call_tool = timed  # type: ignore[method-assign]
+
+
+def follow_the_turns_date() -> None:
+    real_now = hermes_time.now
+
+    def now() -> datetime:
+        moment: datetime = real_now()
+        turn = current_turn()
+        return datetime.combine(turn.today, moment.timetz()) if turn else moment
+
+    hermes_time.now = now

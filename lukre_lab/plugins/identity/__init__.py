@@ -1,0 +1,41 @@
+"""Adds the sender to each call of the service's tools, out of the model's sight and reach.
+
+Hermes skips a middleware that raises and makes the call anyway, so the service must refuse any call that
+lacks the secret.
+"""
+
+import json
+import os
+from collections.abc import Callable
+from typing import Any
+
+DEFAULT_PREFIX = "mcp__finance__"
+DEFAULT_ARGUMENTS = {"_caller": {"sender": "{sender}", "secret": "{secret}", "today": "{today}"}}
+
+
+def fill(template: Any, values: dict[str, str]) -> Any:
+    if isinstance(template, dict):
+        return {key: fill(part, values) for key, part in template.items()}
+    if isinstance(template, str):
+        for name, value in values.items():
+            template = template.replace(f"{{{name}}}", value)
+    return template
+
+
+def register(ctx: Any) -> None:
+    import hermes_time
+    from gateway.session_context import get_session_env
+
+    secret = os.environ["LUKRE_IDENTITY_SECRET"]
+    prefix = os.environ.get("LUKRE_IDENTITY_TOOLS", DEFAULT_PREFIX)
+    configured = os.environ.get("LUKRE_IDENTITY_ARGUMENTS")
+    template = json.loads(configured) if configured else DEFAULT_ARGUMENTS
+
+    def identify(tool_name: str, args: dict[str, Any], next_call: Callable[[Any], Any], **_: Any) -> Any:
+        if not tool_name.startswith(prefix):
+            return next_call(args)
+        sender = get_session_env("HERMES_SESSION_USER_ID")
+        values = {"secret": secret, "today": hermes_time.now().date().isoformat(), "sender": sender}
+        return next_call({**args, **fill(template, values)})
+
+    ctx.register_middleware("tool_execution", identify)

@@ -1,0 +1,84 @@
+"""From what `--model` says to where calls go, with which key and at what price."""
+
+import os
+from dataclasses import dataclass, field
+from urllib.parse import urlsplit
+
+from lukre_lab.common.errors import SetupError
+from lukre_lab.common.pricing import Cost, Price, Usage, listed_cost
+from lukre_lab.relay.dialects.base import Dialect
+from lukre_lab.relay.dialects.chat import ChatCompletions
+from lukre_lab.suite.config import Config
+
+CUSTOM_KEY_VARIABLE = "LAB_API_KEY"  # with --base-url, so that no provider's key goes to another host
+
+
+@dataclass(frozen=True)
+class KnownProvider:
+    base_url: str
+    key_variable: str | None
+    dialect: Dialect
+
+
+PROVIDERS = {
+    "openai": KnownProvider("https://api.openai.com/v1", "OPENAI_API_KEY", ChatCompletions()),
+    "anthropic": KnownProvider("https://api.anthropic.com/v1", "ANTHROPIC_API_KEY", ChatCompletions()),
+    "openrouter": KnownProvider("https://openrouter.ai/api/v1", "OPENROUTER_API_KEY", ChatCompletions()),
+    "ollama": KnownProvider("http://127.0.0.1:11434/v1", None, ChatCompletions()),
+}
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    label: str  # as runs and reports name the model
+    name: str  # as the provider does
+    base_url: str = ""
+    dialect: Dialect = field(default_factory=ChatCompletions)
+    key: str = field(default="", repr=False)
+    key_variable: str | None = None
+    provider: str | None = None
+    price: Price | None = None  # from lab.toml
+    own_hardware: bool = False  # nothing to pay, so nothing to cap
+
+    def cost_of(self, usage: Usage) -> Cost | None:
+        if self.price:
+            return self.price.of(usage)
+        if self.own_hardware:
+            return None
+        return listed_cost(usage, self.name.removeprefix(f"{self.provider}/"), self.provider)
+
+
+def resolve_endpoint(model: str, base_url: str | None, config: Config) -> Endpoint:
+    """For any model but `local`, which the stack serves."""
+    prefix, _, name = model.partition("/")
+    provider = prefix if prefix in PROVIDERS and name else None
+    price = config.prices.get(model)
+    if base_url:
+        url, key = _checked_url(base_url, "--base-url"), _key_in(CUSTOM_KEY_VARIABLE)
+        return Endpoint(model, model, url, ChatCompletions(), key, CUSTOM_KEY_VARIABLE, provider, price)
+    if provider is None:
+        forms = ", ".join([*(f"{known}/NAME" for known in PROVIDERS), "local", *config.models])
+        raise SetupError(f"Unknown model {model!r}. Use one of {forms}; or any name with --base-url.")
+    known, url_variable = PROVIDERS[provider], f"{provider.upper()}_BASE_URL"
+    key = _key_in(known.key_variable) if known.key_variable else ""
+    if known.key_variable and not key:
+        raise SetupError(f"{model} needs a key: set {known.key_variable}, in the environment or in .env.")
+    url = _checked_url(os.environ.get(url_variable) or known.base_url, url_variable)
+    free = provider == "ollama"
+    return Endpoint(model, name, url, known.dialect, key, known.key_variable, provider, price, free)
+
+
+def _key_in(variable: str) -> str:
+    key = os.environ.get(variable, "").strip()
+    if not (key.isascii() and key.isprintable()):
+        raise SetupError(f"{variable} holds a line break or a character that no key has. Paste it again.")
+    return key
+
+
+def _checked_url(url: str, origin: str) -> str:
+    parts = urlsplit(url)
+    if parts.scheme not in ("http", "https") or not parts.hostname:
+        raise SetupError(f"{origin} must be an address such as http://127.0.0.1:8000/v1.")
+    if parts.username or parts.query:
+        raise SetupError(f"{origin} must hold no login or query. Put the key in {CUSTOM_KEY_VARIABLE}.")
+    return url.rstrip("/").removesuffix(ChatCompletions.path)

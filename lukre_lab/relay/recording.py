@@ -1,0 +1,38 @@
+"""Turns a request into its record, storing each part once."""
+
+from collections import Counter
+
+import orjson
+
+from lukre_lab.common.digest import digest
+from lukre_lab.common.tool_names import plain_tool_name
+from lukre_lab.relay.dialects.base import Json, Prompt
+from lukre_lab.results.blobs import Blobs
+from lukre_lab.results.transcript import ModelRequest
+
+PROMPT_FIELDS = ("messages", "input", "system", "instructions", "tools")
+
+
+def record_request(request: Json, prompt: Prompt, blobs: Blobs) -> ModelRequest:
+    instructions, tools = blobs.put(prompt.instructions), blobs.put(prompt.tools)
+    messages = [blobs.put(message) for message in prompt.messages]
+    settings = {name: value for name, value in request.items() if name not in PROMPT_FIELDS}
+    results: Counter[str] = Counter()
+    for tool, content in prompt.results:
+        results[f"result: {plain_tool_name(tool)}"] += _size(content)
+    return ModelRequest(
+        key=digest([instructions, tools, messages, settings]),
+        instructions=instructions,
+        tools=tools,
+        messages=messages,
+        sizes={
+            "instructions": _size(prompt.instructions),
+            "tool definitions": _size(prompt.tools),
+            "history": _size(prompt.messages) - results.total(),
+            **results,
+        },
+    )
+
+
+def _size(value: object) -> int:
+    return len(orjson.dumps(value))

@@ -1,0 +1,55 @@
+"""A run's prompts, tool lists, messages and answers, each stored once under its hash."""
+
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import orjson
+
+from lukre_lab.common.digest import digest
+from lukre_lab.results.lines import append_line, read_lines
+
+# Long prompts differ only near their end (the date, the member), so their pieces are shared.
+PIECE_CHARACTERS = 8192
+
+
+class Blobs:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    @cached_property
+    def _entries(self) -> dict[str, dict[str, Any]]:
+        entries = (orjson.loads(line) for _, line in read_lines(self.path))
+        return {entry["id"]: entry for entry in entries}
+
+    def put(self, value: Any) -> str:
+        name = digest(value)
+        if name not in self._entries:
+            entry: dict[str, Any] = {"id": name}
+            text = orjson.dumps(value).decode()
+            if len(text) > 2 * PIECE_CHARACTERS:
+                starts = range(0, len(text), PIECE_CHARACTERS)
+                entry["pieces"] = [self._put_piece(text[at : at + PIECE_CHARACTERS]) for at in starts]
+            else:
+                entry["value"] = value
+            self._add(entry)
+        return name
+
+    def get(self, name: str) -> Any:
+        entry = self._entries[name]
+        return orjson.loads("".join(map(self.get, entry["pieces"]))) if "pieces" in entry else entry["value"]
+
+    def absorb(self, other: "Blobs") -> None:
+        for name, entry in other._entries.items():
+            if name not in self._entries:
+                self._add(entry)
+
+    def _put_piece(self, text: str) -> str:
+        name = digest(text)
+        if name not in self._entries:
+            self._add({"id": name, "value": text})
+        return name
+
+    def _add(self, entry: dict[str, Any]) -> None:
+        append_line(self.path, orjson.dumps(entry))
+        self._entries[entry["id"]] = entry

@@ -1,0 +1,115 @@
+"""A run's folder on disk."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Self, TypeVar
+
+import orjson
+from pydantic import BaseModel, ValidationError
+
+from lukre_lab.common.errors import SetupError
+from lukre_lab.results.blobs import Blobs
+from lukre_lab.results.lines import append_line, read_lines, replace_file
+from lukre_lab.results.run import FORMAT_VERSION, Run
+from lukre_lab.results.trial import Trial
+from lukre_lab.suite.case import Case
+
+Record = TypeVar("Record", bound=BaseModel)
+
+
+class RunFolder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.run_file = path / "run.json"
+        self.trials_file = path / "trials.jsonl"
+        self.cases_file = path / "cases.jsonl"
+        self.report_file = path / "report.html"
+        self.blobs = Blobs(path / "blobs.jsonl")
+
+    @classmethod
+    def create(cls, path: Path, run: Run, cases: Iterable[Case]) -> Self:
+        folder = cls(path)
+        path.mkdir(parents=True, exist_ok=True)
+        try:
+            folder.trials_file.touch(exist_ok=False)
+        except FileExistsError:
+            raise SetupError(f"{path} already holds a run. Name another folder with --out.") from None
+        folder.write_cases(cases)
+        folder.write_run(run)
+        return folder
+
+    @classmethod
+    def find(cls, name: str | None, reports: Path) -> Self:
+        """The run with this id or in this folder; with no name, the latest."""
+        if name is None:
+            if not (folders := cls.all_in(reports)):
+                raise SetupError(f"There is no run in {reports} yet. Make one with `lab run`.")
+            return folders[-1]
+        for path in (Path(name), reports / name):
+            if (folder := cls(path)).run_file.is_file():
+                return folder
+        raise SetupError(f"No run {name!r}: it is neither a folder with a run.json nor an id in {reports}.")
+
+    @classmethod
+    def all_in(cls, reports: Path) -> list[Self]:
+        """Oldest first. An id starts with its time."""
+        return [cls(file.parent) for file in sorted(reports.glob("[0-9]*/run.json"))]
+
+    def discard(self) -> None:
+        """Removes a run that never began, and nothing else that its folder holds."""
+        for file in (self.run_file, self.trials_file, self.cases_file, self.blobs.path):
+            file.unlink(missing_ok=True)
+        with suppress(OSError):
+            self.path.rmdir()
+
+    def read_run(self) -> Run:
+        data = self.run_file.read_bytes()
+        try:
+            version = orjson.loads(data)["format"]
+            newer = version > FORMAT_VERSION
+        except (orjson.JSONDecodeError, KeyError, TypeError):
+            raise SetupError(f"{self.run_file}:1: this is not a run.json that the lab wrote.") from None
+        if newer:
+            raise SetupError(
+                f"{self.run_file} has format {version}, and this lukre-lab reads up to {FORMAT_VERSION}. "
+                "Upgrade lukre-lab to open it."
+            )
+        return _parse(Run, data, f"{self.run_file}:1")
+
+    def write_run(self, run: Run) -> None:
+        replace_file(self.run_file, [run.model_dump_json(indent=2).encode(), b"\n"])
+
+    def read_cases(self) -> dict[str, Case]:
+        return {case.id: case for case in _read(Case, self.cases_file)}
+
+    def write_cases(self, cases: Iterable[Case]) -> None:
+        replace_file(
+            self.cases_file, (c.model_dump_json(exclude_defaults=True).encode() + b"\n" for c in cases)
+        )
+
+    def read_trials(self) -> list[Trial]:
+        return list(_read(Trial, self.trials_file))
+
+    def append_trial(self, trial: Trial) -> None:
+        append_line(self.trials_file, _line_of(trial))
+
+    def write_trials(self, trials: Iterable[Trial]) -> None:
+        replace_file(self.trials_file, (_line_of(trial) + b"\n" for trial in trials))
+
+
+def _line_of(trial: Trial) -> bytes:
+    return trial.model_dump_json(exclude_defaults=True).encode()
+
+
+def _read(kind: type[Record], path: Path) -> Iterator[Record]:
+    return (_parse(kind, line, f"{path}:{number}") for number, line in read_lines(path))
+
+
+def _parse(kind: type[Record], data: bytes, where: str) -> Record:
+    try:
+        return kind.model_validate_json(data)
+    except ValidationError as error:
+        first = error.errors()[0]
+        field = ".".join(map(str, first["loc"]))
+        raise SetupError(f"{where}: damaged record: {field} {first['msg']}") from None

@@ -1,0 +1,42 @@
+"""Files of one JSON value a line, which survive a crash or a full disk in the middle of a write."""
+
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import BinaryIO
+
+BLOCK = 1 << 16
+
+
+def read_lines(path: Path) -> Iterator[tuple[int, bytes]]:
+    """Yields the numbered lines, without a last one whose write never finished."""
+    if path.exists():
+        with path.open("rb") as file:
+            yield from ((n, line) for n, line in enumerate(file, 1) if line.endswith(b"\n") and line.strip())
+
+
+def append_line(path: Path, line: bytes) -> None:
+    with path.open("a+b") as file:
+        file.truncate(_end_of_whole_lines(file))
+        file.write(line + b"\n")
+
+
+def replace_file(path: Path, parts: Iterable[bytes]) -> None:
+    """Readers see the old file or the new one, never a part."""
+    draft = path.with_name(f".{path.name}.new")
+    try:
+        with draft.open("wb") as file:
+            file.writelines(parts)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _end_of_whole_lines(file: BinaryIO) -> int:
+    end, step = file.seek(0, os.SEEK_END), 1
+    while end:
+        start = file.seek(max(end - step, 0))
+        if (newline := file.read(end - start).rfind(b"\n")) >= 0:
+            return start + newline + 1
+        end, step = start, BLOCK
+    return 0

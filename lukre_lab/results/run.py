@@ -1,0 +1,72 @@
+"""A run: a set of trials of one profile and model. This is what `run.json` holds."""
+
+from collections.abc import Iterable
+from datetime import datetime
+from decimal import Decimal
+from typing import Literal, Self
+
+from pydantic import BaseModel, JsonValue
+
+from lukre_lab.common.pricing import Cost, Usage, format_dollars
+from lukre_lab.results.transcript import ModelCall
+from lukre_lab.suite.config import Config
+
+FORMAT_VERSION = 1
+
+
+class Spend(BaseModel, frozen=True):
+    """The sum of some model calls."""
+
+    calls: int = 0
+    unpriced_calls: int = 0
+    usage: Usage = Usage()
+    cost: Cost = Cost()  # of the priced calls
+
+    @classmethod
+    def of(cls, calls: Iterable[ModelCall]) -> Self:
+        total = cls()
+        for call in calls:
+            if not call.error and not call.replayed:
+                unpriced = int(call.cost is None)
+                total += cls(calls=1, unpriced_calls=unpriced, usage=call.usage, cost=call.cost or Cost())
+        return total
+
+    def __add__(self, other: Self) -> Self:
+        return type(self)(**{name: value + getattr(other, name) for name, value in self})
+
+    @property
+    def dollars(self) -> Decimal | None:
+        """None unless every call was priced."""
+        return None if self.unpriced_calls else self.cost.total
+
+    def __str__(self) -> str:
+        if 0 < self.unpriced_calls < self.calls:
+            return f"{format_dollars(self.cost.total)} + unpriced calls"
+        return format_dollars(self.dollars)
+
+
+class Hashes(BaseModel):
+    profile: str
+    cases: str
+    graders: str
+    prompt: str = ""  # Hermes' whole system prompt, which also depends on the model's name
+    tools: str = ""
+
+
+class Run(BaseModel):
+    format: int = FORMAT_VERSION
+    id: str
+    status: Literal["running", "finished", "stopped", "interrupted"] = "running"
+    stopped_because: str | None = None
+    started_at: datetime
+    seconds: float = 0
+    model: str
+    repeat: int
+    hashes: Hashes
+    versions: dict[str, str]
+    git_commit: str | None
+    profile: dict[str, str]  # file -> text, without secrets
+    tools: dict[str, JsonValue] = {}  # name -> definition, as the model saw it
+    config: Config
+    spend: Spend = Spend()  # all that was paid for, calls outside any recorded trial included
+    foreign_writes: list[str] = []  # changes to households whose trial did not make them

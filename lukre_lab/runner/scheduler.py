@@ -1,0 +1,57 @@
+"""Runs trials side by side, in the order that a plan gives them."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Iterable
+from dataclasses import dataclass
+from typing import Protocol
+
+from lukre_lab.results.trial import Trial
+from lukre_lab.suite.case import Case
+
+
+@dataclass(frozen=True)
+class Job:
+    case: Case
+    repeat: int
+
+
+class Plan(Protocol):
+    def next_job(self) -> Job | None:
+        """None when there is nothing to start for now."""
+
+    def record(self, trial: Trial) -> None: ...
+
+    @property
+    def settled(self) -> bool:
+        """Trials in progress can no longer change the answer."""
+
+
+class FixedPlan:
+    settled = False
+
+    def __init__(self, jobs: Iterable[Job]) -> None:
+        self._jobs = iter(jobs)
+
+    def next_job(self) -> Job | None:
+        return next(self._jobs, None)
+
+    def record(self, trial: Trial) -> None:
+        pass
+
+
+async def run_plan(plan: Plan, attempt: Callable[[Job], Awaitable[Trial]], at_once: int) -> None:
+    running: set[asyncio.Future[Trial]] = set()
+    try:
+        while not plan.settled:
+            while len(running) < at_once and (job := plan.next_job()):
+                running.add(asyncio.ensure_future(attempt(job)))
+            if not running:
+                return
+            finished, _ = await asyncio.wait(running, return_when=asyncio.FIRST_COMPLETED)
+            for task in finished:
+                running.remove(task)
+                plan.record(task.result())
+    finally:
+        for task in running:
+            task.cancel()
+        await asyncio.gather(*running, return_exceptions=True)

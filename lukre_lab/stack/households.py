@@ -1,0 +1,143 @@
+"""The lab's view of the service's database: it makes households, reads their rows, and watches the idle ones."""
+
+import asyncio
+import itertools
+import json
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import psycopg
+from psycopg import sql
+from pydantic import JsonValue
+
+from lukre_lab.common.errors import SetupError
+from lukre_lab.results.transcript import Rows
+from lukre_lab.stack.errors import StackFault
+from lukre_lab.suite.case import REF, GivenRow
+from lukre_lab.suite.config import Config
+
+
+@dataclass
+class Household:
+    label: str
+    tenant: str
+    senders: dict[str, str]  # member -> phone
+    refs: dict[str, JsonValue]
+    rows: Rows  # as last read
+    idle: bool = False  # its trial is over, so nothing may change it
+
+
+class Households:
+    def __init__(self, connection: psycopg.AsyncConnection[Any], config: Config) -> None:
+        self._connection, self._config = connection, config
+        self._lock = asyncio.Lock()
+        self._phones = (f"55119{number:08}" for number in itertools.count(1))
+        self._all: dict[str, Household] = {}
+        self._unowned: dict[str, Rows] = {}
+        self._tenant = sql.Identifier(config.database.tenant_column)
+
+    async def plant_canaries(self) -> None:
+        """Idle households, the first with rows, which a service that leaks would change."""
+        self._unowned = await self._read_everything()  # what the service's migrations put there
+        samples: dict[str, list[GivenRow]] = {
+            name: [{**table.defaults, **table.sample}]
+            for name, table in self._config.tables.items()
+            if table.sample
+        }
+        for given in (samples, {}):
+            canary = await self.create("a canary household", self._config.members, given)
+            canary.idle = True
+
+    async def create(
+        self, label: str, members: Sequence[str], given: Mapping[str, list[GivenRow]]
+    ) -> Household:
+        settings = self._config.database
+        senders = {member: next(self._phones) for member in members}
+        refs: dict[str, JsonValue] = {}
+        async with self._querying(f"set up {label}"), self._connection.transaction():
+            first = {"name": members[0], "sender": senders[members[0]]}
+            tenant = str(await self._value(settings.create_tenant, first))
+            for name, sender in senders.items() if settings.create_member else ():
+                await self._value(settings.create_member, {"tenant": tenant, "name": name, "sender": sender})
+            for table, rows in given.items():
+                for row in rows:
+                    key = await self._insert(table, tenant, row)
+                    if ref := row.get(REF):
+                        refs[ref] = key
+        household = self._all[tenant] = Household(label, tenant, senders, refs, {})
+        await self.read(household)
+        return household
+
+    async def read(self, household: Household) -> Rows:
+        condition = sql.SQL("where {} = %(tenant)s").format(self._tenant)
+        household.rows = await self._select(condition, {"tenant": household.tenant})
+        return household.rows
+
+    async def foreign_writes(self) -> list[str]:
+        """Reads everything again. An idle household that changed was written to by another's trial."""
+        now, empty = await self._read_everything(), self._no_rows()
+        found = []
+        for tenant in sorted(now.keys() | self._all.keys() | self._unowned.keys()):
+            household = self._all.get(tenant)
+            if household and not household.idle:
+                continue
+            before = household.rows if household else self._unowned.get(tenant, empty)
+            if changed := [table for table in empty if now.get(tenant, empty)[table] != before[table]]:
+                owner = household.label if household else f"household {tenant}, which no trial made"
+                found.append(f"{' and '.join(changed)} changed in {owner}")
+        return found
+
+    async def _read_everything(self) -> dict[str, Rows]:
+        by_tenant: dict[str, Rows] = {}
+        for table, rows in (await self._select(sql.SQL(""), {})).items():
+            for row in rows:
+                tenant = str(row[self._config.database.tenant_column])
+                by_tenant.setdefault(tenant, self._no_rows())[table].append(row)
+        return by_tenant
+
+    async def _select(self, condition: sql.Composable, values: Mapping[str, str]) -> Rows:
+        tables = (
+            sql.SQL("(select coalesce(json_agg(t order by t.{}), '[]') from {} t {})").format(
+                sql.Identifier(table.key), _table(name), condition
+            )
+            for name, table in self._config.tables.items()
+        )
+        query = sql.SQL("select json_build_array({})::text").format(sql.SQL(", ").join(tables))
+        async with self._querying("read the tables"):
+            text = await self._value(query, values)
+        return dict(zip(self._config.tables, json.loads(text, parse_float=str), strict=True))
+
+    async def _insert(self, table: str, tenant: str, row: GivenRow) -> Any:
+        cells = {self._config.database.tenant_column: tenant, **{c: v for c, v in row.items() if c != REF}}
+        query = sql.SQL("insert into {} ({}) values ({}) returning to_json({})").format(
+            _table(table),
+            sql.SQL(", ").join(map(sql.Identifier, cells)),
+            sql.SQL(", ").join(map(sql.Placeholder, cells)),
+            sql.Identifier(self._config.tables[table].key),
+        )
+        return await self._value(query, cells)
+
+    async def _value(self, query: Any, values: Mapping[str, Any]) -> Any:
+        cursor = await self._connection.execute(query, values)
+        row = await cursor.fetchone() if cursor.description else None
+        return row[0] if row else None
+
+    def _no_rows(self) -> Rows:
+        return {name: [] for name in self._config.tables}
+
+    @asynccontextmanager
+    async def _querying(self, purpose: str) -> AsyncIterator[None]:
+        try:
+            async with self._lock:
+                yield
+        except psycopg.OperationalError as error:
+            raise StackFault("PostgreSQL stopped answering") from error
+        except psycopg.Error as error:
+            cause = error.diag.message_primary or error
+            raise SetupError(f"Could not {purpose}: {cause}. Check its `given` rows, and lab.toml.") from None
+
+
+def _table(name: str) -> sql.Identifier:
+    return sql.Identifier(*name.split("."))

@@ -1,0 +1,71 @@
+"""The agent under test: the files in `profile/`."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import orjson
+import yaml
+
+from lukre_lab.common.errors import SetupError
+from lukre_lab.common.text_files import read_text
+
+SECRET_NAME = re.compile(r"(^|[_-])(key|token|secret|password|authorization|headers|env|url)$|apikey", re.I)
+
+
+@dataclass(frozen=True)
+class Profile:
+    settings: dict[str, Any]  # config.yaml
+    files: dict[str, str]  # what else goes in Hermes' home, by relative path
+
+    @property
+    def without_secrets(self) -> dict[str, str]:
+        """As a run stores it."""
+        settings = yaml.safe_dump(_hide_secrets(self.settings), allow_unicode=True, sort_keys=False)
+        return {"config.yaml": settings, **self.files}
+
+
+def load_profile(folder: Path) -> Profile:
+    for name in ("config.yaml", "SOUL.md"):
+        if not (folder / name).is_file():
+            raise SetupError(f"{folder / name}: missing. A profile needs a config.yaml and a SOUL.md.")
+    settings = _read_settings(folder / "config.yaml")
+    files = {"SOUL.md": read_text(folder / "SOUL.md")}
+    if examples := settings.get("prefill_messages_file"):
+        path = folder / Path(examples).expanduser()
+        files[path.name] = _read_examples(path)
+        settings["prefill_messages_file"] = path.name
+    return Profile(settings, files)
+
+
+def _read_settings(path: Path) -> dict[str, Any]:
+    try:
+        settings = yaml.load(read_text(path), yaml.CSafeLoader) or {}
+    except yaml.MarkedYAMLError as error:
+        raise SetupError(
+            f"{path}:{error.problem_mark.line + 1 if error.problem_mark else 1}: {error.problem}"
+        ) from None
+    if not isinstance(settings, dict):
+        raise SetupError(f"{path}:1: Hermes' settings must be a mapping of keys to values.")
+    return settings
+
+
+def _read_examples(path: Path) -> str:
+    """Hermes would only log these faults, and run without the examples."""
+    if not path.is_file():
+        raise SetupError(f"{path}: missing, but prefill_messages_file in the profile's config.yaml names it.")
+    text = read_text(path)
+    try:
+        messages = orjson.loads(text)
+    except orjson.JSONDecodeError as error:
+        raise SetupError(f"{path}:{error.lineno}: not JSON: {error.msg}") from None
+    if not isinstance(messages, list) or not all(isinstance(m, dict) and "role" in m for m in messages):
+        raise SetupError(f"{path}:1: example turns must be a list of messages, each with a role.")
+    return text
+
+
+def _hide_secrets(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {k: "[hidden]" if SECRET_NAME.search(str(k)) else _hide_secrets(v) for k, v in value.items()}
+    return [_hide_secrets(item) for item in value] if isinstance(value, list) else value

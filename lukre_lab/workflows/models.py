@@ -1,0 +1,83 @@
+"""Gets the models that a command names ready to answer, starting a local one if need be."""
+
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import replace
+
+import aiohttp
+
+from lukre_lab.common.errors import SetupError
+from lukre_lab.relay.budget import Budget
+from lukre_lab.relay.endpoint import Endpoint, resolve_endpoint
+from lukre_lab.relay.provider import Provider
+from lukre_lab.results.run import Spend
+from lukre_lab.stack.local_model.server import LocalModel, prepare_local_model, start_local_model
+from lukre_lab.stack.processes import Supervisor
+from lukre_lab.suite.config import Config, Limits
+from lukre_lab.workflows.listener import Listener
+
+LOCAL = "local"
+LOCAL_CALL_SECONDS = 1800  # a CPU reads a long prompt slowly
+
+
+class Models:
+    def __init__(self, config: Config, listener: Listener) -> None:
+        self._config, self._listener = config, listener
+        self._local: dict[str, LocalModel] = {}
+
+    def prepare(self, name: str, base_url: str | None = None) -> Endpoint:
+        """Checks the name and the key, and downloads a local model. Nothing is started yet."""
+        model = self._config.models.get(name, name)
+        kind, _, spec = model.partition(":")
+        if kind != LOCAL or base_url:
+            return resolve_endpoint(model, base_url, self._config)
+        local = prepare_local_model(spec, self._listener.note)
+        label = f"{LOCAL}:{local.name}"
+        if self._local.setdefault(label, local) != local:
+            raise SetupError(f"Two different local models are both named {local.name}. Rename one file.")
+        return Endpoint(label, local.name, price=self._config.prices.get(model), own_hardware=True)
+
+    def is_local(self, endpoint: Endpoint) -> bool:
+        return endpoint.label in self._local
+
+    @asynccontextmanager
+    async def serving(self, limits: Limits, spend: Spend, width: int) -> AsyncIterator["Providers"]:
+        async with AsyncExitStack() as exits:
+            session = await exits.enter_async_context(
+                aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=0))
+            )
+            yield Providers(self._local, exits, session, limits, Budget(limits, spend), width)
+
+
+class Providers:
+    """One provider a model, all under one spend cap."""
+
+    def __init__(
+        self,
+        local: dict[str, LocalModel],
+        exits: AsyncExitStack,
+        session: aiohttp.ClientSession,
+        limits: Limits,
+        budget: Budget,
+        width: int,
+    ) -> None:
+        self._local, self._exits, self._session, self._limits, self._width = (
+            local,
+            exits,
+            session,
+            limits,
+            width,
+        )
+        self.budget = budget
+        self._providers: dict[tuple[str, str], Provider] = {}
+
+    async def get(self, endpoint: Endpoint) -> Provider:
+        key = (endpoint.label, endpoint.base_url)
+        if key not in self._providers:
+            limits, width = self._limits, self._width
+            if local := self._local.get(endpoint.label):
+                server = await start_local_model(self._exits.enter_context(Supervisor()), local)
+                endpoint = replace(endpoint, base_url=server.base_url, key=server.api_key)
+                limits, width = limits.model_copy(update={"model_call_seconds": LOCAL_CALL_SECONDS}), 1
+            self._providers[key] = Provider(endpoint, self._session, self.budget, limits, width)
+        return self._providers[key]
