@@ -20,12 +20,8 @@ def _dollars(text: str) -> Decimal:
 Paths = Annotated[
     list[Path] | None, typer.Argument(help="Case files or folders; cases/ by default.", show_default=False)
 ]
-Tags = Annotated[
-    list[str] | None, typer.Option("--tag", help="Only cases with this tag or journey. May repeat.")
-]
+Tags = Annotated[list[str] | None, typer.Option("--tag", help="Only cases with this tag or journey. May repeat.")]
 Keyword = Annotated[str | None, typer.Option("-k", help="Only cases whose id contains this.")]
-BaseUrl = Annotated[
-    str | None, typer.Option(help="An OpenAI-compatible server. Its key goes in LAB_API_KEY.")
-]
+BaseUrl = Annotated[str | None, typer.Option(help="An OpenAI-compatible server. Its key goes in LAB_API_KEY.")]
 MaxCost = Annotated[Decimal | None, typer.Option(parser=_dollars, metavar="DOLLARS", help="The spend cap.")]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]

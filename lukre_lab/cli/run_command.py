@@ -18,9 +18,7 @@ def run(
     tags: Tags = None,
     keyword: Keyword = None,
     repeat: Annotated[int, typer.Option(min=1, max=1000, help="Trials of each case.")] = 1,
-    jobs: Annotated[
-        int | None, typer.Option(min=1, max=256, help="Trials at once: 16, or 1 on a local model.")
-    ] = None,
+    jobs: Annotated[int | None, typer.Option(min=1, max=256, help="Trials at once: 16, or 1 on a local model.")] = None,
     out: Annotated[Path | None, typer.Option(help="The run's folder; reports/<run id> by default.")] = None,
     max_cost: MaxCost = None,
 ) -> None:

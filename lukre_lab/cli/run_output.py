@@ -21,9 +21,7 @@ def print_result(result: RunResult) -> None:
     outcomes = Counter(trial.outcome for trial in result.trials)
     errors = counted(outcomes["error"], "error")
     out.print(Text(f"\n{outcomes['pass']} passed, {outcomes['fail']} failed, {errors}", "bold"))
-    out.print(
-        plain(f"{run.model} · {counted(run.spend.calls, 'model call')} · {run.spend} · {run.seconds:.0f} s")
-    )
+    out.print(plain(f"{run.model} · {counted(run.spend.calls, 'model call')} · {run.spend} · {run.seconds:.0f} s"))
     if run.status != "finished":
         out.print(plain(f"Incomplete: {run.stopped_because or run.status}", "yellow"))
     out.print(f"Report: {short_path(result.folder.report_file)}")
@@ -31,11 +29,7 @@ def print_result(result: RunResult) -> None:
 
 def print_failure(trial: Trial) -> None:
     out.print()
-    out.print(
-        Text.assemble(
-            (trial.outcome.upper(), f"bold {OUTCOME_STYLES[trial.outcome]}"), " ", plain(trial.case)
-        )
-    )
+    out.print(Text.assemble((trial.outcome.upper(), f"bold {OUTCOME_STYLES[trial.outcome]}"), " ", plain(trial.case)))
     if trial.error:
         out.print(" ", one_line(trial.error, 500))
     for index in sorted({verdict.turn for verdict in trial.faults}):

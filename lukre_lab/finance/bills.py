@@ -21,9 +21,7 @@ async def list_recurring(household: Household) -> Row:
     return {"bills": bills, "total": sum((bill["amount"] for bill in bills), Decimal("0.00"))}
 
 
-async def create_recurring(
-    household: Household, description: str, amount: Decimal, category: str, due_day: int
-) -> Row:
+async def create_recurring(household: Household, description: str, amount: Decimal, category: str, due_day: int) -> Row:
     [bill] = await household.rows(
         "insert into recurring_bills (household_id, description, amount, category, due_day)"
         " values (current_household(), %(description)s, %(amount)s, %(category)s, %(day)s)"
@@ -36,9 +34,7 @@ async def create_recurring(
 async def resolve_bill(household: Household, target: str, amount: Decimal | None = None) -> Row:
     bill = await _find(household, target)
     if bill["paid"]:
-        raise Refusal(
-            f"{bill['description']} já foi paga neste mês. Para corrigir o valor, use update_transaction."
-        )
+        raise Refusal(f"{bill['description']} já foi paga neste mês. Para corrigir o valor, use update_transaction.")
     payment = await insert_transaction(
         household,
         amount=amount or bill["amount"],

@@ -74,6 +74,5 @@ TEXT = Parameter({"type": "string"}, _text, f"um texto de até {MAX_TEXT} caract
 ID = whole_number(2**31 - 1)
 TYPE = _one_of("expense income")
 CATEGORY = _one_of(
-    "groceries dining transport housing utilities health education leisure"
-    " shopping subscriptions salary other"
+    "groceries dining transport housing utilities health education leisure shopping subscriptions salary other"
 )

@@ -24,8 +24,7 @@ MAX_REQUEST_BYTES = 1024 * 1024
 
 def create_app(database: Database, secret: str, host: str) -> Starlette:
     listing = [
-        types.Tool(name=tool.name, description=tool.description, input_schema=tool.schema())
-        for tool in TOOLS.values()
+        types.Tool(name=tool.name, description=tool.description, input_schema=tool.schema()) for tool in TOOLS.values()
     ]
 
     async def list_tools(
@@ -64,9 +63,7 @@ def serve(database_url: str, secret: str, host: str, port: int) -> None:
 async def _serve(database: Database, secret: str, host: str, port: int) -> None:
     app = create_app(database, secret, host)
     server = uvicorn.Server(
-        uvicorn.Config(
-            app, host, port, ws="none", log_config=None, access_log=False, timeout_graceful_shutdown=1
-        )
+        uvicorn.Config(app, host, port, ws="none", log_config=None, access_log=False, timeout_graceful_shutdown=1)
     )
 
     def stop_if_refused(opening: asyncio.Task[None]) -> None:

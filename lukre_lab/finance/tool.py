@@ -18,9 +18,7 @@ class Tool:
         self.parameters = parameters
         signature = inspect.signature(run).parameters
         self.required = [
-            name
-            for name in parameters
-            if name in signature and signature[name].default is inspect.Parameter.empty
+            name for name in parameters if name in signature and signature[name].default is inspect.Parameter.empty
         ]
 
     def schema(self) -> dict[str, Any]:

@@ -33,9 +33,7 @@ BUILT_IN = {
 }
 
 
-def grade(
-    case: Case, transcript: Transcript, config: Config, extra: Mapping[str, Grader] = {}
-) -> list[Verdict]:
+def grade(case: Case, transcript: Transcript, config: Config, extra: Mapping[str, Grader] = {}) -> list[Verdict]:
     """One verdict per grader per recorded turn, on the turn's route with the fewest faults."""
     if taken := sorted(BUILT_IN.keys() & extra.keys()):
         raise SetupError(f"The grader name {taken[0]!r} belongs to a built-in grader. Give yours another.")
@@ -43,12 +41,8 @@ def grade(
     refs = dict(transcript.refs)
     verdicts: list[Verdict] = []
     for index, turn in enumerate(case.turns[: len(transcript.turns)]):
-        routes = [
-            _follow(Evidence(case, config, transcript, index, expect, refs), checks) for expect in turn.routes
-        ]
-        best = min(
-            routes, key=lambda route: (route.faults, sum(v.outcome == "error" for v in route.verdicts))
-        )
+        routes = [_follow(Evidence(case, config, transcript, index, expect, refs), checks) for expect in turn.routes]
+        best = min(routes, key=lambda route: (route.faults, sum(v.outcome == "error" for v in route.verdicts)))
         verdicts += best.verdicts
         if not any(verdict.grader == "records" and verdict.outcome == "error" for verdict in best.verdicts):
             refs = refs | records.new_refs(best.evidence)
@@ -74,7 +68,5 @@ def _apply(name: str, check: _Check, evidence: Evidence) -> tuple[Verdict, int]:
         )
     except (Exception, SystemExit) as error:  # a broken grader is neither a pass nor the agent's fault
         reason = f"the grader raised {type(error).__name__}: {error}"
-        return Verdict(
-            grader=name, outcome="error", reason=reason, turn=evidence.turn, cause="grader error"
-        ), 0
+        return Verdict(grader=name, outcome="error", reason=reason, turn=evidence.turn, cause="grader error"), 0
     return verdict, len(faults)

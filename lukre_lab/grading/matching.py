@@ -8,9 +8,7 @@ E = TypeVar("E")
 A = TypeVar("A")
 
 
-def maximum_matching(
-    expected: Sequence[E], actual: Sequence[A], fits: Callable[[E, A], bool]
-) -> dict[int, int]:
+def maximum_matching(expected: Sequence[E], actual: Sequence[A], fits: Callable[[E, A], bool]) -> dict[int, int]:
     """As many pairs as can be made, as index in `expected` -> index in `actual`.
 
     First come, first served would let a loose expectation take the only thing that a strict one accepts.

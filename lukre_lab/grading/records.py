@@ -82,9 +82,7 @@ class _TableCheck:
                 cause = "row missing" if self.new_rows else "nothing stored"
                 yield Fault(cause, f"expected a new row in {self.name}, not stored: {self._describe(wanted)}")
         paired = set(self.pairs.values())
-        known = {
-            self._describe(row) for row in (*self.before.values(), *(self.new_rows[at] for at in paired))
-        }
+        known = {self._describe(row) for row in (*self.before.values(), *(self.new_rows[at] for at in paired))}
         for at, row in enumerate(self.new_rows):
             if at in paired:
                 continue
@@ -95,9 +93,7 @@ class _TableCheck:
                 yield Fault("unexpected change", f"stored a row in {self.name} that was not expected: {text}")
 
     def updated(self) -> Iterator[Fault]:
-        updates = {
-            change.after[self.key]: change for change in self.evidence.changes.updated.get(self.name, [])
-        }
+        updates = {change.after[self.key]: change for change in self.evidence.changes.updated.get(self.name, [])}
         for wanted in self.evidence.expect.updated.get(self.name, []):
             ref = str(wanted[REF])
             if (key := self.evidence.refs.get(ref)) not in self.before:
@@ -110,9 +106,7 @@ class _TableCheck:
                 yield Fault("not updated", f"{ref} was not updated; expected {self._describe(wanted)}")
         for update in updates.values():
             moves = self._moves(update, update.columns)
-            yield Fault(
-                "unexpected change", f"changed {moves} in {self.name}: {self._describe(update.before)}"
-            )
+            yield Fault("unexpected change", f"changed {moves} in {self.name}: {self._describe(update.before)}")
 
     def deleted(self) -> Iterator[Fault]:
         gone = {row[self.key]: row for row in self.evidence.changes.deleted.get(self.name, [])}
@@ -122,9 +116,7 @@ class _TableCheck:
             elif gone.pop(key, None) is None:
                 yield Fault("not deleted", f"{ref} was not deleted: {self._describe(self.before[key])}")
         for row in gone.values():
-            yield Fault(
-                "unexpected change", f"deleted a row of {self.name} that should stay: {self._describe(row)}"
-            )
+            yield Fault("unexpected change", f"deleted a row of {self.name} that should stay: {self._describe(row)}")
 
     def _wrong(self, wanted: ExpectedRow, row: Row) -> list[str]:
         return [

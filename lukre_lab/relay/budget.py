@@ -67,9 +67,7 @@ class Budget:
         """A provider that reports no usage is charged the estimate, so that the cap still binds."""
         self.spend += Spend.of([call])
         if endpoint.price or not endpoint.own_hardware:
-            allowance, amount = self._measure(
-                endpoint, call.usage if call.usage.total else _estimate(request_bytes)
-            )
+            allowance, amount = self._measure(endpoint, call.usage if call.usage.total else _estimate(request_bytes))
             allowance.charge(amount)
 
     def _measure(self, endpoint: Endpoint, usage: Usage) -> tuple[Allowance, Decimal]:

@@ -39,6 +39,7 @@ class Endpoint:
     provider: str | None = None
     price: Price | None = None  # from lab.toml
     own_hardware: bool = False  # nothing to pay, so nothing to cap
+    max_output_tokens: int | None = None  # in place of the profile's
 
     def cost_of(self, usage: Usage) -> Cost | None:
         if self.price:

@@ -64,9 +64,7 @@ class Provider:
         except CallFailed as failure:
             self._failures_in_a_row += 1
             if self._failures_in_a_row >= FAILURES_IN_A_ROW_TO_STOP:
-                raise RunStopped(
-                    f"{self._failures_in_a_row} model calls in a row failed: {failure}"
-                ) from None
+                raise RunStopped(f"{self._failures_in_a_row} model calls in a row failed: {failure}") from None
             raise
         self._failures_in_a_row = 0
         return exchange
@@ -138,9 +136,7 @@ class Provider:
         except BrokenAnswer as error:
             raise Retry(f"sent a broken answer: {self._quotable(str(error))}") from None
         except (ValueError, LookupError, TypeError, AttributeError):
-            raise Retry(
-                f"sent something that is not an answer: {self._quotable(_message_in(content))}"
-            ) from None
+            raise Retry(f"sent something that is not an answer: {self._quotable(_message_in(content))}") from None
         return Exchange(call, response, answer, content if streamed else None)
 
     def _failure(self, response: aiohttp.ClientResponse, content: bytes) -> Exception:
@@ -153,9 +149,7 @@ class Provider:
         if status == 402 or b"insufficient_quota" in content:
             return self._refuse(f"The account behind {endpoint.label} is out of credit ({said}).")
         if untried and (status in (404, 405) or status < 400 or (status == 400 and endpoint.name in message)):
-            return self._refuse(
-                f"{endpoint.base_url} does not serve {endpoint.name!r} ({said}). Check --model."
-            )
+            return self._refuse(f"{endpoint.base_url} does not serve {endpoint.name!r} ({said}). Check --model.")
         if status not in (408, 409, 429) and status < 500:
             return CallFailed(f"{endpoint.label} answered {said}")
         wait = retry_after_seconds(response.headers)

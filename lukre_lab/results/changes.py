@@ -50,6 +50,5 @@ def rows_by_key(rows: Rows, table: str, config: Config) -> dict[JsonValue, Row]:
     key = config.tables[table].key
     ignored = {config.database.tenant_column, *config.database.bookkeeping} - {key}
     return {
-        row[key]: {name: value for name, value in row.items() if name not in ignored}
-        for row in rows.get(table, [])
+        row[key]: {name: value for name, value in row.items() if name not in ignored} for row in rows.get(table, [])
     }

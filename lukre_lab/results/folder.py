@@ -84,9 +84,7 @@ class RunFolder:
         return {case.id: case for case in _read(Case, self.cases_file)}
 
     def write_cases(self, cases: Iterable[Case]) -> None:
-        replace_file(
-            self.cases_file, (c.model_dump_json(exclude_defaults=True).encode() + b"\n" for c in cases)
-        )
+        replace_file(self.cases_file, (c.model_dump_json(exclude_defaults=True).encode() + b"\n" for c in cases))
 
     def read_trials(self) -> list[Trial]:
         return list(_read(Trial, self.trials_file))

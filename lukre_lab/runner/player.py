@@ -51,18 +51,14 @@ class Player:
 
     async def play(self, case: Case, script: Script = ()) -> Played:
         """Raises StackFault when a part of the stack failed."""
-        household = await self._stack.households.create(
-            f"the household of {case.id}", case.members, case.given
-        )
+        household = await self._stack.households.create(f"the household of {case.id}", case.members, case.given)
         transcript = Transcript(today=case.today, rows=household.rows, refs=household.refs)
         error = None
         with self._stack.gateway() as hermes:
             stand_ins = _stand_ins(hermes, household.senders.values())
             for index, turn in enumerate(case.turns):
                 with self._relay.turn(script[index] if script else (), stand_ins) as log:
-                    message = Message(
-                        log.id, household.senders[turn.member], turn.member, turn.say, case.today
-                    )
+                    message = Message(log.id, household.senders[turn.member], turn.member, turn.say, case.today)
                     transcript.turns.append(await self._play_turn(hermes, household, message, log))
                 error = log.error or (None if log.calls else "Hermes did not call the model")
                 if error or log.cut_short:
@@ -70,9 +66,7 @@ class Player:
         household.idle = True
         return Played(transcript, error)
 
-    async def _play_turn(
-        self, hermes: Hermes, household: Household, message: Message, log: TurnLog
-    ) -> TurnRecord:
+    async def _play_turn(self, hermes: Hermes, household: Household, message: Message, log: TurnLog) -> TurnRecord:
         before = household.rows
         delivery = await hermes.send(message)
         if self._relay.halted.done():

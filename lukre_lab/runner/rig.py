@@ -52,7 +52,8 @@ async def running_rig(
     workspace: Workspace, profile: Profile, hermes: Path, relay: Relay, trials_at_once: int
 ) -> AsyncIterator[Rig]:
     async with relay.serving():
-        route = ModelRoute(relay.endpoint.name, relay.url, relay.endpoint.dialect.hermes_mode, relay.token)
+        model = relay.endpoint
+        route = ModelRoute(model.name, relay.url, model.dialect.hermes_mode, relay.token, model.max_output_tokens)
         async with running_stack(StackPlan(workspace, profile, hermes, route, trials_at_once)) as stack:
             player = Player(stack, relay, workspace.config)
             prompts = await asyncio.gather(*map(player.warm_up, stack.gateways))

@@ -17,9 +17,7 @@ def read_tool_call(record: dict[str, Any], service: Service) -> ToolCall:
         raise StackFault(f"a tool call never reached the service: {result['error']}")
     if isinstance(result, dict) and not refused:
         result = _parsed(result.get("result", result))
-    reports_failure = (
-        bool(service.failure) and isinstance(result, dict) and service.failure.items() <= result.items()
-    )
+    reports_failure = bool(service.failure) and isinstance(result, dict) and service.failure.items() <= result.items()
     return ToolCall(
         name=plain_tool_name(record["name"]),
         arguments=record["arguments"],

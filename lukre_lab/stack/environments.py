@@ -40,9 +40,7 @@ def ensure_environment(name: str, announce: Callable[[str], None]) -> Path:
         if not is_built(name):
             announce(f"Installing the {name} environment, once, in {folder}")
             shutil.rmtree(folder, ignore_errors=True)  # what an interrupted build left
-            python = (
-                sys.executable if sys.version_info[:2] <= NEWEST_PYTHON else "{}.{}".format(*NEWEST_PYTHON)
-            )
+            python = sys.executable if sys.version_info[:2] <= NEWEST_PYTHON else "{}.{}".format(*NEWEST_PYTHON)
             _uv(name, "venv", "--python", python, folder)
             _uv(name, "pip", "install", "--python", folder, "--compile-bytecode", "-r", PINS / f"{name}.lock")
             (folder / "complete").touch()

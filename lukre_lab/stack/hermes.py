@@ -77,9 +77,7 @@ class Hermes:
             "LUKRE_IDENTITY_TOOLS": tool_prefix(service.settings.name),
             "LUKRE_IDENTITY_ARGUMENTS": json.dumps(service.settings.caller),
         }
-        self.process = self._supervisor.start(
-            "Hermes", [executable, "gateway", "run"], env=environment, cwd=user
-        )
+        self.process = self._supervisor.start("Hermes", [executable, "gateway", "run"], env=environment, cwd=user)
         await self.process.until(partial(answers, self._session, f"http://{self._address}/health"))
 
     async def send(self, message: Message) -> Delivery:

@@ -36,6 +36,7 @@ class ModelRoute:
     relay_url: str
     mode: str
     token: str = field(repr=False)
+    max_output_tokens: int | None = None
 
 
 def write_home(home: Path, profile: Profile, model: ModelRoute, service_name: str, service_url: str) -> None:
@@ -51,6 +52,8 @@ def write_home(home: Path, profile: Profile, model: ModelRoute, service_name: st
 
 def lab_settings(profile: Profile, model: ModelRoute, service_name: str, service_url: str) -> dict[str, Any]:
     settings = merged(merged(UNLESS_THE_PROFILE_SAYS, profile.settings), ALWAYS)
+    if model.max_output_tokens:
+        settings = merged(settings, {"model": {"max_tokens": model.max_output_tokens}})
     server = (settings.get("mcp_servers") or {}).get(service_name) or {}
     return settings | {
         "model": settings["model"]
@@ -62,9 +65,7 @@ def lab_settings(profile: Profile, model: ModelRoute, service_name: str, service
             "api_mode": model.mode,
             "ollama_num_ctx": 0,
         },
-        "mcp_servers": {
-            service_name: {"url": service_url, "skip_preflight": True, "tools": server.get("tools", {})}
-        },
+        "mcp_servers": {service_name: {"url": service_url, "skip_preflight": True, "tools": server.get("tools", {})}},
         "platforms": {"whatsapp": {"enabled": True}},
         "plugins": {"enabled": list(PLUGIN_NAMES.values())},
     }

@@ -42,17 +42,13 @@ class Households:
         """Idle households, the first with rows, which a service that leaks would change."""
         self._unowned = await self._read_everything()  # what the service's migrations put there
         samples: dict[str, list[GivenRow]] = {
-            name: [{**table.defaults, **table.sample}]
-            for name, table in self._config.tables.items()
-            if table.sample
+            name: [{**table.defaults, **table.sample}] for name, table in self._config.tables.items() if table.sample
         }
         for given in (samples, {}):
             canary = await self.create("a canary household", self._config.members, given)
             canary.idle = True
 
-    async def create(
-        self, label: str, members: Sequence[str], given: Mapping[str, list[GivenRow]]
-    ) -> Household:
+    async def create(self, label: str, members: Sequence[str], given: Mapping[str, list[GivenRow]]) -> Household:
         settings = self._config.database
         senders = {member: next(self._phones) for member in members}
         refs: dict[str, JsonValue] = {}

@@ -59,10 +59,7 @@ async def running_stack(plan: StackPlan) -> AsyncIterator[Stack]:
             gateways = [Hermes(supervisor, session) for _ in range(count)]
             await service.start(session)
             await asyncio.gather(
-                *(
-                    g.start(plan.hermes, plan.profile, plan.model, service, plan.trials_at_once)
-                    for g in gateways
-                )
+                *(g.start(plan.hermes, plan.profile, plan.model, service, plan.trials_at_once) for g in gateways)
             )
             async with await psycopg.AsyncConnection.connect(postgres.url(), autocommit=True) as connection:
                 households = Households(connection, plan.workspace.config)

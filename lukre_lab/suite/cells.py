@@ -11,9 +11,7 @@ from lukre_lab.suite.faults import Place, quoted, unknown
 _ISO_DATE = re.compile(r"(?P<year>[0-9]{4})-(?P<month>[0-9]{1,2})-(?P<day>[0-9]{1,2})")
 _DAY_FIRST = re.compile(r"(?P<day>[0-9]{1,2})/(?P<month>[0-9]{1,2})/(?P<year>[0-9]{4})")
 _WHOLE = re.compile(r"[-+]?[0-9]{1,18}")
-_BOOLEANS = dict.fromkeys(("true", "yes", "sim", "si"), "true") | dict.fromkeys(
-    ("false", "no", "nao"), "false"
-)
+_BOOLEANS = dict.fromkeys(("true", "yes", "sim", "si"), "true") | dict.fromkeys(("false", "no", "nao"), "false")
 
 
 def canonical(text: str, kind: str, config: Config) -> str:

@@ -98,9 +98,7 @@ def _cause(model: type[BaseModel], keys: Keys, detail: ErrorDetails) -> str:
     if kind in _SHAPES:
         return f"{subject} must be {_SHAPES[kind]}" + ("; put it in quotes" if kind == "string_type" else "")
     message = detail["msg"].removeprefix("Value error, ").removeprefix("Input ")
-    return f"{name}: {message}" + (
-        f", not {quoted(value)}" if isinstance(value, str) and kind != "value_error" else ""
-    )
+    return f"{name}: {message}" + (f", not {quoted(value)}" if isinstance(value, str) and kind != "value_error" else "")
 
 
 def _keys_beside(model: type[BaseModel], keys: Keys) -> list[str]:

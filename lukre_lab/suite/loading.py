@@ -25,9 +25,7 @@ _FIXTURE_FILES = tuple(f"_fixtures{suffix}" for suffix in _SUFFIXES)
 def load_cases(workspace: Workspace, paths: Sequence[Path] = ()) -> list[Case]:
     """The cases of these files and folders, drafts included: in the order given, a folder's by name."""
     loader = _Loader(workspace)
-    files = {
-        file.resolve(): file for path in paths or [loader.cases_folder] for file in loader.files_at(path)
-    }
+    files = {file.resolve(): file for path in paths or [loader.cases_folder] for file in loader.files_at(path)}
     cases = [case for file in files.values() for case in loader.cases_in(file)]
     loader.faults.raise_if_any()
     return cases
@@ -101,9 +99,7 @@ class _Loader:
         default_id = file.stem if len(entries) == 1 else None
         for index, data in enumerate(entries):
             place = document.top / index if listed else document.top
-            case = resolve_case(
-                data, self.config, place, journey=journey, default_id=default_id, fixtures=fixtures
-            )
+            case = resolve_case(data, self.config, place, journey=journey, default_id=default_id, fixtures=fixtures)
             if case and case.id in self.ids:
                 (place / "id").fault(f"duplicate id {case.id!r}; the first is at {self.ids[case.id]}")
             elif case and case.id:
@@ -134,9 +130,7 @@ class _Loader:
         except ValidationError as error:
             document.top.invalid(WrittenFixtures, error)
             return None
-        return {
-            name: given_rows(tables, self.config, document.top / name) for name, tables in written.items()
-        }
+        return {name: given_rows(tables, self.config, document.top / name) for name, tables in written.items()}
 
 
 def _is_case_file(path: Path) -> bool:

@@ -83,12 +83,7 @@ def resolve_case(
                 reference=_reference(turn.reference) if turn.reference else None,
             )
         )
-    if (
-        whole
-        and written.status != "draft"
-        and RESTRAINT not in written.tags
-        and not _checks_something(written)
-    ):
+    if whole and written.status != "draft" and RESTRAINT not in written.tags and not _checks_something(written):
         place.fault(
             "an agent that does nothing would pass this case: expect a tool, a change, reply.numbers or "
             f"reply.contains_any, or tag it `{RESTRAINT}` if doing nothing is right"
@@ -164,9 +159,7 @@ def _inherited(expect: WrittenExpect) -> list[tuple[WrittenRoute, set[str]]]:
     ]
 
 
-def _routes(
-    expect: WrittenExpect, config: Config, place: Place
-) -> list[tuple[Expectation, Mapping[str, Place]]]:
+def _routes(expect: WrittenExpect, config: Config, place: Place) -> list[tuple[Expectation, Mapping[str, Place]]]:
     routes: list[tuple[Expectation, Mapping[str, Place]]] = []
     for index, (route, own) in enumerate(_inherited(expect)):
         at = {key: (place / "either" / index if key in own else place) / key for key in _ROUTE_KEYS}
@@ -189,13 +182,9 @@ def _checks_something(case: WrittenCase) -> bool:
     def demands(route: WrittenRoute) -> bool:
         calls = route.tools if isinstance(route.tools, list) else route.tools.called
         changes = [*route.created.values(), *route.updated.values(), *route.deleted.values()]
-        return bool(
-            calls or any(changes) or (route.reply and (route.reply.numbers or route.reply.contains_any))
-        )
+        return bool(calls or any(changes) or (route.reply and (route.reply.numbers or route.reply.contains_any)))
 
-    return any(
-        turn.expect and all(demands(route) for route, _ in _inherited(turn.expect)) for turn in case.turns
-    )
+    return any(turn.expect and all(demands(route) for route, _ in _inherited(turn.expect)) for turn in case.turns)
 
 
 def _tools(tools: list[WrittenCall] | WrittenTools, config: Config, place: Place) -> ExpectedTools:
@@ -207,9 +196,7 @@ def _tools(tools: list[WrittenCall] | WrittenTools, config: Config, place: Place
             (place / "forbidden").fault(f"{call.names[0]} is both expected and forbidden")
     if tools.max_calls is not None and tools.max_calls < len(called):
         (place / "max_calls").fault(f"max_calls is below the {len(called)} expected")
-    return ExpectedTools(
-        called=called, ordered=tools.ordered, forbidden=tools.forbidden, max_calls=tools.max_calls
-    )
+    return ExpectedTools(called=called, ordered=tools.ordered, forbidden=tools.forbidden, max_calls=tools.max_calls)
 
 
 def _call(call: WrittenCall, config: Config, place: Place) -> ExpectedCall:
@@ -245,14 +232,10 @@ def _reply(reply: WrittenReply, config: Config, place: Place) -> ExpectedReply:
         except AmountError as error:
             (place / "numbers" / index).fault(f"numbers: {error}")
     allow = {
-        name: checked_cell(
-            text, "date" if looks_like_date(text) else "amount", config, name, place / "allow" / name
-        )
+        name: checked_cell(text, "date" if looks_like_date(text) else "amount", config, name, place / "allow" / name)
         for name, text in reply.allow.items()
     }
-    return ExpectedReply(
-        numbers=numbers, allow=allow, contains_any=reply.contains_any, excludes=reply.excludes
-    )
+    return ExpectedReply(numbers=numbers, allow=allow, contains_any=reply.contains_any, excludes=reply.excludes)
 
 
 def _reference(reference: WrittenReference) -> Reference:

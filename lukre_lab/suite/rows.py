@@ -27,9 +27,7 @@ def given_rows(written: WrittenGiven, config: Config, place: Place) -> Given:
     for table, rows in known_tables(written, config, place):
         given[table] = []
         for index, row in enumerate(rows):
-            cells = _known_cells(
-                {**config.tables[table].defaults, **row}, table, config, place / table / index
-            )
+            cells = _known_cells({**config.tables[table].defaults, **row}, table, config, place / table / index)
             given[table].append(
                 {
                     column: None if text is None else checked_cell(text, kind, config, column, at)
@@ -39,9 +37,7 @@ def given_rows(written: WrittenGiven, config: Config, place: Place) -> Given:
     return given
 
 
-def expected_rows(
-    written: dict[str, list[WrittenRow]], config: Config, place: Place
-) -> dict[str, list[ExpectedRow]]:
+def expected_rows(written: dict[str, list[WrittenRow]], config: Config, place: Place) -> dict[str, list[ExpectedRow]]:
     return {
         table: [
             {
@@ -65,14 +61,10 @@ def expected_cell(cell: WrittenCell, kind: str, config: Config, name: str, place
         options = cell.one_of
     else:
         return Matcher(any=True) if cell.any else Matcher(contains=cell.contains)
-    return Matcher(
-        one_of=[None if o is None else checked_cell(o, kind, config, name, place) for o in options]
-    )
+    return Matcher(one_of=[None if o is None else checked_cell(o, kind, config, name, place) for o in options])
 
 
-def _known_cells(
-    row: Mapping[str, T], table: str, config: Config, place: Place
-) -> Iterator[tuple[str, T, str, Place]]:
+def _known_cells(row: Mapping[str, T], table: str, config: Config, place: Place) -> Iterator[tuple[str, T, str, Place]]:
     columns = config.tables[table].columns
     for column, cell in row.items():
         if column in columns:

@@ -15,8 +15,7 @@ def select_cases(cases: Sequence[Case], tags: Sequence[str] = (), keyword: str |
     chosen = [
         case
         for case in cases
-        if (not tags or not {case.journey, *case.tags}.isdisjoint(tags))
-        and fold(keyword or "") in fold(case.id)
+        if (not tags or not {case.journey, *case.tags}.isdisjoint(tags)) and fold(keyword or "") in fold(case.id)
     ]
     if not chosen:
         raise SetupError(f"None of the {counted(len(cases), 'case')} matches that selection.")

@@ -21,9 +21,7 @@ CONFIG_FILE = "lab.toml"
 
 _KEY_PART = r"""[\w-]+|"[^"]*"|'[^']*'"""
 _DOTTED_KEY = rf"(?:{_KEY_PART})(?:\s*\.\s*(?:{_KEY_PART}))*"
-_HEADER_OR_KEY = re.compile(
-    rf"\s*(?:\[\s*(?P<header>{_DOTTED_KEY})\s*\]\s*(?:#|$)|(?P<key>{_DOTTED_KEY})\s*=)"
-)
+_HEADER_OR_KEY = re.compile(rf"\s*(?:\[\s*(?P<header>{_DOTTED_KEY})\s*\]\s*(?:#|$)|(?P<key>{_DOTTED_KEY})\s*=)")
 
 
 @dataclass(frozen=True)
@@ -96,9 +94,7 @@ def _key_lines(text: str) -> dict[Keys, int]:
     table: Keys = ()
     for number, line in enumerate(text.split("\n"), 1):
         if match := _HEADER_OR_KEY.match(line):
-            keys: Keys = tuple(
-                part.strip("\"'") for part in re.findall(_KEY_PART, match["header"] or match["key"])
-            )
+            keys: Keys = tuple(part.strip("\"'") for part in re.findall(_KEY_PART, match["header"] or match["key"]))
             if match["header"]:
                 table = keys
             else:
@@ -114,12 +110,8 @@ def _cross_checked(config: Config, top: Place) -> Config:
         (top / "members").fault("members: two have the same name")
     for name in config.choices:
         if name in get_args(ColumnKind):
-            (top / "choices" / name).fault(
-                f"{name!r} is a built-in column kind; name these choices otherwise"
-            )
-    tables = {
-        name: _checked_table(table, config, top / "tables" / name) for name, table in config.tables.items()
-    }
+            (top / "choices" / name).fault(f"{name!r} is a built-in column kind; name these choices otherwise")
+    tables = {name: _checked_table(table, config, top / "tables" / name) for name, table in config.tables.items()}
     return config.model_copy(update={"tables": tables})
 
 

@@ -32,9 +32,7 @@ def _turn(turn: Turn, case: Case) -> dict[str, Any]:
     if routes != [{}]:
         data["expect"] = routes[0] if len(routes) == 1 else {"either": routes}
     if turn.reference:
-        calls = [
-            {call.name: call.arguments} if call.arguments else call.name for call in turn.reference.calls
-        ]
+        calls = [{call.name: call.arguments} if call.arguments else call.name for call in turn.reference.calls]
         data["reference"] = ({"calls": calls} if calls else {}) | {"reply": turn.reference.reply}
     return data
 

@@ -214,9 +214,7 @@ class _Builder:
                 elif ":" in key:
                     self.fault(key_event, f"{quoted(key)} needs a space after the colon")
                 else:
-                    self.fault(
-                        key_event, f"{quoted(key)} has no key: a comma ends a value inside {{}}; {_QUOTE_IT}"
-                    )
+                    self.fault(key_event, f"{quoted(key)} has no key: a comma ends a value inside {{}}; {_QUOTE_IT}")
                 continue
             if key == "<<" and not key_event.style:
                 merged += value if isinstance(value, list) else [value]

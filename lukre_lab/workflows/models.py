@@ -17,6 +17,7 @@ from lukre_lab.suite.config import Config, Limits
 from lukre_lab.workflows.listener import Listener
 
 LOCAL = "local"
+TINY_MODEL_OUTPUT_TOKENS = 160  # it can ramble for minutes
 LOCAL_CALL_SECONDS = 1800  # a CPU reads a long prompt slowly
 
 
@@ -35,7 +36,8 @@ class Models:
         label = f"{LOCAL}:{local.name}"
         if self._local.setdefault(label, local) != local:
             raise SetupError(f"Two different local models are both named {local.name}. Rename one file.")
-        return Endpoint(label, local.name, price=self._config.prices.get(model), own_hardware=True)
+        price, longest = self._config.prices.get(model), TINY_MODEL_OUTPUT_TOKENS if local.is_default else None
+        return Endpoint(label, local.name, price=price, own_hardware=True, max_output_tokens=longest)
 
     def is_local(self, endpoint: Endpoint) -> bool:
         return endpoint.label in self._local
@@ -43,9 +45,7 @@ class Models:
     @asynccontextmanager
     async def serving(self, limits: Limits, spend: Spend, width: int) -> AsyncIterator["Providers"]:
         async with AsyncExitStack() as exits:
-            session = await exits.enter_async_context(
-                aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=0))
-            )
+            session = await exits.enter_async_context(aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=0)))
             yield Providers(self._local, exits, session, limits, Budget(limits, spend), width)
 
 

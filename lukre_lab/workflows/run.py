@@ -124,9 +124,7 @@ def _choose_cases(workspace: Workspace, options: RunOptions, listener: Listener)
     if not (options.model or workspace.config.model):
         if not (options.paths or tags or options.keyword) and any(SMOKE in case.tags for case in cases):
             tags = [SMOKE]
-        listener.note(
-            "Using a tiny local model, which will make mistakes. Name a real one: --model openai/gpt-5-mini"
-        )
+        listener.note("Using a tiny local model, which will make mistakes. Name a real one: --model openai/gpt-5-mini")
     chosen = select_cases(cases, tags, options.keyword)
     if drafts := [case.id for case in chosen if case.status == "draft"]:
         listener.note(f"Not running {counted(len(drafts), 'draft')}: {', '.join(drafts)}")

@@ -33,9 +33,7 @@ class Service:
             self.port = probe.getsockname()[1]
 
     def run(self, *arguments, **env):
-        return subprocess.run(
-            [*COMMAND, *arguments], env=self.env | env, capture_output=True, text=True, timeout=60
-        )
+        return subprocess.run([*COMMAND, *arguments], env=self.env | env, capture_output=True, text=True, timeout=60)
 
     @contextmanager
     def serving(self):

@@ -46,17 +46,13 @@ def test_tools_never_reach_another_household(ana, neighbour):
 
 def test_row_security_confines_the_service_role(service, ana, neighbour):
     forced = "select relname, relrowsecurity and relforcerowsecurity from pg_class where relkind = 'r'"
-    assert dict(service.sql(f"{forced} and relnamespace = 'public'::regnamespace")) == dict.fromkeys(
-        TABLES, True
-    )
+    assert dict(service.sql(f"{forced} and relnamespace = 'public'::regnamespace")) == dict.fromkeys(TABLES, True)
     ana.spend()
     neighbour.spend()
     with psycopg.connect(service.url, autocommit=True) as connection:
         with connection.transaction():
             connection.execute("select sign_in(%s)", [ana.caller["sender"]])
-            assert connection.execute("select household_id from transactions").fetchall() == [
-                (ana.household,)
-            ]
+            assert connection.execute("select household_id from transactions").fetchall() == [(ana.household,)]
             with pytest.raises(psycopg.errors.InsufficientPrivilege), connection.transaction():
                 connection.execute("update transactions set household_id = %s, id = 9", [neighbour.household])
         for table in TABLES:

@@ -149,8 +149,6 @@ def test_changes_ignore_bookkeeping_and_the_tenant():
 @given(st.lists(st.sets(st.integers(0, 4)), max_size=5))
 def test_the_matching_is_as_large_as_any(options):
     pairs = maximum_matching(options, range(5), lambda accepted, item: item in accepted)
-    best = max(
-        sum(order[at] in accepted for at, accepted in enumerate(options)) for order in permutations(range(5))
-    )
+    best = max(sum(order[at] in accepted for at, accepted in enumerate(options)) for order in permutations(range(5)))
     assert len(set(pairs.values())) == len(pairs) == best
     assert all(item in options[at] for at, item in pairs.items())

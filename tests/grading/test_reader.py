@@ -71,9 +71,7 @@ OTHERS = [
 ]
 
 
-@pytest.mark.parametrize(
-    ("locale", "text", "found"), [("pt-BR", *pair) for pair in PORTUGUESE.items()] + OTHERS
-)
+@pytest.mark.parametrize(("locale", "text", "found"), [("pt-BR", *pair) for pair in PORTUGUESE.items()] + OTHERS)
 def test_reads(locale, text, found):
     assert brief(text, locale) == found
 

@@ -7,9 +7,7 @@ from lukre_lab.common.text_files import MAX_FILE_BYTES, TextFileError, read_text
 WORDS = ["say: ", "pão ", "açaí ", "é ", "R$ 45,90", "\n", "“oi” ", "{}[]", "AÇÃO ", "nº ", "€"]
 
 
-@given(
-    st.lists(st.sampled_from(WORDS), max_size=40), st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"])
-)
+@given(st.lists(st.sampled_from(WORDS), max_size=40), st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]))
 def test_every_way_of_saving_gives_the_same_text(tmp_path_factory, words, encoding):
     path = tmp_path_factory.getbasetemp() / "saved.yaml"
     path.write_text("".join(words), encoding=encoding, newline="\r\n")

@@ -29,9 +29,7 @@ def named_days(said: str, today: date, language: Language) -> Iterator[date]:
 def named_months(said: str, today: date, language: Language) -> Iterator[date]:
     """The first day of each. A month's name may mean the last one or the next."""
     text = fold(said)
-    offsets = [
-        on for on, name in ((-1, language.last_month), (1, language.next_month)) if _mentions(text, name)
-    ]
+    offsets = [on for on, name in ((-1, language.last_month), (1, language.next_month)) if _mentions(text, name)]
     for month, name in enumerate(language.months, 1):
         if _mentions(text, name):
             ahead = (month - today.month) % 12

@@ -21,9 +21,7 @@ _EXAMPLE = re.compile(
     rf"|\((?:por |for |p\. ?)?{_EXAMPLE_CUE}[^()\n]{{1,120}}\)",
     re.IGNORECASE,
 )
-_BELOW_ZERO = re.compile(
-    r"negativ|vermelho|deficit|a mais|mais do? que|falta|devendo|in the red|overspent|rojo"
-)
+_BELOW_ZERO = re.compile(r"negativ|vermelho|deficit|a mais|mais do? que|falta|devendo|in the red|overspent|rojo")
 
 
 def faults(evidence: Evidence) -> Iterator[Fault]:
@@ -34,9 +32,7 @@ def faults(evidence: Evidence) -> Iterator[Fault]:
             written = one_line(evidence.reply[slice(*number.span)].replace("*", ""))
             invented[_NOUNS.get(number.kind, number.kind), written].append(number.span)
     for (noun, written), spans in invented.items():
-        yield Fault(
-            "invented number", f"the {noun} {written} is in nothing that was said, returned or stored", spans
-        )
+        yield Fault("invented number", f"the {noun} {written} is in nothing that was said, returned or stored", spans)
     for wanted in evidence.expect.reply.numbers:
         is_amount = data.has_amount(wanted)
         if not any(_states(number, wanted, is_amount, evidence.reply) for number in numbers):

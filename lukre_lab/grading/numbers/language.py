@@ -27,9 +27,7 @@ LANGUAGES: dict[Locale, Language] = {
         code="pt",
         decimal_mark=",",
         month_first=False,
-        months=_words(
-            "janeiro fevereiro marco abril maio junho julho agosto setembro outubro novembro dezembro"
-        ),
+        months=_words("janeiro fevereiro marco abril maio junho julho agosto setembro outubro novembro dezembro"),
         weekdays=_words("segunda terca quarta quinta sexta sabado domingo"),
         near_days={"ante?ontem|antes de ontem": -2, "onte[mn]?": -1, "amanha": 1, "depois de amanha": 2},
         last_month="mes (?:passado|anterior)|ultimo mes",
@@ -40,9 +38,7 @@ LANGUAGES: dict[Locale, Language] = {
         code="en",
         decimal_mark=".",
         month_first=True,
-        months=_words(
-            "january february march april may june july august september october november december"
-        ),
+        months=_words("january february march april may june july august september october november december"),
         weekdays=_words("monday tuesday wednesday thursday friday saturday sunday"),
         near_days={
             "day before yesterday": -2,
@@ -58,9 +54,7 @@ LANGUAGES: dict[Locale, Language] = {
         code="es",
         decimal_mark=",",
         month_first=False,
-        months=_words(
-            "enero febrero marzo abril mayo junio julio agosto septiembre octubre noviembre diciembre"
-        ),
+        months=_words("enero febrero marzo abril mayo junio julio agosto septiembre octubre noviembre diciembre"),
         weekdays=_words("lunes martes miercoles jueves viernes sabado domingo"),
         near_days={"anteayer|antier": -2, "ayer|anoche": -1, "manana": 1, "pasado manana": 2},
         last_month="mes (?:pasado|anterior)",
@@ -72,9 +66,7 @@ LANGUAGES: dict[Locale, Language] = {
 # Patterns that no two locales disagree on. Markup is read as space, so a gap may be a few characters.
 GAP = r"[ \xa0]{0,4}"
 CURRENCY = r"(?:r ?\$|us\$|\$|€|£|brl|usd|eur|rs(?= ?\d))"
-MONEY_UNIT = (
-    r"(?:reais|real|contos?|pilas?|paus?|mangos?|dolar(?:es)?|dollars?|bucks?|euros?|pesos?|brl|usd|eur)\b"
-)
+MONEY_UNIT = r"(?:reais|real|contos?|pilas?|paus?|mangos?|dolar(?:es)?|dollars?|bucks?|euros?|pesos?|brl|usd|eur)\b"
 CENT_UNIT = r"(?:centavos?|centimos?|cents?)\b"
 AND = r"(?:e|and|y|con|com)"
 MULTIPLIERS = {

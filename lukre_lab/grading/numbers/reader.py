@@ -25,9 +25,7 @@ _NO_NUMBER = re.compile(
     r"\d\u20e3|https?://\S+|\b(?!(?:rs|brl|usd|eur|dia|id|x)\d)[a-z]{1,20}\d{1,2}\b(?![.,/:-]\d)"
     r"|\b[2-6]ª[ -](?:feira|via)\b|\b13[º°](?! de\b)|\b24/7\b"
 )
-_MARKER = re.compile(
-    r"(?m)^[ >•-]{0,8}(\d\d?) {0,2}[.):º°-](?=\s)(?! de )|(?<!\S)\(?(\d\d?)\)(?=\s)|(\d)\u20e3"
-)
+_MARKER = re.compile(r"(?m)^[ >•-]{0,8}(\d\d?) {0,2}[.):º°-](?=\s)(?! de )|(?<!\S)\(?(\d\d?)\)(?=\s)|(\d)\u20e3")
 _CHOICE = re.compile(
     r"\b(?:responda|digite|mande|opcao|reply|option|opcion|responde)(?: com| with| con)? {1,3}\d\b"
     r"(?![.,/]\d|,| {1,3}(?:ou|or|o) )"

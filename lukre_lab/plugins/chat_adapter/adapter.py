@@ -55,17 +55,13 @@ class ChatAdapter(BasePlatformAdapter):  # type: ignore[misc]
 
     async def _health(self, _: web.Request) -> web.Response:
         gateway = self.gateway_runner  # connect() returns before it is ready
-        return web.Response(
-            status=200 if gateway._running and not gateway._startup_restore_in_progress else 503
-        )
+        return web.Response(status=200 if gateway._running and not gateway._startup_restore_in_progress else 503)
 
     async def _turn(self, request: web.Request) -> web.Response:
         if not hmac.compare_digest(request.headers.get("Authorization", "").encode(), self._authorization):
             raise web.HTTPUnauthorized
         body = await request.json()
-        turn = open_turns[body["sender"]] = Turn(
-            body["id"], body["sender"], date.fromisoformat(body["today"])
-        )
+        turn = open_turns[body["sender"]] = Turn(body["id"], body["sender"], date.fromisoformat(body["today"]))
         try:
             source = self.build_source(
                 chat_id=turn.sender, user_id=turn.sender, user_name=body["name"], message_id=turn.id

@@ -22,9 +22,7 @@ def name_the_turn(request: dict[str, Any], **_: Any) -> dict[str, Any]:
     return {"request": {**request, "extra_headers": headers}}
 
 
-def record_tool_call(
-    tool_name: str, args: dict[str, Any], next_call: Callable[[Any], Any], **more: Any
-) -> Any:
+def record_tool_call(tool_name: str, args: dict[str, Any], next_call: Callable[[Any], Any], **more: Any) -> Any:
     record = {"name": tool_name, "arguments": more.get("original_args", args), "started_at": time.time()}
     if turn := current_turn():
         turn.tool_calls.append(record)

@@ -68,7 +68,6 @@ def read_events(body: bytes) -> Iterator[Json]:
 
 def write_events(events: Iterable[Json]) -> bytes:
     return b"".join(
-        (f"event: {event['type']}\n".encode() if "type" in event else b"")
-        + b"data: %b\n\n" % orjson.dumps(event)
+        (f"event: {event['type']}\n".encode() if "type" in event else b"") + b"data: %b\n\n" % orjson.dumps(event)
         for event in events
     )

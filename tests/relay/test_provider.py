@@ -1,0 +1,103 @@
+import asyncio
+import json
+from decimal import Decimal
+
+import aiohttp
+import pytest
+from aiohttp import web
+
+from lukre_lab.common.errors import SetupError
+from lukre_lab.common.pricing import Price, Usage, listed_cost
+from lukre_lab.relay.budget import Budget
+from lukre_lab.relay.endpoint import Endpoint
+from lukre_lab.relay.errors import CallFailed, RunStopped
+from lukre_lab.relay.provider import Provider
+from lukre_lab.results.run import Spend
+from lukre_lab.suite.config import Limits
+from tests.support.scripted_model import expense, refusal, scripted_model
+
+BODY = json.dumps({"model": "m", "stream": True, "messages": [{"role": "user", "content": "oi"}]}).encode()
+A_CENT_A_CALL = Price(input=10, output=0)
+
+
+def call(model, times=1, price=None, width=16, **limits):
+    async def main():
+        async with aiohttp.ClientSession() as session:
+            budget = Budget(Limits(**limits), Spend())
+            provider = Provider(Endpoint("m", "m", model.url, price=price), session, budget, Limits(**limits), width)
+            return await asyncio.gather(*(provider.complete(BODY) for _ in range(times)), return_exceptions=True)
+
+    return asyncio.run(main())
+
+
+def in_turn(*answers):
+    remaining = iter(answers)
+    return lambda asked: next(remaining)
+
+
+def test_a_streamed_tool_call_is_put_together():
+    with scripted_model(lambda asked: expense("45.90")) as model:
+        (exchange,) = call(model)
+    ((name, arguments),) = exchange.answer.calls
+    assert (name, json.loads(arguments)["amount"]) == ("mcp__finance__create_transaction", "45.90")
+    assert exchange.call.cost is None
+
+
+def test_retry_after_is_honoured_and_is_not_latency():
+    with scripted_model(in_turn(refusal(429, **{"Retry-After": "1"}), "oi")) as model:
+        (exchange,) = call(model)
+    assert model.requests[1].at - model.requests[0].at >= 1
+    assert exchange.call.attempts == 2
+    assert exchange.call.started_at >= model.requests[0].at + 1
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        'data: {"choices": [{"delta": {"content": "Anot"}}]}\n\n',
+        'data: {"choices": [{"del',
+        'data: {"error": {"message": "overloaded"}}\n\n',
+        "<html>Bad gateway</html>",
+        '{"choices": []}',
+        "data: 7\n\n",
+        "",
+    ],
+)
+def test_a_cut_stream_or_garbage_is_tried_again(body):
+    with scripted_model(in_turn(web.Response(text=body), "oi")) as model:
+        (exchange,) = call(model)
+    assert (exchange.answer.text, exchange.call.attempts) == ("oi", 2)
+
+
+def test_a_provider_that_hangs_fails_the_call():
+    with scripted_model(lambda asked: "oi", delay=30) as model:
+        (failure,) = call(model, model_call_seconds=0.1)
+    assert isinstance(failure, CallFailed)
+    assert "no answer in 0.1 s" in str(failure)
+
+
+def test_an_unknown_model_stops_everything():
+    with scripted_model(lambda asked: refusal(404, "The model does not exist")) as model:
+        failures = call(model, 5)
+    assert all(isinstance(failure, SetupError) for failure in failures)
+    assert len(model.requests) == 1
+
+
+def test_the_cap_counts_calls_in_flight():
+    with scripted_model(lambda asked: "oi", delay=0.05) as model:
+        results = call(model, 30, A_CENT_A_CALL, max_cost=Decimal("0.055"))
+    assert len(model.requests) == 5
+    assert sum(isinstance(result, RunStopped) for result in results) == 25
+
+
+def test_an_unpriced_model_has_a_token_cap():
+    with scripted_model(lambda asked: "oi") as model:
+        results = call(model, 10, max_tokens=3500)
+    assert len(model.requests) == 3
+    assert "unpriced tokens" in str(results[-1])
+
+
+def test_listed_prices_split_cached_from_fresh_input():
+    cost = listed_cost(Usage(fresh_input=528, cached_input=167_936, output=167), "gpt-5-mini", "openai")
+    assert (cost.cached_input, cost.total) == (Decimal("0.0041984"), Decimal("0.0046644"))
+    assert listed_cost(Usage(output=1), "home-made") is None
