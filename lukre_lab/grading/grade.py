@@ -1,11 +1,11 @@
 """Grades a transcript against its case."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
 from lukre_lab.common.errors import SetupError
 from lukre_lab.grading import records, reply, tools
-from lukre_lab.grading.evidence import Evidence, Grader
+from lukre_lab.grading.evidence import Evidence, Fault, Grader
 from lukre_lab.grading.numbers import grader as numbers
 from lukre_lab.results.transcript import Transcript
 from lukre_lab.results.trial import Verdict
@@ -57,7 +57,7 @@ def _follow(evidence: Evidence, checks: Mapping[str, _Check]) -> _Route:
 def _apply(name: str, check: _Check, evidence: Evidence) -> tuple[Verdict, int]:
     """The verdict, and how many faults are in it."""
     try:
-        faults = list(check.faults(evidence))
+        faults = _checked(check.faults(evidence), evidence.reply)
         verdict = Verdict(
             grader=name,
             outcome="fail" if faults else "pass",
@@ -70,3 +70,16 @@ def _apply(name: str, check: _Check, evidence: Evidence) -> tuple[Verdict, int]:
         reason = f"the grader raised {type(error).__name__}: {error}"
         return Verdict(grader=name, outcome="error", reason=reason, turn=evidence.turn, cause="grader error"), 0
     return verdict, len(faults)
+
+
+def _checked(result: object, reply: str) -> list[Fault]:
+    """Without this, a grader that returns "" or {} would pass."""
+    if isinstance(result, str | bytes | Mapping) or not isinstance(result, Iterable):
+        raise TypeError(f"a grader yields Faults or returns a list of them, not {type(result).__name__}")
+    faults = list(result)
+    for fault in faults:
+        if not isinstance(fault, Fault):
+            raise TypeError(f"a grader gives Faults, not {type(fault).__name__}")
+        if not all(0 <= start <= end <= len(reply) for start, end in fault.spans):
+            raise ValueError("a fault's spans must lie within the reply")
+    return faults
