@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../docs/case.schema.json
 tags: [smoke, capture]
 turns:
   - say: gastei 45,90 no mercado

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../docs/case.schema.json
 tags: [smoke, capture]
 turns:
   - say: almocei no restaurante hj, 38 reais

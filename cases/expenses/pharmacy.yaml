@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../docs/case.schema.json
 tags: [smoke, capture]
 turns:
   - say: comprei remédio na farmácia, deu 62 reais

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../docs/case.schema.json
 tags: [smoke, capture]
 turns:
   - say: paguei 23,50 de uber
