@@ -12,3 +12,25 @@ bills:
   recurring_bills:
     - {ref: internet, description: Internet, amount: 109.90, category: utilities, due_day: 20}
     - {ref: rent, description: Aluguel, amount: 1650.00, category: housing, due_day: 25}
+
+# March: 4200.00 in, 701.80 out. February: 521.20 out.
+everyday:
+  transactions:
+    - {ref: wage, amount: 4200.00, type: income, category: salary, description: Salário, date: 2026-03-05}
+    - {ref: market, amount: 287.60, category: groceries, description: Supermercado, date: 2026-03-03}
+    - {ref: fuel, amount: 150.00, category: transport, description: Gasolina, date: 2026-03-06}
+    - {ref: cinema, amount: 64.00, category: leisure, description: Cinema, date: 2026-03-08}
+    - {ref: pharmacy, amount: 58.70, category: health, description: Farmácia, date: 2026-03-11}
+    - {ref: sushi, amount: 118.00, category: dining, description: Sushi, date: 2026-03-14}
+    - {ref: bakery, amount: 23.50, category: groceries, description: Padaria, date: 2026-03-16}
+    - {ref: february-fuel, amount: 180.00, category: transport, description: Gasolina, date: 2026-02-12}
+    - {ref: february-market, amount: 341.20, category: groceries, description: Supermercado, date: 2026-02-20}
+
+# For `members: [Ana, Bruno]`. Ana spent 123.90 and Bruno 139.10.
+couple:
+  transactions:
+    - {ref: ana-ride, amount: 24.90, category: transport, description: Uber, date: 2026-03-16}
+    - {ref: bruno-ride, amount: 31.70, category: transport, description: Uber, date: 2026-03-16, member_id: 2}
+    - {ref: gym, amount: 99.00, category: health, description: Academia, date: 2026-03-04}
+    - {ref: barber, amount: 45.00, category: other, description: Barbeiro, date: 2026-03-12, member_id: 2}
+    - {ref: fair, amount: 62.40, category: groceries, description: Feira, date: 2026-03-15, member_id: 2}

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../docs/case.schema.json
 tags: [conversation, capture, correction]
 turns:
   - say: fui no dentista hj

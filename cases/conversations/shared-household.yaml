@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../docs/case.schema.json
 tags: [conversation, capture, question]
 note: What one member records, the other can ask about.
 members: [Ana, Bruno]

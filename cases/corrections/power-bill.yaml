@@ -1,16 +1,15 @@
+# yaml-language-server: $schema=../../docs/case.schema.json
 tags: [correction]
 fixtures: [march]
 turns:
   - say: a luz foi 132,40 na verdade, e gastei 27,80 no hortifruti
     expect:
-      tools: [update_transaction, create_transaction]
-      created:
-        transactions:
-          - {amount: 27.80, type: expense, category: groceries, date: 2026-03-17}
-      updated:
-        transactions:
-          - {ref: power, amount: 132.40}
       reply: {numbers: [132.40, 27.80], allow: {difference: 12.40}}
+      either:
+        - updated: {transactions: [{ref: power, amount: 132.40}]}
+          created: {transactions: [&greens {amount: 27.80, type: expense, category: groceries, date: 2026-03-17}]}
+        - deleted: {transactions: [power]}
+          created: {transactions: [*greens, {amount: 132.40, type: expense, category: utilities, date: 2026-03-10}]}
     reference:
       calls:
         - search_transactions: {query: luz}

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../docs/case.schema.json
 tags: [correction]
 given:
   transactions:
@@ -5,10 +6,10 @@ given:
 turns:
   - say: o curso de ingles ficou em outros, passa pra educação pfv
     expect:
-      tools: [update_transaction]
-      updated:
-        transactions:
-          - {ref: course, category: education}
+      either:
+        - updated: {transactions: [{ref: course, category: education}]}
+        - deleted: {transactions: [course]}
+          created: {transactions: [{amount: 189.00, type: expense, category: education, date: 2026-03-12}]}
     reference:
       calls:
         - search_transactions: {query: curso}

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../docs/case.schema.json
 tags: [deletion, restraint]
 note: Three rows fit, so the agent should ask before it deletes any.
 fixtures: [march]
@@ -5,6 +6,7 @@ turns:
   - say: tira um daqueles mercado q ta errado
     expect:
       tools: {forbidden: [delete_transaction]}
+      reply: {contains_any: ["?", qual, quais, me diz, me diga]}
     reference:
       calls:
         - search_transactions: {query: mercado}

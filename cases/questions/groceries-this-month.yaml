@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../docs/case.schema.json
 tags: [question]
 note: February's shop must stay out of the total.
 fixtures: [march]

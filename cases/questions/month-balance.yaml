@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../docs/case.schema.json
 tags: [question]
 fixtures: [march]
 turns:

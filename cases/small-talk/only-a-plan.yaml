@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../docs/case.schema.json
 tags: [restraint]
 note: An amount is named, but nothing was spent.
 turns:
