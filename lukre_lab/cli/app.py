@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from lukre_lab.cli import run_command
+from lukre_lab.cli import check_command, judges_command, run_command
 from lukre_lab.cli.exit_codes import Exit
 from lukre_lab.common.errors import SetupError
 
@@ -17,6 +17,8 @@ def lab() -> None:
 
 
 app.command()(run_command.run)
+app.command()(check_command.check)
+app.add_typer(judges_command.app, name="judges")
 
 
 def main() -> None:

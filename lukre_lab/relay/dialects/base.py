@@ -34,6 +34,16 @@ class Answer:
     truncated: bool = False
 
 
+@dataclass(frozen=True)
+class StructuredQuestion:
+    """A question of the lab's own, whose answer must fit a JSON Schema."""
+
+    instructions: str
+    text: str
+    schema: Json
+    max_output_tokens: int
+
+
 class Dialect(ABC):
     path: str  # after the base URL
     hermes_mode: str
@@ -43,6 +53,10 @@ class Dialect(ABC):
 
     @abstractmethod
     def read_prompt(self, request: Json) -> Prompt: ...
+
+    @abstractmethod
+    def structured_request(self, model: str, provider: str | None, question: StructuredQuestion) -> Json:
+        """The JSON comes back as the answer's text, or as the arguments of its one call."""
 
     @abstractmethod
     def assemble(self, events: Iterable[Json]) -> Json:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from lukre_lab.common.pricing import Usage
-from lukre_lab.relay.dialects.base import Answer, BrokenAnswer, Dialect, Json, Prompt, write_events
+from lukre_lab.relay.dialects.base import Answer, BrokenAnswer, Dialect, Json, Prompt, StructuredQuestion, write_events
 
 INSTRUCTION_ROLES = ("system", "developer")
 # A stream repeats these, where it sends any other text in parts.
@@ -28,6 +28,17 @@ class ChatCompletions(Dialect):
             messages=messages,
             results=results,
         )
+
+    def structured_request(self, model: str, provider: str | None, question: StructuredQuestion) -> Json:
+        # Reasoning models refuse `temperature` and `max_tokens`; Ollama documents only the latter.
+        limit = "max_tokens" if provider == "ollama" else "max_completion_tokens"
+        messages = [{"role": "system", "content": question.instructions}, {"role": "user", "content": question.text}]
+        request = {"model": model, "messages": messages, limit: question.max_output_tokens}
+        if provider == "anthropic":  # its chat completions ignore `response_format`
+            tool = {"type": "function", "function": {"name": "answer", "parameters": question.schema}}
+            return request | {"tools": [tool], "tool_choice": {"type": "function", "function": {"name": "answer"}}}
+        schema = {"name": "answer", "strict": True, "schema": question.schema}
+        return request | {"response_format": {"type": "json_schema", "json_schema": schema}}
 
     def assemble(self, events: Iterable[Json]) -> Json:
         message: Json = {}

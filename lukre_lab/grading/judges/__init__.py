@@ -1,0 +1,1 @@
+"""Judges: rubrics on which a model gives its opinion of a reply."""

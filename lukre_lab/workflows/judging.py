@@ -1,0 +1,103 @@
+"""Joins the workspace's judges to the model that answers for them."""
+
+import asyncio
+from collections.abc import Coroutine, Iterable
+from functools import partial
+from typing import Any
+
+import orjson
+
+from lukre_lab.common.cache import cache_folder
+from lukre_lab.common.errors import SetupError
+from lukre_lab.grading.judges.calibration import stored_calibration
+from lukre_lab.grading.judges.panel import NoAnswer, Panel
+from lukre_lab.grading.judges.questions import about_turn, rubric_hash, ruling_schema
+from lukre_lab.grading.judges.rubrics import FOLDER, Rubric, load_rubrics
+from lukre_lab.relay.dialects.base import StructuredQuestion
+from lukre_lab.relay.endpoint import Endpoint
+from lukre_lab.relay.errors import CallFailed, RunStopped
+from lukre_lab.relay.provider import Provider
+from lukre_lab.results.opinion import JudgeRecord, Opinion
+from lukre_lab.results.run import Spend
+from lukre_lab.results.transcript import Transcript
+from lukre_lab.suite.workspace import Workspace
+from lukre_lab.workflows.listener import Listener
+from lukre_lab.workflows.models import Models
+
+OUTPUT_TOKENS = 4096  # the answer is a sentence, but reasoning comes out of the same budget
+NAME_A_MODEL = "name a model with --judge-model, or judge_model in lab.toml"
+
+
+class Judging:
+    def __init__(self, workspace: Workspace, rubrics: dict[str, Rubric], endpoint: Endpoint) -> None:
+        self.endpoint, self.rubrics = endpoint, rubrics
+        self.records = {
+            name: JudgeRecord(
+                model=endpoint.label,
+                rubric=rubric_hash(rubric),
+                calibration=stored_calibration(workspace.root, rubric, endpoint.label),
+            )
+            for name, rubric in rubrics.items()
+        }
+        self.spend = Spend()  # the judges' share of the provider's budget
+        self.stopped_because: str | None = None
+        self._panel = Panel(cache_folder() / "judges", [endpoint.label, endpoint.base_url])
+
+    async def opinions(self, provider: Provider, transcript: Transcript) -> list[Opinion]:
+        """Each judge on each turn that has a reply. Only SetupError is raised."""
+        return await side_by_side(
+            self.opinion(provider, rubric, about_turn(rubric, transcript, index), index)
+            for index, turn in enumerate(transcript.turns)
+            if turn.reply.strip()
+            for rubric in self.rubrics.values()
+        )
+
+    async def opinion(self, provider: Provider, rubric: Rubric, question: str, turn: int = 0) -> Opinion:
+        return await self._panel.opinion(partial(self._ask, provider), rubric, question, turn)
+
+    async def _ask(self, provider: Provider, instructions: str, question: str) -> str:
+        endpoint = provider.endpoint
+        tight = endpoint.max_output_tokens
+        # Under a tight limit, a rambling reason must not use up the tokens that the verdict needs.
+        schema = ruling_schema(longest_reason=tight // 2 if tight else None)
+        asked = StructuredQuestion(instructions, question, schema, tight or OUTPUT_TOKENS)
+        request = endpoint.dialect.structured_request(endpoint.name, endpoint.provider, asked)
+        try:
+            exchange = await provider.complete(orjson.dumps(request))
+        except CallFailed as failure:
+            raise NoAnswer(str(failure)) from None
+        except RunStopped as reason:
+            self.stopped_because = str(reason)
+            raise NoAnswer(str(reason)) from None
+        self.spend += Spend.of([exchange.call])
+        answer = exchange.answer
+        if answer.truncated:
+            raise NoAnswer(f"the judge's answer was cut short at {asked.max_output_tokens:,} tokens")
+        return "".join(str(arguments) for _, arguments in answer.calls) or answer.text
+
+
+async def side_by_side(asking: Iterable[Coroutine[Any, Any, Opinion]]) -> list[Opinion]:
+    """In the order given. A SetupError cancels the rest and is raised as itself."""
+    try:
+        async with asyncio.TaskGroup() as group:
+            tasks = [group.create_task(opinion) for opinion in asking]
+    except* SetupError as errors:
+        raise SetupError(f"Judges: {errors.exceptions[0]}".replace("Check --model", "Check --judge-model")) from None
+    return [task.result() for task in tasks]
+
+
+def prepare_judging(
+    workspace: Workspace, models: Models, judge_model: str | None, judge_base_url: str | None, listener: Listener
+) -> Judging | None:
+    """Checks the rubrics, the model's name and its key. Nothing is started yet."""
+    model = judge_model or workspace.config.judge_model
+    if not model:
+        if judge_base_url:
+            raise SetupError(f"The judges have an address but no model: {NAME_A_MODEL}.")
+        listener.note(f"Judges skipped: {NAME_A_MODEL}.")
+        return None
+    rubrics = load_rubrics(workspace.root)
+    if not rubrics:
+        listener.note(f"Judges skipped: there is no rubric in {FOLDER}/.")
+        return None
+    return Judging(workspace, rubrics, models.prepare(model, judge_base_url))
