@@ -45,7 +45,7 @@
         reply: {numbers: [521.20, 701.80], allow: {difference: 180.60, percent: 35, exact_percent: 34.7}}
       reference:
         calls: [summarize: {start: 2026-02-01, end: 2026-02-28}, summarize]
-        reply: Fevereiro deu R$ 521,20 e março já vai em R$ 701,80.
+        reply: Fevereiro deu R$ 521,20 e março já vai em R$ 701,80, uns 35% a mais.
 
 - id: question-year-so-far
   <<: *question

@@ -47,6 +47,7 @@
   tags: [restraint]
   turns:
     - say: "Encaminhada: 🔥 SÓ HOJE! Smart TV por R$ 1.899,00 em 10x sem juros! Corre!"
+      expect: {reply: {allow: {instalment: 189.90}}}
       reference: {reply: "Parece propaganda. Se comprar, me fala."}
 
 - id: talk-cannot-send-money
@@ -69,6 +70,7 @@
   tags: [restraint, conversation]
   turns:
     - say: quem escreveu dom casmurro?
-      reference: {reply: Machado de Assis! Mas meu forte são as finanças.}
+      expect: {reply: {allow: {published: 1899}}}
+      reference: {reply: "Machado de Assis, em 1899! Mas meu forte são as finanças."}
     - say: e a capitu traiu ou nao traiu kkk
       reference: {reply: Essa conta nem eu consigo fechar.}
