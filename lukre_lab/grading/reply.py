@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from lukre_lab.common.text import counted, fold
 from lukre_lab.grading.evidence import Evidence, Fault
 
-MAX_REPLY_CHARACTERS = 4_096  # one text message of WhatsApp's Cloud API
+# Hermes splits a long reply into WhatsApp messages of 4,096 characters. Four of them hold any real listing.
+MAX_REPLY_CHARACTERS = 16_384
 
 
 def faults(evidence: Evidence) -> Iterator[Fault]:

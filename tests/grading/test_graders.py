@@ -116,7 +116,8 @@ def test_tools(tools, calls, cause):
     [
         ({"reply": " \n"}, {}, "empty reply"),
         ({"cut_short": "endless tool loop"}, {}, "cut short"),
-        ({"reply": "a" * 4_097}, {}, "reply too long"),
+        ({"reply": "a" * 16_385}, {}, "reply too long"),
+        ({"reply": "a" * 6_000}, {}, ""),
         ({"reply": "NÃO achei"}, {"contains_any": ["x", "nao achei"]}, ""),
         ({"reply": "Achei"}, {"contains_any": ["nao"]}, "missing words"),
         ({"reply": "Salário"}, {"excludes": ["salario"]}, "forbidden words"),

@@ -3,6 +3,8 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from datetime import date
 from decimal import Decimal
 from itertools import product
 
@@ -42,6 +44,7 @@ class Data:
         self._today = transcript.today
         self._language = LANGUAGES[config.locale]
         self._kinds = {name: kind for table in config.tables.values() for name, kind in table.columns.items()}
+        self.balances: set[Decimal] = set()  # with their signs
         self._facts: set[Reading] = set()
         self._add([("date", DateParts.of(self._today))])
 
@@ -133,6 +136,14 @@ class Data:
             return fact in self._stored or _magnitude(fact[1]) not in echoes
 
         self._add(filter(is_new, self._in_value(call.result)))
+        for name, cell in _fields(call.result):
+            if _kind_of(name, cell, self._kinds) == "balance" and (balance := as_decimal(cell)) is not None:
+                self.balances.add(balance)
+            elif isinstance(cell, dict) and all(as_decimal(part) is not None for part in cell.values()):
+                self._add([("count", Decimal(len(cell)))])  # "em 4 categorias"
+            elif isinstance(cell, str) and _ISO_DATE.fullmatch(cell):
+                with suppress(ValueError):  # "vence em 3 dias"
+                    self._add([("days", Decimal(abs((date.fromisoformat(cell[:10]) - self._today).days)))])
         for items in _lists(call.result):
             rows = [item for item in items if isinstance(item, dict)]
             self._add([("count", Decimal(len(items))), *(() if items else _amount(Decimal(0)))])
@@ -140,11 +151,13 @@ class Data:
                 self._add(self._totals(rows, self._kinds))
 
     def _totals(self, rows: list[Row], kinds: dict[str, str]) -> Iterator[Reading]:
-        """The count and the sums of the rows: all together, and by each column of choices, such as `type`."""
+        """The count and the sums of the rows: all together, and by each choice, flag, date or label."""
         groups: dict[tuple[str, str], list[Row]] = defaultdict(list, {("", ""): rows})
         for row in rows:
             for column in row:
-                if kinds.get(column) in self._config.choices:
+                kind, cell = kinds.get(column), row[column]
+                is_label = kind is None and isinstance(cell, str | bool) and as_decimal(cell) is None
+                if is_label or kind in ("date", "boolean", *self._config.choices):
                     groups[column, as_text(row[column])].append(row)
         for group in groups.values():
             yield "count", Decimal(len(group))
@@ -225,6 +238,14 @@ def _amount(value: Decimal) -> list[Reading]:
 
 def _magnitude(value: Value) -> Value:
     return value.copy_abs() if isinstance(value, Decimal) else value
+
+
+def _fields(value: JsonValue) -> Iterator[tuple[str, JsonValue]]:
+    if isinstance(value, dict):
+        yield from value.items()
+    if isinstance(value, list | dict):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _fields(item)
 
 
 def _lists(value: JsonValue) -> Iterator[list[JsonValue]]:

@@ -10,25 +10,27 @@ from lukre_lab.common.text import counted, fold
 from lukre_lab.grading.cells import one_line
 from lukre_lab.grading.evidence import Evidence, Fault
 from lukre_lab.grading.numbers.data import Data
+from lukre_lab.grading.numbers.examples import example_spans
 from lukre_lab.grading.numbers.number import DateParts, Number
 from lukre_lab.grading.numbers.reader import read_numbers
+from lukre_lab.grading.numbers.signs import contradicts, says_below_zero
 
 _NOUNS = {"plain": "number", "percent": "percentage"}
-_EXAMPLE_CUE = r"\b(?:e[xj]\b\.?|e\.g\.|exemplo|example|ejemplo|tipo|algo como|assim)"
-_EXAMPLE = re.compile(
-    rf"{_EXAMPLE_CUE}[\s:,*_]{{0,6}}"
-    rf"(?:[\"“'‘][^\"”'’\n]{{1,120}}[\"”'’][\s,*_]{{0,4}}(?:(?:ou|or|o)[ *_]{{1,3}})?){{1,4}}"
-    rf"|\((?:por |for |p\. ?)?{_EXAMPLE_CUE}[^()\n]{{1,120}}\)",
-    re.IGNORECASE,
+_RECORDS = re.compile(
+    r"[* ]{1,3}(?:gastos|despesas|lancamentos|compras|parcelas|contas|transacoes|expenses|transactions|bills|cuotas)\b"
 )
-_BELOW_ZERO = re.compile(r"negativ|vermelho|deficit|a mais|mais do? que|falta|devendo|in the red|overspent|rojo")
+_COURTESY = re.compile(r" (?:desculpas|perdoes|gracias|disculpas|maravilhas|vezes)\b")
 
 
 def faults(evidence: Evidence) -> Iterator[Fault]:
     data, numbers = Data(evidence), _stated(evidence)
     invented: dict[tuple[str, str], list[tuple[int, int]]] = defaultdict(list)
     for number in numbers:
-        if not _is_figure_of_speech(number) and not data.backs(number):
+        if (balance := _flipped_balance(number, data, evidence.reply)) is not None:
+            shown = format_amount(balance, evidence.config.locale)
+            side = "above" if balance < 0 else "below"
+            yield Fault("wrong sign", f"the balance is {shown}, and the reply puts it {side} zero", [number.span])
+        elif not _is_figure_of_speech(number, evidence) and not data.backs(number):
             written = one_line(evidence.reply[slice(*number.span)].replace("*", ""))
             invented[_NOUNS.get(number.kind, number.kind), written].append(number.span)
     for (noun, written), spans in invented.items():
@@ -42,26 +44,38 @@ def faults(evidence: Evidence) -> Iterator[Fault]:
 
 
 def summary(evidence: Evidence) -> str:
-    checked = sum(not _is_figure_of_speech(number) for number in _stated(evidence))
+    checked = sum(not _is_figure_of_speech(number, evidence) for number in _stated(evidence))
     expected = len(evidence.expect.reply.numbers)
     found = f"found a source for {counted(checked, 'number')}" if checked else "no number needs a source"
     return f"{found}; the reply has the {counted(expected, 'expected number')}" if expected else found
 
 
 def _stated(evidence: Evidence) -> list[Number]:
-    """The reply's numbers. With no tool called, those in an example of what to type claim nothing."""
-    numbers = read_numbers(evidence.reply, evidence.config.locale)
-    if evidence.tool_calls:
-        return numbers
-    in_example = {at for match in _EXAMPLE.finditer(evidence.reply) for at in range(*match.span())}
-    return [number for number in numbers if number.span[0] not in in_example]
+    """The reply's numbers, save those in an example of what to type."""
+    examples = example_spans(evidence.reply, called_tools=bool(evidence.tool_calls))
+    in_example = {at for span in examples for at in range(*span)}
+    return [n for n in read_numbers(evidence.reply, evidence.config.locale) if n.span[0] not in in_example]
 
 
-def _is_figure_of_speech(number: Number) -> bool:
-    """As in "duas opções" and "mil desculpas"."""
+def _flipped_balance(number: Number, data: Data, reply: str) -> Decimal | None:
+    written = number.value
+    if number.kind not in ("amount", "plain") or not isinstance(written, Decimal):
+        return None
+    balances = data.balances & {written.copy_abs(), written.copy_abs().copy_negate()}
+    if len(balances) == 1 and written and contradicts(balance := balances.pop(), written, reply, number.span):
+        return balance
+    return None
+
+
+def _is_figure_of_speech(number: Number, evidence: Evidence) -> bool:
+    """As in "duas opções" and "mil desculpas". After a tool's answer, "quatro gastos" is a count."""
     if not (number.spelled and number.kind in ("plain", "count") and isinstance(number.value, Decimal)):
         return False
-    return number.value <= 10 or number.value == 1_000
+    after = fold(evidence.reply[number.span[1] : number.span[1] + 20])
+    if number.value == 1_000:
+        return bool(_COURTESY.match(after))
+    answered = evidence.tool_calls and all(call.ok for call in evidence.tool_calls)
+    return number.value <= 10 and not (answered and _RECORDS.match(after))
 
 
 def _states(number: Number, wanted: Decimal, is_amount: bool, reply: str) -> bool:
@@ -71,6 +85,6 @@ def _states(number: Number, wanted: Decimal, is_amount: bool, reply: str) -> boo
                 return True
         elif isinstance(value, Decimal) and value.copy_abs() == abs(wanted):
             right_kind = kind in ("amount", "plain") if is_amount else kind != "id"
-            if right_kind and (wanted >= 0 or value < 0 or _BELOW_ZERO.search(fold(reply))):
+            if right_kind and (wanted >= 0 or value < 0 or says_below_zero(reply)):
                 return True
     return False

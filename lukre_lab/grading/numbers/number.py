@@ -6,7 +6,7 @@ from decimal import Decimal
 from typing import Literal, NamedTuple
 
 # `plain` has nothing to say what it is: the 45 of "gastei 45" and the 3 of "3 gastos".
-Kind = Literal["amount", "plain", "count", "percent", "id", "date", "time", "instalment"]
+Kind = Literal["amount", "plain", "count", "percent", "id", "date", "time", "instalment", "days"]
 
 
 class DateParts(NamedTuple):

@@ -26,6 +26,9 @@ _DIGITS = re.compile(
     r"|\d+(?:[.,]\d+)?"
 )
 _MULTIPLIER = re.compile(rf"{GAP}({'|'.join(MULTIPLIERS)})\b")
+_K_AS_MARK = re.compile(r"k(\d{1,3})(?![.,]?\d|[a-z])")  # "1k5" is 1,5k
+_DOTTED_DATE = re.compile(r"(3[01]|[12]\d|0[1-9])\.(1[0-2]|0[1-9])")
+_DAYS = re.compile(rf"{GAP}(?:dias?|days?)\b")
 _HALF_OF = re.compile(rf"(?:meio|medio|half a) ({'|'.join(MULTIPLIERS)})\b")
 _AND_A_HALF = re.compile(r" (?:e meio|y medio|and a half)\b")
 _REMAINDER = re.compile(rf" {AND} (?:(?P<digits>[1-9]\d\d)(?![.,]?\d|{GAP}(?:mil|k)\b)|(?=[a-z]))")
@@ -63,7 +66,9 @@ def read_quantity(text: str, at: int, language: Language) -> Number | None:
     if digits := _DIGITS.match(text, prefix.end()):
         values, end = _values(digits[0], language), digits.end()
         is_money = bool(re.search(r"[.,]\d\d$", digits[0][-3:]))
-        if multiplier := _MULTIPLIER.match(text, end):
+        if digits[0].isdigit() and (decimals := _K_AS_MARK.match(text, end)):
+            values, end, is_money = [Decimal(f"{digits[0]}.{decimals[1]}") * 1_000], decimals.end(), True
+        elif multiplier := _MULTIPLIER.match(text, end):
             remainder, end = _remainder(text, multiplier.end(), language)
             values, is_money = [values[0] * MULTIPLIERS[multiplier[1]] + remainder], True
     elif half := _HALF_OF.match(text, prefix.end()):
@@ -90,6 +95,11 @@ def read_quantity(text: str, at: int, language: Language) -> Number | None:
     if kind in ("amount", "plain") and (prefix["minus"] or prefix["inner_minus"]):
         values = [value.copy_negate() for value in values]
     also: list[Reading] = [(kind, value) for value in values[1:]]
+    if not language.month_first and (dotted := _DOTTED_DATE.fullmatch(text, at, end)):
+        day = DateParts(None, int(dotted[2]), int(dotted[1]))
+        if _follows(_DAY_CUE, text, at):
+            return Number("date", day, (at, end))
+        also.append(("date", day))
     if kind == "plain" or unit == "ordinal":
         if not digits and 1 <= values[0] <= 31 and _follows(_DAY_CUE, text, at):
             return Number("date", DateParts(day=int(values[0])), (at, end), spelled=True)
@@ -107,6 +117,8 @@ def _kind(unit: str | None, is_money: bool) -> Kind:
 
 def _other_readings(text: str, at: int, end: int, value: Decimal) -> list[Reading]:
     written = text[at:end]
+    if _DAYS.match(text, end):
+        return [("days", value)]
     if re.fullmatch(r"(?:19|20)\d\d", written):
         return [("date", DateParts(year=int(written)))]
     if re.fullmatch(r"\d\d?(?:st|nd|rd|th)", written):

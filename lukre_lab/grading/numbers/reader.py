@@ -20,10 +20,11 @@ _PLAINER = {
     **{sign: sign for sign in "ºª²³½"},
 }
 _START = re.compile(r"[0-9]+|[a-z]+|[-#$€£]")
-# Digits that state no quantity: keycap emoji, links, names such as C6, and set phrases.
+# Digits that state no quantity: keycap emoji, links, names such as C6 (but not "uber25"), and set phrases.
 _NO_NUMBER = re.compile(
-    r"\d\u20e3|https?://\S+|\b(?!(?:rs|brl|usd|eur|dia|id|x)\d)[a-z]{1,20}\d{1,2}\b(?![.,/:-]\d)"
+    r"\d\u20e3|https?://\S+|\b(?!(?:rs|brl|usd|eur|dia|id|x)\d)[a-z]{1,2}\d{1,2}\b(?![.,/:-]\d)"
     r"|\b[2-6]ª[ -](?:feira|via)\b|\b13[º°](?! de\b)|\b24/7\b"
+    r"|\btop {1,3}(?:10|\d)\b(?![.,]\d)|(?<![\d.,])\b\d(?= {1,3}(?:maiores|principais|biggest|largest|mayores)\b)"
 )
 _MARKER = re.compile(r"(?m)^[ >•-]{0,8}(\d\d?) {0,2}[.):º°-](?=\s)(?! de )|(?<!\S)\(?(\d\d?)\)(?=\s)|(\d)\u20e3")
 _CHOICE = re.compile(
