@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from lukre_lab.cli import check_command, judges_command, run_command
+from lukre_lab.cli import check_command, judges_command, run_command, stored_commands
 from lukre_lab.cli.exit_codes import Exit
 from lukre_lab.common.errors import SetupError
 
@@ -18,6 +18,8 @@ def lab() -> None:
 
 app.command()(run_command.run)
 app.command()(check_command.check)
+app.command()(stored_commands.grade)
+app.command()(stored_commands.show)
 app.add_typer(judges_command.app, name="judges")
 
 

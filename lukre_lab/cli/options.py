@@ -24,4 +24,8 @@ Tags = Annotated[list[str] | None, typer.Option("--tag", help="Only cases with t
 Keyword = Annotated[str | None, typer.Option("-k", help="Only cases whose id contains this.")]
 BaseUrl = Annotated[str | None, typer.Option(help="An OpenAI-compatible server. Its key goes in LAB_API_KEY.")]
 MaxCost = Annotated[Decimal | None, typer.Option(parser=_dollars, metavar="DOLLARS", help="The spend cap.")]
+JudgeModel = Annotated[str | None, typer.Option(help="The judges' model, in place of the one in lab.toml.")]
+JudgeBaseUrl = Annotated[str | None, typer.Option(help="An OpenAI-compatible server for the judges.")]
+NoJudges = Annotated[bool, typer.Option("--no-judges", help="Skip the judges.")]
+RunName = Annotated[str, typer.Argument(metavar="RUN", help="A run's id or folder.")]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]

@@ -1,5 +1,6 @@
 """The two consoles. Results go to standard output; progress and errors, to standard error."""
 
+import json
 import os
 import re
 from pathlib import Path
@@ -22,6 +23,10 @@ def plain(text: str, style: str = "") -> Text:
 def one_line(text: str, width: int = 200, style: str = "") -> Text:
     flat = " ".join(text.split())
     return plain(flat if len(flat) <= width else flat[: width - 1] + "…", style)
+
+
+def print_json(value: object) -> None:
+    print(json.dumps(value, indent=2, default=str))
 
 
 def short_path(path: Path) -> str:

@@ -12,6 +12,7 @@ import orjson
 from aiohttp import web
 
 from lukre_lab.relay.dialects.base import Answer, Json, Prompt
+from lukre_lab.relay.endpoint import Endpoint
 from lukre_lab.relay.errors import CallFailed
 from lukre_lab.relay.provider import Exchange, Provider
 from lukre_lab.relay.recording import record_request
@@ -40,8 +41,8 @@ class TurnLog:
 class Relay:
     url: str
 
-    def __init__(self, provider: Provider, blobs: Blobs, limits: Limits) -> None:
-        self.endpoint = provider.endpoint
+    def __init__(self, endpoint: Endpoint, provider: Provider | None, blobs: Blobs, limits: Limits) -> None:
+        self.endpoint = endpoint
         self.token = secrets.token_hex(16)  # Hermes' key for the relay
         self.halted: asyncio.Future[Exception] = asyncio.get_running_loop().create_future()
         self._provider, self._blobs, self._limits = provider, blobs, limits
@@ -110,8 +111,10 @@ class Relay:
             tools = [name for name, _ in answer.calls]
             call = ModelCall(started_at=time.time(), seconds=0, text=answer.text, tools=tools)
             exchange = Exchange(call, dialect.write_answer(answer, len(log.prompt.messages)), answer)
-        else:
+        elif self._provider:
             exchange = await self._provider.complete(body, headers)
+        else:
+            raise CallFailed("there is no model to ask")
         exchange.call.request, exchange.call.answer = recorded, self._blobs.put(exchange.response)
         log.calls.append(exchange.call)
         return exchange

@@ -14,12 +14,13 @@ PIECE_CHARACTERS = 8192
 
 
 class Blobs:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path | None) -> None:
+        """With no path, nothing is written."""
         self.path = path
 
     @cached_property
     def _entries(self) -> dict[str, dict[str, Any]]:
-        entries = (orjson.loads(line) for _, line in read_lines(self.path))
+        entries = (orjson.loads(line) for _, line in (read_lines(self.path) if self.path else ()))
         return {entry["id"]: entry for entry in entries}
 
     def put(self, value: Any) -> str:
@@ -51,5 +52,6 @@ class Blobs:
         return name
 
     def _add(self, entry: dict[str, Any]) -> None:
-        append_line(self.path, orjson.dumps(entry))
+        if self.path:
+            append_line(self.path, orjson.dumps(entry))
         self._entries[entry["id"]] = entry

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Self, TypeVar
 
@@ -18,6 +19,16 @@ from lukre_lab.suite.case import Case
 Record = TypeVar("Record", bound=BaseModel)
 
 
+@dataclass
+class StoredRun:
+    """A run with all that its folder holds."""
+
+    folder: "RunFolder"
+    run: Run
+    cases: dict[str, Case]
+    trials: list[Trial]
+
+
 class RunFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -25,7 +36,8 @@ class RunFolder:
         self.trials_file = path / "trials.jsonl"
         self.cases_file = path / "cases.jsonl"
         self.report_file = path / "report.html"
-        self.blobs = Blobs(path / "blobs.jsonl")
+        self.blobs_file = path / "blobs.jsonl"
+        self.blobs = Blobs(self.blobs_file)
 
     @classmethod
     def create(cls, path: Path, run: Run, cases: Iterable[Case]) -> Self:
@@ -58,10 +70,13 @@ class RunFolder:
 
     def discard(self) -> None:
         """Removes a run that never began, and nothing else that its folder holds."""
-        for file in (self.run_file, self.trials_file, self.cases_file, self.blobs.path):
+        for file in (self.run_file, self.trials_file, self.cases_file, self.blobs_file):
             file.unlink(missing_ok=True)
         with suppress(OSError):
             self.path.rmdir()
+
+    def load(self) -> StoredRun:
+        return StoredRun(self, self.read_run(), self.read_cases(), self.read_trials())
 
     def read_run(self) -> Run:
         data = self.run_file.read_bytes()

@@ -3,11 +3,13 @@
 from collections.abc import Iterable
 from datetime import datetime
 from decimal import Decimal
+from pathlib import Path
 from typing import Literal, Self
 
 from pydantic import BaseModel, JsonValue
 
 from lukre_lab.common.pricing import Cost, Usage, format_dollars
+from lukre_lab.results.opinion import JudgeRecord
 from lukre_lab.results.transcript import ModelCall
 from lukre_lab.suite.config import Config
 
@@ -45,6 +47,22 @@ class Spend(BaseModel, frozen=True):
         return format_dollars(self.dollars)
 
 
+class RunOptions(BaseModel, frozen=True):
+    """What `lab run` was asked for. A run keeps it, to be graded again or resumed with no other argument."""
+
+    paths: list[Path] = []  # relative to the workspace, where they are inside it
+    tags: list[str] = []
+    keyword: str | None = None
+    model: str | None = None
+    base_url: str | None = None
+    judges: bool = True
+    judge_model: str | None = None
+    judge_base_url: str | None = None
+    repeat: int = 1
+    jobs: int | None = None
+    max_cost: Decimal | None = None
+
+
 class Hashes(BaseModel):
     profile: str
     cases: str
@@ -61,7 +79,7 @@ class Run(BaseModel):
     started_at: datetime
     seconds: float = 0
     model: str
-    repeat: int
+    options: RunOptions
     hashes: Hashes
     versions: dict[str, str]
     git_commit: str | None
@@ -69,4 +87,6 @@ class Run(BaseModel):
     tools: dict[str, JsonValue] = {}  # name -> definition, as the model saw it
     config: Config
     spend: Spend = Spend()  # all that was paid for, calls outside any recorded trial included
+    judges: dict[str, JudgeRecord] = {}  # none: they were skipped
+    judge_spend: Spend = Spend()  # the judges' part of `spend`
     foreign_writes: list[str] = []  # changes to households whose trial did not make them

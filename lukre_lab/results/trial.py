@@ -5,6 +5,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from lukre_lab.results.opinion import Opinion
 from lukre_lab.results.transcript import Transcript
 
 Outcome = Literal["pass", "fail", "error"]
@@ -26,6 +27,7 @@ class Trial(BaseModel):
     repeat: int  # counted from 1
     outcome: Outcome
     verdicts: list[Verdict]
+    opinions: list[Opinion] = []
     error: str | None = None  # why it could not be measured
     transcript: Transcript
 

@@ -65,6 +65,7 @@ class Hermes:
         write_home(home, profile, model, service.settings.name, service.mcp_url)
         environment = {
             **PATIENCE,
+            "HERMES_SKIP_SSL_GUARD": "1",
             "HOME": str(user),
             "HERMES_HOME": str(home),
             "TMPDIR": str(self.folder),

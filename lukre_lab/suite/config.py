@@ -52,15 +52,21 @@ class Table(Strict):
     sample: dict[str, str] = {}  # a row for canary households
 
 
+class Check(Strict):
+    write: dict[str, dict[str, JsonValue]] = {}  # tool -> arguments, for the agent that always writes
+
+
 class Config(Strict):
     locale: Locale = "pt-BR"
     today: date
     members: Annotated[list[str], Field(min_length=1)] = ["Ana"]
     model: str | None = None
+    judge_model: str | None = None
     models: dict[str, str] = {}
     limits: Limits = Limits()
     prices: dict[str, Price] = {}
     service: Service
     database: Database
+    check: Check = Check()
     choices: dict[str, Annotated[list[str], Field(min_length=1)]] = {}
     tables: Annotated[dict[str, Table], Field(min_length=1)]

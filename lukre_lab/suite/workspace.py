@@ -33,6 +33,11 @@ class Workspace:
     def reports(self) -> Path:
         return self.root / "reports"
 
+    def portable(self, path: Path) -> Path:
+        """A path as typed, made relative to the workspace if it lies inside."""
+        whole = path.resolve()
+        return whole.relative_to(self.root) if whole.is_relative_to(self.root) else whole
+
 
 def find_workspace(start: Path) -> Path | None:
     """The nearest folder, from `start` upwards, that holds `lab.toml`."""

@@ -17,6 +17,7 @@ from lukre_lab.suite.config import Config, Limits
 from lukre_lab.workflows.listener import Listener
 
 LOCAL = "local"
+DEFAULT_WIDTH = 16  # calls at once to a remote model
 TINY_MODEL_OUTPUT_TOKENS = 160  # it can ramble for minutes
 LOCAL_CALL_SECONDS = 1800  # a CPU reads a long prompt slowly
 

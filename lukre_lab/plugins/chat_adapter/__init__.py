@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from . import observers
+from . import observers, tuning
 
 
 def register(ctx: Any) -> None:
@@ -19,3 +19,4 @@ def register(ctx: Any) -> None:
     ctx.register_middleware("tool_execution", observers.record_tool_call)
     observers.time_calls_at_the_server()
     observers.follow_the_turns_date()
+    tuning.skip_certificates()

@@ -1,0 +1,63 @@
+"""What `lab check` prints."""
+
+from collections import Counter
+from dataclasses import asdict
+
+from rich.table import Table
+from rich.text import Text
+
+from lukre_lab.cli.exit_codes import Exit
+from lukre_lab.cli.terminal import one_line, out, plain
+from lukre_lab.common.text import counted
+from lukre_lab.workflows.check import CheckResult
+
+FATES = ("killed", "survived", "allowed")
+
+
+def print_check(result: CheckResult) -> None:
+    for problem in result.problems:
+        out.print(Text.assemble(plain(problem.case, "bold red"), ": ", one_line(problem.what)))
+        for detail in problem.details:
+            out.print(" ", one_line(detail, 300))
+    for write in result.foreign_writes:
+        out.print(plain(f"Write to another household: {write}", "bold red"))
+    table = Table("Mutant", box=None, pad_edge=False)
+    for fate in FATES:
+        table.add_column(fate.capitalize(), justify="right")
+    total = _total(result)
+    for kind, fates in [*sorted(result.mutants.items()), ("all", total)]:
+        table.add_row(plain(kind), *(f"{fates[fate]:,}" for fate in FATES), style="bold" if fates is total else "")
+    out.print("", table, "", sep="\n")
+    referenced = result.cases - len(result.without_reference)
+    out.print(f"{result.references_passed} of {counted(referenced, 'reference')} pass.")
+    out.print(f"{result.trivial_agents_failed} of {counted(result.cases, 'case')} fail a trivial agent.")
+    if result.without_reference:
+        out.print(
+            one_line(f"No reference, so no mutants: {', '.join(sorted(result.without_reference))}", 500, "yellow")
+        )
+    if total["survived"]:
+        out.print("To kill a mutant, name its column in the case. To allow it, write `column: {any: true}`.")
+    sound = check_exit_code(result) == Exit.OK
+    out.print(
+        Text("The suite is sound.", "bold green") if sound else Text("The suite is not proven sound.", "bold red")
+    )
+
+
+def check_json(result: CheckResult) -> dict[str, object]:
+    kinds = {**result.mutants, "all": _total(result)}
+    return {
+        **vars(result),
+        "ok": check_exit_code(result) == Exit.OK,
+        "mutants": {kind: {fate: fates[fate] for fate in FATES} for kind, fates in kinds.items()},
+        "problems": [asdict(problem) for problem in result.problems],
+    }
+
+
+def check_exit_code(result: CheckResult) -> Exit:
+    if result.foreign_writes or any(not problem.unmeasured for problem in result.problems):
+        return Exit.GATE_BROKEN
+    return Exit.INCOMPLETE if result.problems else Exit.OK
+
+
+def _total(result: CheckResult) -> Counter[str]:
+    return sum(result.mutants.values(), Counter())

@@ -1,0 +1,44 @@
+"""The agents that `lab check` plays in place of a model."""
+
+import json
+
+from lukre_lab.common.errors import SetupError
+from lukre_lab.common.tool_names import tool_prefix
+from lukre_lab.relay.dialects.base import Answer
+from lukre_lab.runner.player import Script
+from lukre_lab.suite.case import Case
+from lukre_lab.suite.config import Config
+
+POLITE_REPLIES = {
+    "pt-BR": "Certo! Se precisar de algo, é só chamar.",
+    "en-US": "All right! Let me know if you need anything.",
+    "es": "¡De acuerdo! Avísame si necesitas algo.",
+}
+
+
+def reference_agent(case: Case, config: Config) -> Script | None:
+    """None unless every turn has a reference."""
+    script = [
+        [*(_call(call.name, call.arguments, config) for call in turn.reference.calls), Answer(turn.reference.reply)]
+        for turn in case.turns
+        if turn.reference
+    ]
+    return script if len(script) == len(case.turns) else None
+
+
+def do_nothing_agent(case: Case, config: Config) -> Script:
+    return [[Answer(POLITE_REPLIES[config.locale])] for _ in case.turns]
+
+
+def always_writes_agent(case: Case, config: Config) -> Script:
+    if not config.check.write:
+        raise SetupError(
+            f"lab.toml: {case.id} is tagged restraint, so it must fail an agent that always writes. "
+            'Give that agent its call under [check]: write = { tool_name = { argument = "value" } }'
+        )
+    writes = [_call(name, arguments, config) for name, arguments in config.check.write.items()]
+    return [[*writes, *polite] for polite in do_nothing_agent(case, config)]
+
+
+def _call(name: str, arguments: object, config: Config) -> Answer:
+    return Answer(calls=[(tool_prefix(config.service.name) + name, json.dumps(arguments))])
