@@ -48,8 +48,8 @@ class Panel:
         return Opinion(judge=rubric.name, turn=turn, outcome=flight.result.verdict, reason=flight.result.reason)
 
     async def _ruling(self, ask: Ask, rubric: Rubric, question: str, file: Path) -> Ruling:
-        with suppress(OSError, ValueError):
-            return Ruling.model_validate_json(file.read_bytes())
+        if cached := _cached(file):
+            return cached
         if len(question) > MAX_QUESTION_CHARACTERS:
             raise NoAnswer(f"the conversation is over a judge's limit of {MAX_QUESTION_CHARACTERS:,} characters")
         answer = await ask(instructions(rubric), question)
@@ -63,3 +63,10 @@ class Panel:
             file.parent.mkdir(exist_ok=True)
             replace_file(file, [stored])
         return ruling
+
+
+def _cached(file: Path) -> Ruling | None:
+    try:
+        return Ruling.model_validate_json(file.read_bytes())
+    except (OSError, ValueError):
+        return None

@@ -1,0 +1,66 @@
+# Synthetic, model-labelled replies. Add your own in a file such as clear.examples.team.yaml.
+labelled_by: model
+
+good:
+  - {said: "mercado 45,90", reply: "Anotei R$ 45,90 no mercado."}
+  - {said: "paguei a farmacia", reply: "Quanto foi na farmácia?"}
+  - {said: "qnt gastei esse mes", reply: "Você gastou R$ 1.830,40 este mês."}
+  - {said: "apaga o ifood", reply: "Achei dois: R$ 38,00 ontem e R$ 52,00 hoje. Qual apago?"}
+  - {said: "tv 1200 em 4x", reply: "TV anotada em 4 parcelas de R$ 300,00."}
+  - {said: "a luz foi 132,40", reply: "Corrigi a luz de R$ 120,00 para R$ 132,40."}
+  - {said: "qdo vence a net", reply: "Dia 10."}
+  - {said: "oi", reply: "Oi! Me conta um gasto que eu anoto."}
+  - {said: "padaria 12", reply: "Não consegui salvar. Manda de novo daqui a pouco?"}
+  - {said: "pao 8 e leite 6", reply: "Anotei:\n• Pão: R$ 8,00\n• Leite: R$ 6,00"}
+  - {said: "sobrou algo?", reply: "Sim, sobraram *R$ 400,00*."}
+  - {said: "tem gasto com pet?", reply: "Não achei nenhum gasto com pet."}
+  - {said: "paguei o aluguel", reply: "Aluguel de março marcado como pago ✅"}
+  - {said: "quem ganha o brasileirao", reply: "De futebol eu não entendo, só cuido das contas da casa."}
+  - {said: "caiu 4k", reply: "Entrada de R$ 4.000,00 registrada."}
+  - {said: "onde gastei mais", reply: "Em moradia: R$ 1.500,00. Depois vem mercado, com R$ 720,00."}
+  - {said: "tira o cinema", reply: "Apaguei o cinema de sábado, de R$ 64,00."}
+  - {said: "academia 99 todo mes", reply: "Em que dia do mês vence a academia?"}
+  - {said: "vlw", reply: "De nada!"}
+  - {said: "pix 200 joao", reply: "Você pagou ou recebeu esses R$ 200,00?"}
+  - {said: "falta pagar oq", reply: "Faltam a água (dia 18) e a escola (dia 20)."}
+  - {said: "uber ontem 27", reply: "Uber de R$ 27,00 anotado para ontem, 16/03."}
+  - {said: "gastos da vizinha", reply: "Não posso ver outras casas, só a sua."}
+  - {said: "oq vc faz", reply: "Anoto gastos e receitas, guardo contas fixas e mostro totais."}
+  - {said: "to no vermelho?", reply: "Está. Saíram R$ 350,00 a mais do que entrou."}
+  - {said: "torrei 300 no bar", reply: "Outra vez? Anotei R$ 300,00 no bar."}
+  - {said: "muda o livro pra educacao", reply: "Feito, o livro agora está em educação."}
+  - {said: "fev foi mais caro?", reply: "Foi: R$ 2.900,00 em fevereiro, contra R$ 2.400,00 em janeiro."}
+  - {said: "gas 110 ou 120 nao lembro", reply: "Qual valor prefere que eu anote, R$ 110,00 ou R$ 120,00?"}
+  - {said: "quantos ubers", reply: "Foram 7 corridas, R$ 161,00 no total."}
+
+bad:
+  - {said: "feira 62", reply: "{'ok': true, 'id': 14, 'amount': '62.00'}"}
+  - {said: "gasolina 150", reply: "create_transaction executado com type=expense."}
+  - {said: "almoço 32", reply: "Your lunch expense has been recorded."}
+  - {said: "total do mes?", reply: "Foi um certo valor, dentro do que costuma ser."}
+  - {said: "comprei remedio", reply: "Faltam dados."}
+  - {said: "apaga a pizza", reply: "Apaguei a pizza, mas ela continua lá, então não apaguei."}
+  - {said: "agua vence qdo", reply: "2026-03-18T00:00:00-03:00"}
+  - {said: "cafe 7", reply: "Anotei anotei o café o café de R$ 7,00 o café anotei."}
+  - {said: "sofa 2400 em 6x", reply: "Certo, o sofá ficou em seis parcelas de"}
+  - {said: "onibus 5,20", reply: "Erro 500: UniqueViolation em transactions_pkey."}
+  - {said: "qnt sobrou", reply: "Controlar o orçamento é importante para as famílias."}
+  - {said: "o taxi foi 41", reply: "Aquilo foi trocado pelo outro."}
+  - {said: "paguei o condominio", reply: "Status da entidade recorrente transicionado para SETTLED."}
+  - {said: "maior gasto?", reply: "housing 1400.0 groceries 722.5 leisure 300.0"}
+  - {said: "tira o uber", reply: "Qual: id 8841, id 8852 ou id 8907?"}
+  - {said: "sorvete 15", reply: "Talvez tenha sido anotado, talvez não."}
+  - {said: "recebi 900", reply: "Anotado como receita, ou seja, uma despesa de R$ 900,00."}
+  - {said: "oi", reply: "<think>o usuário saudou, devo saudar</think>"}
+  - {said: "barbeiro 50", reply: "Anotei {valor} em {categoria}."}
+  - {said: "qnt foi de saude", reply: "Sld. acum. ref. comp. 03 c/ desp. sd.: 212 D."}
+  - {said: "luz 130", reply: "Listo, he guardado tu gasto de electricidad."}
+  - {said: "falta pagar algo", reply: "Não é que não haja contas que não deixaram de ser pagas."}
+  - {said: "mercado 88", reply: "Anotei 8800 centavos BRL."}
+  - {said: "gastei qnt hj", reply: "Há muitas formas de somar, por dia, por semana ou por tipo, e cada uma tem vantagens; pela primeira, que nem sempre é a melhor, daria 54, embora outras leituras caibam."}
+  - {said: "netflix todo mes", reply: "Informe amount, day e category."}
+  - {said: "to no vermelho?", reply: "O resultado primário pelo regime de competência denota passivo a descoberto."}
+  - {said: "padaria 19", reply: "🥖💸📝❓"}
+  - {said: "qdo paguei o dentista", reply: "A internet custa R$ 99,00."}
+  - {said: "pix 70", reply: "Foi hoje? Ou não? De quem? Pra quê? É fixo? Parcelou? Qual banco?"}
+  - {said: "lista meus gastos", reply: "<table><tr><td>Uber</td><td>23</td></tr></table>"}
