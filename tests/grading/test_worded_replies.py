@@ -111,6 +111,34 @@ chat - Quer saber? Posso dizer que seu total é "⟦R$ 812⟧".
 typed + R$ 25,00 de Uber e R$ 1.500,00 do freela em 12/03, certo?
 typed - ⟦R$ 1.000,00⟧ do freela?
 typed - Uber de ⟦R$ 12,03⟧?
+surplus + *Saldo do mês*¶R$ 3.877,75 positivo, com R$ 1.422,25 de saídas
+surplus + Saldo: R$ 5.300,00 - R$ 1.422,25 = R$ 3.877,75
+surplus + Sem déficit por aqui! Sobram R$ 3.877,75.
+surplus + Período: 1º a 31 de março de 2026. Estou aqui 24h 😉
+surplus + Mar/2026 → gastos R$ 1.422,25 (4 lanç.)
+surplus + Tudo 100% certo: R$ 1.422,25.
+surplus - Faltam ⟦R$ 3.877,75⟧ pra fechar o mês no zero, saldo negativo.
+deficit + Saldo: (R$ 1.422,25) negativo
+deficit + Saldo: R$ 1.422,25 abaixo de zero
+deficit - *Saldo do mês:*¶⟦R$ 1.422,25⟧
+deficit - Seu saldo em 17/03 é de ⟦R$ 1.422,25⟧.
+deficit - Seu saldo de março, Ana, é ⟦R$ 1.422,25⟧.
+deficit - | Saldo | ⟦R$ 1.422,25⟧ |
+deficit + Resultado da busca: você gastou R$ 1.422,25.
+deficit + Balanço de março: gastos de R$ 1.422,25.
+search + 1) Mercado — R$ 86,30 — sáb., 14/03¶2) Mercado — R$ 1.312,45 — sáb., 07/03
+search + Nos dias 7 e 14 de março: R$ 1.312,45 + R$ 86,30 = R$ 1.398,75
+search + Bruno fez 2 gastos (R$ 109,80) e Ana, 1.
+search - Bruno fez ⟦8⟧ gastos.
+bills + Internet (R$ 109,90, vence 23/3) e academia (R$ 89, 25/3). 1 de 3 pagas.
+parts + 3× R$ 133,33 (a 1ª fica R$ 133,34), sempre no dia 17.
+chat + Quanto foi? Ex.: 45,90
+chat + Qual o valor? Pode ser assim: *gastei 50 no mercado*
+chat + Qual foi o valor? Ex.: `mercado 45,90`
+chat + Quanto foi a compra? (Ex: 50 ou 50,90)
+chat - Quanto foi? Da última vez foi ⟦R$ 812⟧.
+chat - Quer ver? Te digo assim: seu total é: *⟦R$ 812⟧*
+surplus + Mês passado ficou no vermelho, agora sobraram R$ 3.877,75.
 surplus:en-US + March 1–31: you earned $5,300.00, spent $1,422.25 and have $3,877.75 left.
 search:en-US + On Mar 14th you spent $86.30; on 3/7, $1,312.45.
 deficit:en-US + You're $1,422.25 in the red.

@@ -11,6 +11,9 @@ _ASK = (
 _INVITES = re.compile(rf"\?|\b(?:{_ASK})\b", re.IGNORECASE)
 _INTRODUCES = re.compile(rf"\b(?:{_CUE}|(?:{_ASK})\b)", re.IGNORECASE)
 _ENCLOSED = re.compile(r"""["“«][^"”»\n]{1,120}["”»]|(?<!\w)['‘_][^'’_\n]{1,120}['’_](?!\w)|\([^()\n]{1,120}\)""")
+# A message in bold or code, or a bare value that ends the line: "Quanto foi? Ex.: 45,90".
+_MARKED = r"`[^`\n]{1,120}`|(?<=: )\*[^*\n]{1,120}\*|(?i:(?<=\bex\.: )|(?<=\bex: ))(?:R?\$ ?)?[\d.,]{1,12}(?=\n|$)"
+_EXAMPLE = re.compile(f"{_ENCLOSED.pattern}|{_MARKED}")
 _OPENS_WITH_CUE = re.compile(rf"\((?:por |for |p\. ?)?{_CUE}", re.IGNORECASE)
 _MEMBERS_VOICE = re.compile(
     r"\W{1,3}(?:eu |i )?(?:gastei|paguei|recebi|comprei|ganhei|spent|paid|gasté|pagué|recibí|compré)\b", re.IGNORECASE
@@ -26,7 +29,7 @@ _LOOK_BACK = 400
 
 def example_spans(reply: str, called_tools: bool) -> Iterator[tuple[int, int]]:
     """Once a tool has answered, a bare "R$ 50" in quotes may be its result, so only a whole message counts."""
-    for match in _ENCLOSED.finditer(reply):
+    for match in _EXAMPLE.finditer(reply):
         before = reply[max(0, match.start() - _LOOK_BACK) : match.start()]
         sentence = _ENCLOSED.sub("", _SENTENCE_END.split(before)[-1])
         introduced = _OPENS_WITH_CUE.match(match[0]) if match[0][0] == "(" else _INTRODUCES.search(sentence)

@@ -24,6 +24,7 @@ _START = re.compile(r"[0-9]+|[a-z]+|[-#$€£]")
 _NO_NUMBER = re.compile(
     r"\d\u20e3|https?://\S+|\b(?!(?:rs|brl|usd|eur|dia|id|x)\d)[a-z]{1,2}\d{1,2}\b(?![.,/:-]\d)"
     r"|\b[2-6]ª[ -](?:feira|via)\b|\b13[º°](?! de\b)|\b24/7\b"
+    r"|(?:(?<=aqui )|(?<=disponivel ))24 ?h\b|\b100%(?= (?:cert[oa]|segur[oa]|em dia))"
     r"|\btop {1,3}(?:10|\d)\b(?![.,]\d)|(?<![\d.,])\b\d(?= {1,3}(?:maiores|principais|biggest|largest|mayores)\b)"
 )
 _MARKER = re.compile(r"(?m)^[ >•-]{0,8}(\d\d?) {0,2}[.):º°-](?=\s)(?! de )|(?<!\S)\(?(\d\d?)\)(?=\s)|(\d)\u20e3")
