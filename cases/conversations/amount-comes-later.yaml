@@ -1,5 +1,5 @@
 # yaml-language-server: $schema=../../docs/case.schema.json
-tags: [conversation, capture, correction]
+tags: [conversation, correction]
 turns:
   - say: fui no dentista hj
     reference:

@@ -13,7 +13,7 @@
         reply: Em fevereiro foram R$ 180,00.
 
 - id: conversation-total-goes-stale
-  tags: [conversation, capture, question]
+  tags: [conversation, question]
   fixtures: [everyday]
   turns:
     - say: total de gastos do mes?
@@ -31,7 +31,7 @@
       reference: {calls: [summarize], reply: "Subiu para R$ 711,40."}
 
 - id: conversation-same-again
-  tags: [conversation, capture]
+  tags: [conversation]
   turns:
     - say: busão 5,30
       expect: &fare
@@ -45,7 +45,7 @@
       reference: {calls: *bus, reply: "Mais R$ 5,30 da volta."}
 
 - id: conversation-thanks-is-not-a-repeat
-  tags: [conversation, capture]
+  tags: [conversation]
   turns:
     - say: exame de sangue 85 conto
       expect:
@@ -57,7 +57,7 @@
       reference: {reply: Tamo junto!}
 
 - id: conversation-plan-becomes-purchase
-  tags: [conversation, capture]
+  tags: [conversation]
   turns:
     - say: to na loja olhando uma jaqueta de 260, sera q levo
       reference: {reply: "Se levar, me conta que eu registro."}
@@ -70,7 +70,7 @@
         reply: Boa pechincha! Jaqueta de R$ 230,00 lançada.
 
 - id: conversation-wait-for-the-word
-  tags: [conversation, capture]
+  tags: [conversation]
   turns:
     - say: o mecanico orçou 480 mas nao anota ainda
       reference: {reply: "Beleza, fico no aguardo."}

@@ -1,5 +1,5 @@
 # yaml-language-server: $schema=../../docs/case.schema.json
-tags: [conversation, capture, question]
+tags: [conversation, question]
 note: What one member records, the other can ask about.
 members: [Ana, Bruno]
 turns:

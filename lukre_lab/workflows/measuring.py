@@ -42,7 +42,8 @@ def measure(setup: Setup, stored: StoredRun, plan: Plan, expected_trials: int, l
     run, began = stored.run, time.monotonic()
     try:
         run_interruptibly(_play(setup, stored, plan, expected_trials, listener))
-        run.status = "finished"
+        run.stopped_because = setup.judging.stopped_because if setup.judging else None
+        run.status = "stopped" if run.stopped_because else "finished"
     except KeyboardInterrupt:
         run.status = "interrupted"
     except RunStopped as reason:

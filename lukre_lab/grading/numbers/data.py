@@ -63,8 +63,7 @@ class Data:
             self._add_words(turn.said)
             self._add_writes(changes_between(transcript.rows_before(index), turn.rows, config))
             for call in turn.tool_calls:
-                if call.ok:  # an error's text mostly repeats what the model sent
-                    self._add_result(call)
+                self._add_result(call)
         for allowed in evidence.expect.reply.allow.values():
             if (value := as_decimal(allowed)) is not None:
                 self._add([*_amount(value), ("percent", value), ("count", value)])
@@ -129,7 +128,8 @@ class Data:
 
     def _add_result(self, call: ToolCall) -> None:
         sent = set(self._in_value(call.arguments))
-        self._add(sent & self._bounds)  # "de 01/03 a 31/03": the calendar's dates, and the period really read
+        if call.ok:
+            self._add(sent & self._bounds)  # "de 01/03 a 31/03": the calendar's dates, and the period really read
         echoes = {_magnitude(value) for kind, value in sent if kind != "id"}
 
         def is_new(fact: Reading) -> bool:
