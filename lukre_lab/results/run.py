@@ -9,6 +9,7 @@ from typing import Literal, Self
 from pydantic import BaseModel, JsonValue
 
 from lukre_lab.common.pricing import Cost, Usage, format_dollars
+from lukre_lab.results.gate import GateResult
 from lukre_lab.results.opinion import JudgeRecord
 from lukre_lab.results.transcript import ModelCall
 from lukre_lab.suite.config import Config
@@ -61,6 +62,11 @@ class RunOptions(BaseModel, frozen=True):
     repeat: int = 1
     jobs: int | None = None
     max_cost: Decimal | None = None
+    baseline: Path | None = None
+    any_baseline: bool = False
+    margin: float | None = None  # as a share
+    fail_under: float | None = None
+    seed: int = 0
 
 
 class Hashes(BaseModel):
@@ -89,4 +95,5 @@ class Run(BaseModel):
     spend: Spend = Spend()  # all that was paid for, calls outside any recorded trial included
     judges: dict[str, JudgeRecord] = {}  # none: they were skipped
     judge_spend: Spend = Spend()  # the judges' part of `spend`
+    gate: GateResult | None = None
     foreign_writes: list[str] = []  # changes to households whose trial did not make them

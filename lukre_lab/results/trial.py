@@ -25,11 +25,16 @@ class Verdict(BaseModel):
 class Trial(BaseModel):
     case: str
     repeat: int  # counted from 1
+    retry: bool = False  # made by the gate to confirm a suspicion, and so in no rate
     outcome: Outcome
     verdicts: list[Verdict]
     opinions: list[Opinion] = []
     error: str | None = None  # why it could not be measured
     transcript: Transcript
+
+    @property
+    def replayed(self) -> bool:
+        return any(call.replayed for call in self.transcript.model_calls)
 
     @property
     def faults(self) -> list[Verdict]:

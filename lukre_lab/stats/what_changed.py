@@ -1,0 +1,35 @@
+"""What differs between the agents of two runs."""
+
+import json
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from difflib import unified_diff
+
+from lukre_lab.results.run import Run
+
+
+@dataclass(frozen=True)
+class Change:
+    what: str  # "model", "profile/SOUL.md", "tool summarize", "hermes-agent"
+    diff: list[str]  # each line starts with +, -, a space or @@
+
+
+def what_changed(before: Run, after: Run) -> list[Change]:
+    return list(_differences(_parts(before), _parts(after)))
+
+
+def _parts(run: Run) -> dict[str, str]:
+    return {
+        "model": run.model,
+        **{f"profile/{name}": text for name, text in run.profile.items()},
+        **{f"tool {name}": json.dumps(tool, indent=1, ensure_ascii=False) for name, tool in run.tools.items()},
+        "hermes-agent": run.versions.get("hermes-agent", ""),
+    }
+
+
+def _differences(before: Mapping[str, str], after: Mapping[str, str]) -> Iterator[Change]:
+    for name in {**before, **after}:
+        old, new = before.get(name, "").splitlines(), after.get(name, "").splitlines()
+        if old != new:
+            lines = list(unified_diff(old, new, n=1, lineterm=""))[2:]
+            yield Change(name, lines[1:])
