@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import comb, sqrt
+from math import ceil, comb, sqrt
 from statistics import NormalDist, fmean, pvariance
 
 Z = NormalDist().inv_cdf(0.975)
@@ -33,6 +33,15 @@ def paired_difference(differences: Sequence[float]) -> Estimate:
     padded = [*differences, 1.0, -1.0]
     centre, spread, value = fmean(padded), Z * sqrt(pvariance(padded) / len(padded)), fmean(differences)
     return Estimate(value, max(min(centre - spread, value), -1), min(max(centre + spread, value), 1), len(differences))
+
+
+def cases_to_rule_out(differences: Sequence[float], drop: float) -> int | None:
+    """About how many cases like these would lift the interval above the drop. None if no number would."""
+    if not differences or (room := fmean(differences) + drop) <= 1e-9:
+        return None
+    # Solves Z * sqrt(n * variance + 2) / n = room, where 2 is the made-up win and loss.
+    spread = Z**2 * pvariance(differences)
+    return max(len(differences) + 1, ceil((spread + sqrt(spread**2 + 8 * (Z * room) ** 2)) / (2 * room**2)))
 
 
 def pass_hat_k(passes: int, trials: int, k: int) -> float:

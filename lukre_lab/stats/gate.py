@@ -1,0 +1,204 @@
+"""The regression gate: which trial to run next, and what the results show. docs/statistics.md has the method."""
+
+from collections import deque
+from collections.abc import Iterable, Mapping, Sequence
+from random import Random
+from statistics import fmean
+from typing import NamedTuple
+
+from lukre_lab.results.gate import GateAnswer, GateResult, Suspect
+from lukre_lab.results.trial import Outcome
+from lukre_lab.stats.exact import Tally, paired_test
+from lukre_lab.stats.gate_case import CaseTrials
+from lukre_lab.stats.gate_evidence import convincing_streak, payoff, score
+from lukre_lab.stats.intervals import cases_to_rule_out, paired_difference
+
+# The ways to block an unchanged agent. Their chances sum to 5%.
+BROKEN_CASE_LEVEL = 0.005
+EARLY_STOP_LEVEL = 0.005
+ROUND_LEVELS = (0.005, 0.01, 0.025)  # with one, two and three trials a case
+
+CLOSE_CALLS = (0.16, 0.10)  # p-values that earn a second and a third round
+STAKES = (0.7, 1.2, 2.0)
+IMPROVED_LEVEL = 0.025  # as in `lab compare`
+FEW_MISSING, SMALL_SHARE_MISSING = 3, 0.1
+
+
+class Request(NamedTuple):
+    case: str
+    repeat: int
+    retry: bool
+
+
+class Gate:
+    """Ask `next_trial` again after every `record`. The run is over when it gives None with nothing in flight."""
+
+    def __init__(
+        self,
+        baseline: Mapping[str, Tally],
+        *,
+        seed: int,
+        repeat: int = 1,
+        margin: float | None = None,
+        missing: int = 0,
+        new: int = 0,
+    ) -> None:
+        """`margin` is a share: 0.05 demands that a drop of five points be ruled out."""
+        names = sorted(name for name, tally in baseline.items() if tally.trials)
+        Random(seed).shuffle(names)
+        self._order = [
+            CaseTrials(name, baseline[name], repeat, convincing_streak(baseline[name], BROKEN_CASE_LEVEL / len(names)))
+            for name in names
+        ]
+        self._cases = {case.name: case for case in self._order}
+        self._repeat, self._margin, self._new = repeat, margin, new
+        self._missing = missing + len(baseline) - len(names)
+        self._waiting = deque(self._order)
+        self._depth = repeat  # measured trials a case in this round
+        self._counted = 0  # cases of this round read so far, in order
+        self._rounds_over = False
+        self._wealth = dict.fromkeys(STAKES, 1.0)
+        self._regression: str | None = None
+
+    @property
+    def settled(self) -> bool:
+        return self._regression is not None
+
+    def next_trial(self) -> Request | None:
+        while self._waiting and not self.settled:
+            case = self._waiting[0]
+            if case.wants_trial(self._depth):
+                case.asked += 1
+                return Request(case.name, case.asked, retry=case.asked > self._repeat)
+            self._waiting.popleft()
+        return None
+
+    def record(self, request: Request, outcome: Outcome) -> None:
+        case = self._cases[request.case]
+        case.record(request.repeat, outcome)
+        self._waiting.appendleft(case)
+        if case.broken and not self.settled:
+            self._regression = (
+                f"{case.name} passed {case.baseline.passes} of {case.baseline.trials} trials in the baseline"
+                f" and now failed {case.streak} in a row."
+            )
+        self._read_in_order()
+
+    def result(self) -> GateResult:
+        firsts = [(case.baseline, case.tally_to_repeat(self._repeat)) for case in self._order]
+        pairs = [(before, after) for before, after in firsts if after.trials]
+        differences = [after.share - before.share for before, after in pairs]
+        difference = paired_difference(differences)
+        answer: GateAnswer
+        if self._regression:
+            answer, reason = "regressed", self._regression
+        elif doubt := self._too_few_paired() or self._unmeasured() or self._margin_unmet(differences):
+            answer, reason = "inconclusive", doubt
+        elif difference.value > 0 and paired_test(pairs).better <= IMPROVED_LEVEL:
+            answer, reason = "improved", f"Cases pass more often than chance explains{self._left_out()}."
+        elif not self._could_block():
+            answer, reason = "inconclusive", "The baseline has too few passing trials to show any regression."
+        else:
+            answer, reason = "held", f"No regression was shown in {_cases(len(pairs))}{self._left_out()}."
+        return GateResult(
+            answer=answer,
+            reason=reason,
+            paired=len(pairs),
+            difference=difference.value,
+            low=difference.low,
+            high=difference.high,
+            suspects=_suspects(self._order),
+            stopped_early=self.settled and any(case.asked < self._repeat for case in self._order),
+        )
+
+    def _read_in_order(self) -> None:
+        """Never past a case that is still running, or quick failures would be counted ahead of slow passes."""
+        while not self.settled and not self._rounds_over and self._order[self._counted].reached(self._depth):
+            if self._depth == self._repeat:
+                self._bet_on(self._order[self._counted])
+            self._counted += 1
+            if self._counted == len(self._order) and not self.settled:
+                self._end_round()
+
+    def _bet_on(self, case: CaseTrials) -> None:
+        for stake in STAKES:
+            self._wealth[stake] *= payoff(case.baseline, case.tally(self._depth), stake)
+        if fmean(self._wealth.values()) >= 1 / EARLY_STOP_LEVEL:
+            self._regression = f"Far more trials fail than chance explains, after {_cases(self._counted + 1)}."
+
+    def _end_round(self) -> None:
+        chance = paired_test(((case.baseline, case.tally(self._depth)) for case in self._order), score).worse
+        if chance <= self._level(self._depth):
+            self._regression = "Cases that passed in the baseline fail more often than chance explains."
+        elif chance <= self._close_call():
+            self._depth, self._counted = self._depth + 1, 0
+            self._waiting.extend(self._order)
+        else:
+            self._rounds_over = True
+
+    def _level(self, depth: int) -> float:
+        """The first round also gets the share of the rounds that `repeat` skipped."""
+        return sum(ROUND_LEVELS[:depth]) if depth == self._repeat else ROUND_LEVELS[depth - 1]
+
+    def _close_call(self) -> float:
+        return CLOSE_CALLS[self._depth - 1] if self._depth <= len(CLOSE_CALLS) else 0
+
+    def _too_few_paired(self) -> str | None:
+        selected = len(self._order) + self._missing
+        if not self._order:
+            return "No case could be paired with the baseline."
+        if self._missing > max(FEW_MISSING, SMALL_SHARE_MISSING * selected) or self._missing >= len(self._order):
+            return f"{self._missing} of the baseline's {selected} cases could not be paired, so make a new baseline."
+        return None
+
+    def _unmeasured(self) -> str | None:
+        short = [case for case in self._order if case.in_doubt or len(case.measured) < self._depth]
+        if not short:
+            return None
+        if self._rounds_over and not any(case.in_doubt for case in short):
+            worst = paired_test(((case.baseline, case.worst_tally(self._depth)) for case in self._order), score)
+            if worst.worse > max(self._level(self._depth), self._close_call()):
+                return None
+        return f"Errors or trials not made in {_cases(len(short))} could hide a regression."
+
+    def _margin_unmet(self, differences: Sequence[float]) -> str | None:
+        if self._margin is None or paired_difference(differences).low > -self._margin:
+            return None
+        drop = f"A drop of {self._margin * 100:g} points is not ruled out"
+        needed = cases_to_rule_out(differences, self._margin)
+        if needed is None:
+            return f"{drop}, and more cases would not help if the measured difference stands."
+        return f"{drop}: it would take about {needed} cases like these, not {len(differences)}."
+
+    def _could_block(self) -> bool:
+        """Would an agent that fails everything be caught?"""
+        depth = max(self._repeat, len(ROUND_LEVELS))
+        all_fail = ((case.baseline, Tally(0, depth)) for case in self._order)
+        return any(case.streak for case in self._order) or paired_test(all_fail, score).worse <= self._level(depth)
+
+    def _left_out(self) -> str:
+        unmeasured = sum(not case.measured for case in self._order)
+        counts = {"unpaired": self._missing, "new": self._new, "unmeasured": unmeasured}
+        listed = ", ".join(f"{count} {kind}" for kind, count in counts.items() if count)
+        return f" (left out: {listed})" if listed else ""
+
+
+def _suspects(cases: Iterable[CaseTrials]) -> list[Suspect]:
+    tallies = [(case, case.tally_to_repeat(case.asked)) for case in cases]
+    worse = [(case, now) for case, now in tallies if now.trials and now.share < case.baseline.share]
+    worse.sort(key=lambda pair: (not pair[0].broken, paired_test([(pair[0].baseline, pair[1])]).worse, pair[0].name))
+    return [
+        Suspect(
+            case=case.name,
+            baseline_passes=case.baseline.passes,
+            baseline_trials=case.baseline.trials,
+            passes=now.passes,
+            trials=now.trials,
+            confirmed=case.broken,
+        )
+        for case, now in worse
+    ]
+
+
+def _cases(count: int) -> str:
+    return f"{count} case{'' if count == 1 else 's'}"
