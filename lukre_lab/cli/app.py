@@ -18,6 +18,9 @@ def lab() -> None:
 
 app.command()(run_command.run)
 app.command()(check_command.check)
+app.command()(stored_commands.report)
+app.command()(stored_commands.compare)
+app.command()(stored_commands.baseline)
 app.command()(stored_commands.grade)
 app.command()(stored_commands.show)
 app.add_typer(judges_command.app, name="judges")

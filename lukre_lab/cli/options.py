@@ -17,6 +17,23 @@ def _dollars(text: str) -> Decimal:
     return amount
 
 
+def share(text: str) -> float:
+    """90%, 90 and 0.9 are the same."""
+    try:
+        number = float(text.removesuffix("%").replace(",", "."))
+    except ValueError:
+        number = -1
+    if not 0 <= number <= 100:
+        raise typer.BadParameter("give a percentage, such as 90%")
+    return number / 100 if text.endswith("%") or number > 1 else number
+
+
+def margin(text: str) -> float:
+    if not 0 < (drop := share(text)) < 0.5:
+        raise typer.BadParameter("give a drop of more than 0% and under 50%, such as 5%")
+    return drop
+
+
 Paths = Annotated[
     list[Path] | None, typer.Argument(help="Case files or folders; cases/ by default.", show_default=False)
 ]

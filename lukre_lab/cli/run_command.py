@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from lukre_lab.cli.options import BaseUrl, JudgeBaseUrl, JudgeModel, Keyword, MaxCost, NoJudges, Paths, Tags
+from lukre_lab.cli import options as parsers
+from lukre_lab.cli.options import BaseUrl, Json, JudgeBaseUrl, JudgeModel, Keyword, MaxCost, NoJudges, Paths, Tags
 
 
 def run(
@@ -24,14 +25,32 @@ def run(
     judge_model: JudgeModel = None,
     judge_base_url: JudgeBaseUrl = None,
     no_judges: NoJudges = False,
+    baseline: Annotated[
+        str | None, typer.Option(metavar="RUN", help="Gate on this run: exit 1 on a regression.")
+    ] = None,
+    any_baseline: Annotated[
+        bool, typer.Option("--any-baseline", help="Accept another model's, or fewer repeats.")
+    ] = False,
+    margin: Annotated[
+        float | None,
+        typer.Option(parser=parsers.margin, metavar="PERCENT", help="Hold only if this drop is ruled out."),
+    ] = None,
+    fail_under: Annotated[
+        float | None, typer.Option(parser=parsers.share, metavar="PERCENT", help="Exit 1 if the pass rate is lower.")
+    ] = None,
+    seed: Annotated[int, typer.Option(help="Decides the order in which the gate takes cases.")] = 0,
+    as_json: Json = False,
 ) -> None:
     """Run cases through a fresh stack, and grade them."""
     from lukre_lab.cli.progress import LiveProgress
-    from lukre_lab.cli.run_output import exit_code, print_result
+    from lukre_lab.cli.run_output import print_run
     from lukre_lab.results.run import RunOptions
     from lukre_lab.suite.workspace import current_workspace
+    from lukre_lab.workflows.baseline import find_baseline
     from lukre_lab.workflows.run import run_cases
 
+    if margin and not baseline:
+        raise typer.BadParameter("--margin needs --baseline")
     workspace = current_workspace()
     options = RunOptions(
         paths=[workspace.portable(path) for path in paths or ()],
@@ -45,8 +64,12 @@ def run(
         repeat=repeat,
         jobs=jobs,
         max_cost=max_cost,
+        baseline=find_baseline(workspace, baseline) if baseline else None,
+        any_baseline=any_baseline,
+        margin=margin,
+        fail_under=fail_under,
+        seed=seed,
     )
     with LiveProgress() as progress:
         result = run_cases(workspace, options, out, progress)
-    print_result(result)
-    raise typer.Exit(exit_code(result))
+    raise typer.Exit(print_run(result, as_json))

@@ -1,41 +1,47 @@
-"""What `lab run` prints when it is done."""
+"""What `lab run` and `lab grade` print when they are done."""
 
 from collections import Counter
 
 from rich.text import Text
 
 from lukre_lab.cli.exit_codes import Exit
-from lukre_lab.cli.terminal import one_line, out, plain, short_path
+from lukre_lab.cli.terminal import grid, one_line, out, plain, print_json, short_path
 from lukre_lab.cli.trial_output import heading
 from lukre_lab.common.text import counted
-from lukre_lab.results.folder import StoredRun
+from lukre_lab.results.gate import GateResult
 from lukre_lab.results.trial import Trial
+from lukre_lab.stats import wording
 from lukre_lab.workflows.regrade import Regrading
+from lukre_lab.workflows.reporting import Reported
+
+FAILURES_SHOWN = 30
+EXIT_CODES = {
+    "ok": Exit.OK,
+    "gate broken": Exit.GATE_BROKEN,
+    "incomplete": Exit.INCOMPLETE,
+    "interrupted": Exit.INTERRUPTED,
+}
+ANSWER_STYLES = {"regressed": "red", "improved": "green", "held": "green", "inconclusive": "yellow"}
 
 
-def print_result(result: StoredRun) -> None:
-    run = result.run
-    for trial in sorted(result.trials, key=lambda trial: (trial.case, trial.repeat)):
-        if trial.outcome != "pass":
-            print_failure(trial)
-    for write in run.foreign_writes:
-        out.print(plain(f"\nWrite to another household: {write}", "bold red"))
-    outcomes = Counter(trial.outcome for trial in result.trials)
-    errors = counted(outcomes["error"], "error")
-    out.print(Text(f"\n{outcomes['pass']} passed, {outcomes['fail']} failed, {errors}", "bold"))
-    out.print(plain(f"{run.model} · {counted(run.spend.calls, 'model call')} · {run.spend} · {run.seconds:.0f} s"))
-    for name, judge in run.judges.items():
-        opinions = Counter(o.outcome for trial in result.trials for o in trial.opinions if o.judge == name)
-        errors = f", {counted(opinions['error'], 'error')}" if opinions["error"] else ""
-        score = f"{opinions['pass']} of {opinions.total()} replies{errors}"
-        out.print(plain(f"Judge {name} approves {score} ({judge.calibration or 'uncalibrated'})", "dim"))
-    if run.status != "finished":
-        out.print(plain(f"Incomplete: {run.stopped_because or run.status}", "yellow"))
-    out.print(f"Report: {short_path(result.folder.report_file)}")
+def print_run(reported: Reported, as_json: bool = False) -> Exit:
+    run, code = reported.stored.run, EXIT_CODES[reported.conclusion.status]
+    if as_json:
+        about = run.model_dump(mode="json", exclude={"profile", "tools", "config"})
+        figures = {"summary": reported.summary, "conclusion": reported.conclusion, "comparison": reported.comparison}
+        print_json({**about, "folder": reported.stored.folder.path.absolute(), "exit_code": code, **figures})
+        return code
+    _print_failures(reported.stored.trials)
+    _print_figures(reported)
+    if run.gate:
+        _print_gate(run.gate)
+    for reason in reported.conclusion.reasons:
+        out.print(one_line(reason, 500, "bold red" if code == Exit.GATE_BROKEN else "yellow"))
+    out.print(plain(f"Report: {short_path(reported.stored.folder.report_file)}"))
+    return code
 
 
-def print_regrading(regrading: Regrading) -> None:
-    print_result(regrading.after)
+def print_changed_outcomes(regrading: Regrading) -> None:
     pairs = zip(regrading.before.trials, regrading.after.trials, strict=True)
     changed = [(old, new) for old, new in pairs if old.outcome != new.outcome]
     out.print(f"\n{counted(len(changed), 'outcome')} changed. The earlier result is in {short_path(regrading.earlier)}")
@@ -46,27 +52,52 @@ def print_regrading(regrading: Regrading) -> None:
         out.print(one_line(f"Graded as they were, since their conversation has changed: {names}", 500, "yellow"))
 
 
-def print_failure(trial: Trial) -> None:
-    out.print()
-    out.print(heading(trial))
-    if trial.error:
-        out.print(" ", one_line(trial.error, 500))
-    for index in sorted({verdict.turn for verdict in trial.faults}):
-        turn = trial.transcript.turns[index]
-        out.print(" ", one_line(f"{turn.member}: {turn.said}", style="dim"))
-        out.print(" ", one_line(f"Agent: {turn.reply or '(nothing)'}", style="dim"))
-        for verdict in trial.faults:
-            lines = Counter(verdict.reason.splitlines() if verdict.turn == index else ())
-            for line, times in lines.items():
-                repeated = f" (×{times})" if times > 1 else ""
-                out.print(Text(f"  {verdict.grader:8}", "cyan"), one_line(line + repeated, 300))
+def _print_failures(trials: list[Trial]) -> None:
+    """One trial a case: the first that did not pass."""
+    failing = {t.case: t for t in sorted(trials, key=lambda t: -t.repeat) if t.outcome != "pass" and not t.retry}
+    for case in sorted(failing)[:FAILURES_SHOWN]:
+        trial = failing[case]
+        out.print("", heading(trial), sep="\n")
+        if trial.error:
+            out.print(" ", one_line(trial.error, 500))
+        for index in sorted({verdict.turn for verdict in trial.faults}):
+            turn = trial.transcript.turns[index]
+            out.print(" ", one_line(f"{turn.member}: {turn.said}", style="dim"))
+            out.print(" ", one_line(f"Agent: {turn.reply or '(nothing)'}", style="dim"))
+            for verdict in trial.faults:
+                for line, times in Counter(verdict.reason.splitlines() if verdict.turn == index else ()).items():
+                    repeated = f" (×{times})" if times > 1 else ""
+                    out.print(plain(f"  {verdict.grader:8}", "cyan"), one_line(line + repeated, 300))
+    if len(failing) > FAILURES_SHOWN:
+        out.print(f"\n…and {counted(len(failing) - FAILURES_SHOWN, 'more failing case')}, in the report.")
 
 
-def exit_code(result: StoredRun) -> Exit:
-    if result.run.status == "interrupted":
-        return Exit.INTERRUPTED
-    if result.run.foreign_writes:
-        return Exit.GATE_BROKEN
-    if result.run.status != "finished" or any(trial.outcome == "error" for trial in result.trials):
-        return Exit.INCOMPLETE
-    return Exit.OK
+def _print_figures(reported: Reported) -> None:
+    run, summary = reported.stored.run, reported.summary
+    out.print(plain(f"\n{run.model}", "bold"))
+    rows = wording.headline_figures(summary)
+    if summary.pass_hat_k:
+        k = max(summary.pass_hat_k)
+        rows[f"pass^{k}"] = f"{wording.percent(summary.pass_hat_k[k])}: the chance that {k} trials of a case all pass"
+    if summary.flaky:
+        rows["Flaky"] = ", ".join(f"{case} ({t.passes}/{t.trials})" for case, t in summary.flaky.items())
+    if summary.not_run:
+        rows["Not run"] = counted(len(summary.not_run), "case")
+    for title, rates in (("By journey", summary.by_journey), ("By grader", summary.by_grader)):
+        if summary.passed < summary.trials and len(rates) > 1:
+            width = max(map(len, rates))
+            rows[title] = "\n".join(
+                f"{name:{width}}  {wording.rate_with_interval(rate)}" for name, rate in rates.items()
+            )
+    rows |= {f"Judge {name}": wording.approval(score) for name, score in summary.judges.items()}
+    retries = f", with {summary.retries} more trials for the gate" if summary.retries else ""
+    rows["In all"] = f"{counted(run.spend.calls, 'model call')}, {run.spend}, {run.seconds:.0f} s{retries}"
+    out.print(grid(rows.items()))
+
+
+def _print_gate(gate: GateResult) -> None:
+    out.print(Text.assemble("\n", (gate.answer.upper(), f"bold {ANSWER_STYLES[gate.answer]}"), " ", plain(gate.reason)))
+    rows = [("Difference", wording.gate_difference(gate))]
+    rows += [("Suspect", f"{s.case}: {wording.suspicion(s)}") for s in gate.suspects[:FAILURES_SHOWN]]
+    rows += [("Set aside", f"{reason}: {', '.join(cases)}") for reason, cases in gate.set_aside.items()]
+    out.print(grid(rows))

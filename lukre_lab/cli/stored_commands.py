@@ -1,9 +1,11 @@
 """Commands that read a stored run."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from lukre_lab.cli.exit_codes import Exit
 from lukre_lab.cli.options import Json, JudgeBaseUrl, RunName
 
 
@@ -14,15 +16,17 @@ def grade(
 ) -> None:
     """Grade a stored run again with today's graders and expectations, keeping the earlier result."""
     from lukre_lab.cli.progress import LiveProgress
-    from lukre_lab.cli.run_output import exit_code, print_regrading
+    from lukre_lab.cli.run_output import print_changed_outcomes, print_run
     from lukre_lab.suite.workspace import current_workspace
     from lukre_lab.workflows.regrade import regrade_run
+    from lukre_lab.workflows.reporting import write_reports
     from lukre_lab.workflows.stored import open_run
 
     with LiveProgress() as progress:
         regrading = regrade_run(current_workspace(), open_run(run), judge_model, judge_base_url, progress)
-    print_regrading(regrading)
-    raise typer.Exit(exit_code(regrading.after))
+    code = print_run(write_reports(regrading.after))
+    print_changed_outcomes(regrading)
+    raise typer.Exit(code)
 
 
 def show(
@@ -42,3 +46,52 @@ def show(
         print_json(trial.model_dump(mode="json"))
     else:
         print_trial(stored, trial)
+
+
+def report(
+    run: Annotated[str | None, typer.Argument(help="A run's id or folder; the latest by default.")] = None,
+    baseline: Annotated[str | None, typer.Option(metavar="RUN", help="Show this run beside it.")] = None,
+    open_it: Annotated[bool, typer.Option("--open/--no-open", help="Open it in a browser, from a terminal.")] = True,
+) -> None:
+    """Write a run's HTML report, and open it."""
+    from lukre_lab.cli.terminal import out, plain, short_path
+    from lukre_lab.workflows.reporting import write_reports
+    from lukre_lab.workflows.stored import baseline_of, open_run
+
+    stored = open_run(run)
+    write_reports(stored, open_run(baseline) if baseline else baseline_of(stored))
+    out.print(plain(short_path(stored.folder.report_file)))
+    if open_it and out.is_terminal:
+        typer.launch(stored.folder.report_file.resolve().as_uri())
+
+
+def compare(
+    first: Annotated[str, typer.Argument(metavar="A", help="The run before the change.")],
+    second: Annotated[str, typer.Argument(metavar="B", help="The run after it.")],
+    as_json: Json = False,
+) -> None:
+    """Pair two runs case by case: is B better or worse than A?"""
+    from lukre_lab.cli.compare_output import print_comparison
+    from lukre_lab.cli.terminal import print_json
+    from lukre_lab.stats import comparison
+    from lukre_lab.workflows.stored import open_run
+
+    result = comparison.compare(open_run(first), open_run(second))
+    (print_json if as_json else print_comparison)(result)
+    raise typer.Exit(Exit.OK if result.difference.cases else Exit.INCOMPLETE)
+
+
+def baseline(
+    run: RunName,
+    folder: Annotated[Path | None, typer.Option("--out", help="Where; reports/baseline by default.")] = None,
+    any_baseline: Annotated[bool, typer.Option("--any-baseline", help="Accept fewer than five repeats.")] = False,
+) -> None:
+    """Save a compact copy of a run, to commit and to gate on."""
+    from lukre_lab.cli.terminal import out, plain, short_path
+    from lukre_lab.suite.workspace import current_workspace
+    from lukre_lab.workflows.baseline import BASELINE_FOLDER, save_baseline
+    from lukre_lab.workflows.stored import open_run
+
+    path = folder or current_workspace().reports / BASELINE_FOLDER
+    save_baseline(open_run(run), path, any_baseline)
+    out.print(plain(f"Saved. Commit {short_path(path)}, and gate with: lab run --baseline {short_path(path)}"))

@@ -1,11 +1,14 @@
 """The two consoles. Results go to standard output; progress and errors, to standard error."""
 
-import json
 import os
 import re
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from pydantic_core import to_json
 from rich.console import Console
+from rich.padding import Padding
+from rich.table import Table
 from rich.text import Text
 
 out = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
@@ -26,7 +29,17 @@ def one_line(text: str, width: int = 200, style: str = "") -> Text:
 
 
 def print_json(value: object) -> None:
-    print(json.dumps(value, indent=2, default=str))
+    print(to_json(value, indent=2, ensure_ascii=True).decode())
+
+
+def grid(rows: Iterable[Sequence[str]]) -> Padding:
+    """Indented columns, the first of which names the row."""
+    table = Table.grid(padding=(0, 2))
+    table.add_column(style="cyan", overflow="fold")
+    table.add_column(overflow="fold")
+    for row in rows:
+        table.add_row(*map(plain, row))
+    return Padding.indent(table, 2)
 
 
 def short_path(path: Path) -> str:

@@ -11,6 +11,7 @@ from lukre_lab.relay.dialects.chat import ChatCompletions
 from lukre_lab.suite.config import Config
 
 CUSTOM_KEY_VARIABLE = "LAB_API_KEY"  # with --base-url, so that no provider's key goes to another host
+JUDGE_KEY_VARIABLE = "LAB_JUDGE_API_KEY"  # for judges on another server than the agent's
 
 
 @dataclass(frozen=True)
@@ -49,14 +50,14 @@ class Endpoint:
         return listed_cost(usage, self.name.removeprefix(f"{self.provider}/"), self.provider)
 
 
-def resolve_endpoint(model: str, base_url: str | None, config: Config) -> Endpoint:
+def resolve_endpoint(model: str, base_url: str | None, config: Config, key_variable: str = CUSTOM_KEY_VARIABLE) -> Endpoint:
     """For any model but `local`, which the stack serves."""
     prefix, _, name = model.partition("/")
     provider = prefix if prefix in PROVIDERS and name else None
     price = config.prices.get(model)
     if base_url:
-        url, key = _checked_url(base_url, "--base-url"), _key_in(CUSTOM_KEY_VARIABLE)
-        return Endpoint(model, model, url, ChatCompletions(), key, CUSTOM_KEY_VARIABLE, provider, price)
+        url, key = _checked_url(base_url, "--base-url"), _key_in(key_variable)
+        return Endpoint(model, model, url, ChatCompletions(), key, key_variable, provider, price)
     if provider is None:
         forms = ", ".join([*(f"{known}/NAME" for known in PROVIDERS), "local", *config.models])
         raise SetupError(f"Unknown model {model!r}. Use one of {forms}; or any name with --base-url.")

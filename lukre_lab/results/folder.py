@@ -11,7 +11,7 @@ from pydantic import BaseModel, ValidationError
 
 from lukre_lab.common.errors import SetupError
 from lukre_lab.results.blobs import Blobs
-from lukre_lab.results.lines import append_line, read_lines, replace_file
+from lukre_lab.results.lines import COMPRESSED, append_line, read_lines, replace_file
 from lukre_lab.results.run import FORMAT_VERSION, Run
 from lukre_lab.results.trial import Trial
 from lukre_lab.suite.case import Case
@@ -30,10 +30,12 @@ class StoredRun:
 
 
 class RunFolder:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, *, compact: bool = False) -> None:
+        """A compact folder is a saved baseline, whose trials are compressed."""
         self.path = path
         self.run_file = path / "run.json"
-        self.trials_file = path / "trials.jsonl"
+        compressed = path / f"trials.jsonl{COMPRESSED}"
+        self.trials_file = compressed if compact or compressed.exists() else path / "trials.jsonl"
         self.cases_file = path / "cases.jsonl"
         self.report_file = path / "report.html"
         self.blobs_file = path / "blobs.jsonl"
@@ -65,8 +67,9 @@ class RunFolder:
 
     @classmethod
     def all_in(cls, reports: Path) -> list[Self]:
-        """Oldest first. An id starts with its time."""
-        return [cls(file.parent) for file in sorted(reports.glob("[0-9]*/run.json"))]
+        """Oldest first, without saved baselines."""
+        folders = (cls(file.parent) for file in reports.glob("*/trials.jsonl"))
+        return sorted((f for f in folders if f.run_file.is_file()), key=lambda f: f.cases_file.stat().st_mtime)
 
     def discard(self) -> None:
         """Removes a run that never began, and nothing else that its folder holds."""

@@ -1,17 +1,19 @@
 """Files of one JSON value a line, which survive a crash or a full disk in the middle of a write."""
 
+import lzma
 import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import BinaryIO
 
 BLOCK = 1 << 16
+COMPRESSED = ".xz"
 
 
 def read_lines(path: Path) -> Iterator[tuple[int, bytes]]:
     """Yields the numbered lines, without a last one whose write never finished."""
     if path.exists():
-        with path.open("rb") as file:
+        with lzma.open(path) if path.suffix == COMPRESSED else path.open("rb") as file:
             yield from ((n, line) for n, line in enumerate(file, 1) if line.endswith(b"\n") and line.strip())
 
 
@@ -25,7 +27,7 @@ def replace_file(path: Path, parts: Iterable[bytes]) -> None:
     """Readers see the old file or the new one, never a part."""
     draft = path.with_name(f".{path.name}.new")
     try:
-        with draft.open("wb") as file:
+        with lzma.open(draft, "wb") if path.suffix == COMPRESSED else draft.open("wb") as file:
             file.writelines(parts)
         draft.replace(path)
     finally:

@@ -1,7 +1,7 @@
 """Runs trials side by side, in the order that a plan gives them."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable, Collection, Iterable
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -13,6 +13,12 @@ from lukre_lab.suite.case import Case
 class Job:
     case: Case
     repeat: int
+    retry: bool = False
+
+
+def every_repeat(cases: Collection[Case], repeats: int) -> list[Job]:
+    """Round by round, so that a run cut short has covered as many cases as it could."""
+    return [Job(case, repeat) for repeat in range(1, repeats + 1) for case in cases]
 
 
 class Plan(Protocol):

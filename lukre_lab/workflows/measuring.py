@@ -71,7 +71,9 @@ async def _play(setup: Setup, stored: StoredRun, plan: Plan, expected_trials: in
 
             async def attempt(job: Job) -> Trial:
                 played = await rig.play(job.case)
-                trial = Trial(case=job.case.id, repeat=job.repeat, outcome="error", verdicts=[], **vars(played))
+                trial = Trial(
+                    case=job.case.id, repeat=job.repeat, retry=job.retry, outcome="error", verdicts=[], **vars(played)
+                )
                 trial = graded(trial, job.case, config, setup.graders)
                 if judging and judge and not trial.error:
                     trial.opinions = await judging.opinions(judge, trial.transcript)

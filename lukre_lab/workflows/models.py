@@ -8,7 +8,7 @@ import aiohttp
 
 from lukre_lab.common.errors import SetupError
 from lukre_lab.relay.budget import Budget
-from lukre_lab.relay.endpoint import Endpoint, resolve_endpoint
+from lukre_lab.relay.endpoint import CUSTOM_KEY_VARIABLE, JUDGE_KEY_VARIABLE, Endpoint, resolve_endpoint
 from lukre_lab.relay.provider import Provider
 from lukre_lab.results.run import Spend
 from lukre_lab.stack.local_model.server import LocalModel, prepare_local_model, start_local_model
@@ -26,13 +26,16 @@ class Models:
     def __init__(self, config: Config, listener: Listener) -> None:
         self._config, self._listener = config, listener
         self._local: dict[str, LocalModel] = {}
+        self._first_base_url: str | None = None
 
     def prepare(self, name: str, base_url: str | None = None) -> Endpoint:
         """Checks the name and the key, and downloads a local model. Nothing is started yet."""
         model = self._config.models.get(name, name)
         kind, _, spec = model.partition(":")
         if kind != LOCAL or base_url:
-            return resolve_endpoint(model, base_url, self._config)
+            self._first_base_url = self._first_base_url or base_url
+            key_variable = CUSTOM_KEY_VARIABLE if base_url == self._first_base_url else JUDGE_KEY_VARIABLE
+            return resolve_endpoint(model, base_url, self._config, key_variable)
         local = prepare_local_model(spec, self._listener.note)
         label = f"{LOCAL}:{local.name}"
         if self._local.setdefault(label, local) != local:

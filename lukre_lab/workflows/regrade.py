@@ -9,7 +9,6 @@ from pathlib import Path
 
 from lukre_lab.grading.grade import grade
 from lukre_lab.grading.loading import Graders, load_graders
-from lukre_lab.report.html import write_report
 from lukre_lab.results.folder import RunFolder, StoredRun
 from lukre_lab.results.trial import Trial, outcome_of
 from lukre_lab.suite.case import Case
@@ -41,11 +40,11 @@ def regrade_run(
     models = Models(workspace.config, listener)
     if judge_model and (judging := prepare_judging(workspace, models, judge_model, judge_base_url, listener)):
         run_interruptibly(_judge_again(after, models, judging, listener))
+    after.run.gate = None  # it answered for the earlier grades
     earlier = _keep_a_copy(before.folder)
     after.folder.write_trials(after.trials)
     after.folder.write_cases(after.cases.values())
     after.folder.write_run(after.run)
-    write_report(after)
     outdated = [name for name, case in after.cases.items() if name in current and current[name] is not case]
     return Regrading(before, after, earlier, outdated)
 

@@ -5,41 +5,45 @@ from pathlib import Path
 from lukre_lab.common.text import counted
 from lukre_lab.grading.loading import load_graders
 from lukre_lab.relay.endpoint import PROVIDERS
-from lukre_lab.report.html import write_report
 from lukre_lab.results.folder import RunFolder, StoredRun
 from lukre_lab.results.run import RunOptions
-from lukre_lab.runner.scheduler import FixedPlan, Job
+from lukre_lab.runner.scheduler import FixedPlan, every_repeat
 from lukre_lab.stack.environments import ensure_environment
 from lukre_lab.stack.profile import load_profile
 from lukre_lab.suite.case import Case
 from lukre_lab.suite.loading import load_cases
 from lukre_lab.suite.selection import select_cases
 from lukre_lab.suite.workspace import Workspace
+from lukre_lab.workflows.baseline import load_baseline, open_gate
 from lukre_lab.workflows.judging import prepare_judging
 from lukre_lab.workflows.listener import Listener
 from lukre_lab.workflows.measuring import Setup, measure
 from lukre_lab.workflows.models import LOCAL, Models
 from lukre_lab.workflows.provenance import new_run
+from lukre_lab.workflows.reporting import Reported, write_reports
 
 SMOKE = "smoke"
 
 
-def run_cases(workspace: Workspace, options: RunOptions, out: Path | None, listener: Listener) -> StoredRun:
+def run_cases(workspace: Workspace, options: RunOptions, out: Path | None, listener: Listener) -> Reported:
     cases = _choose_cases(workspace, options, listener)
     setup = _set_up(workspace, options, listener)
+    baseline = load_baseline(workspace, options, setup.endpoint.label, cases, setup.graders)
     run = new_run(workspace, options, setup.profile, cases, setup.graders, setup.endpoint.label)
     run.judges = setup.judging.records if setup.judging else {}
     folder = RunFolder.create(out or workspace.reports / run.id, run, cases)
     stored = StoredRun(folder, run, {case.id: case for case in cases}, [])
-    jobs = [Job(case, repeat) for repeat in range(1, options.repeat + 1) for case in cases]
+    jobs, gating = every_repeat(cases, options.repeat), open_gate(baseline, stored) if baseline else None
     try:
-        measure(setup, stored, FixedPlan(jobs), len(jobs), listener)
+        measure(setup, stored, gating.plan if gating else FixedPlan(jobs), len(jobs), listener)
     except Exception:
         if not stored.trials and not run.spend.calls:
             folder.discard()
         raise
-    write_report(stored)
-    return stored
+    if gating:
+        run.gate = gating.result()
+        folder.write_run(run)
+    return write_reports(stored, baseline)
 
 
 def _set_up(workspace: Workspace, options: RunOptions, listener: Listener) -> Setup:

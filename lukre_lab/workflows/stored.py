@@ -4,14 +4,27 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from lukre_lab.common.errors import SetupError
+from lukre_lab.grading.loading import load_graders
 from lukre_lab.results.folder import RunFolder, StoredRun
 from lukre_lab.results.trial import Trial
-from lukre_lab.suite.workspace import find_workspace
+from lukre_lab.suite.workspace import find_workspace, load_workspace
+from lukre_lab.workflows.baseline import at_the_same_bar
 
 
 def open_run(name: str | None) -> StoredRun:
     """By id or folder; the latest when there is no name. Reading a run needs no workspace."""
     return RunFolder.find(name, (find_workspace(Path.cwd()) or Path()) / "reports").load()
+
+
+def baseline_of(stored: StoredRun) -> StoredRun | None:
+    """The baseline that a run was gated on, unless that has been replaced or removed since."""
+    root, gate, path = find_workspace(Path.cwd()), stored.run.gate, stored.run.options.baseline
+    if not (root and gate and path and (folder := RunFolder(root / path)).run_file.is_file()):
+        return None
+    if folder.read_run().id != gate.baseline:
+        return None
+    workspace = load_workspace(root)
+    return at_the_same_bar(folder.load(), workspace, stored.cases.values(), load_graders(workspace))
 
 
 def find_trial(stored: StoredRun, case: str, repeat: int | None) -> Trial:

@@ -1,0 +1,89 @@
+# Asks whether a pull request made the agent better or worse.
+name: lab
+
+on:
+  pull_request:
+    paths: ["profile/**", "cases/**", "graders/**", "judges/**", "lab.toml", ".github/workflows/lab.yml"]
+  workflow_dispatch:
+
+permissions:
+  contents: read
+  pull-requests: write
+
+concurrency:
+  group: lab-${{ github.ref }}
+  cancel-in-progress: true
+
+env:
+  LAB_PACKAGE: "." # what pip installs
+  BASELINE: reports/baseline
+  MAX_COST: "3" # US dollars
+
+jobs:
+  lab:
+    runs-on: ubuntu-latest
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v5
+        id: python
+        with:
+          python-version: "3.12"
+      - uses: actions/cache@v4
+        with:
+          path: |
+            ~/.cache/pip
+            ~/.cache/lukre-lab
+          key: lab-${{ steps.python.outputs.python-version }}-${{ hashFiles('**/*.lock', '.github/workflows/lab.yml') }}
+      - name: Install the lab
+        run: pip install "$LAB_PACKAGE"
+
+      - name: Prove the cases and graders sound
+        run: lab check
+
+      - name: Run the cheap model against the baseline
+        env:
+          OPENAI_API_KEY: ${{ secrets.OPENAI_API_KEY }}
+          ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
+          OPENROUTER_API_KEY: ${{ secrets.OPENROUTER_API_KEY }}
+        run: |
+          if [ -z "$OPENAI_API_KEY$ANTHROPIC_API_KEY$OPENROUTER_API_KEY" ]; then
+            echo "There is no model key here, as on a fork, so only \`lab check\` ran." >> "$GITHUB_STEP_SUMMARY"
+            exit 0
+          fi
+          gate=()
+          if [ -f "$BASELINE/run.json" ]; then gate=(--baseline "$BASELINE"); fi
+          status=0
+          lab run --model cheap --max-cost "$MAX_COST" --out reports/ci "${gate[@]}" || status=$?
+          if [ ! -f "$BASELINE/run.json" ] && [ -f reports/ci/summary.md ]; then
+            printf '\n%s\n' "**No baseline yet, so nothing was gated.** On your main branch, run \
+          \`lab run --model cheap --repeat 5\`, then \`lab baseline RUN\`, and commit \`$BASELINE\`." >> reports/ci/summary.md
+          fi
+          if [ -f reports/ci/summary.md ]; then cat reports/ci/summary.md >> "$GITHUB_STEP_SUMMARY"; fi
+          exit "$status"
+
+      - uses: actions/upload-artifact@v4
+        id: report
+        if: ${{ !cancelled() && hashFiles('reports/ci/report.html') != '' }}
+        with:
+          name: lab-report
+          path: reports/ci
+
+      - name: Comment on the pull request, in place
+        if: ${{ !cancelled() && github.event_name == 'pull_request' && steps.report.outcome == 'success' }}
+        env:
+          GH_TOKEN: ${{ github.token }}
+          ISSUES: repos/${{ github.repository }}/issues
+          NUMBER: ${{ github.event.pull_request.number }}
+          REPORT: ${{ steps.report.outputs.artifact-url }}
+        run: |
+          { echo "<!-- lukre-lab -->"; cat reports/ci/summary.md; printf '\n[The full report](%s)\n' "$REPORT"; } > comment.md
+          ours='.[] | select(.user.login == "github-actions[bot]" and (.body | startswith("<!-- lukre-lab -->"))) | .id'
+          id=$(gh api --paginate "$ISSUES/$NUMBER/comments" --jq "$ours" | tail -n 1)
+          if [ -n "$id" ]; then
+            gh api --silent --method PATCH "$ISSUES/comments/$id" --field body=@comment.md
+          else
+            gh api --silent "$ISSUES/$NUMBER/comments" --field body=@comment.md
+          fi

@@ -1,0 +1,67 @@
+"""A short summary for a job's page or a pull-request comment."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from lukre_lab.common.text import counted
+from lukre_lab.results.folder import StoredRun
+from lukre_lab.stats import wording
+from lukre_lab.stats.comparison import Comparison
+from lukre_lab.stats.conclusion import Conclusion
+from lukre_lab.stats.summary import Summary
+
+# With these, the whole stays under GitHub's 65,536 characters a comment.
+LISTED = 15
+QUOTED_CHARACTERS = 200
+
+
+def render_markdown(stored: StoredRun, summary: Summary, conclusion: Conclusion, comparison: Comparison | None) -> str:
+    run, gate = stored.run, stored.run.gate
+    headline = gate.answer if gate else f"{wording.percent(summary.rate.value)} pass"
+    blocks = [f"## Lab: {headline}" + ("" if conclusion.status == "ok" else f" ({conclusion.status})")]
+    if gate:
+        blocks += [code(gate.reason), f"Against the baseline: {wording.gate_difference(gate)}."]
+    blocks += _section("Why", map(code, conclusion.reasons))
+    blocks.append(_table(summary, comparison.before if comparison else None))
+    if gate:
+        blocks += _section("Suspects", (f"{code(s.case)}: {wording.suspicion(s)}" for s in gate.suspects))
+        aside = (f"{code(case)}: {reason}" for reason, cases in gate.set_aside.items() for case in cases)
+        blocks += _section("Set aside", aside)
+    if comparison:
+        blocks += _section("What changed", (code(change.what) for change in comparison.changes))
+    blocks += _section("What fails", _failures(stored, summary))
+    blocks += _section("Flaky", (f"{code(case)}: {t.passes} of {t.trials}" for case, t in summary.flaky.items()))
+    opinions = (f"{code(name)} {wording.approval(score)}" for name, score in summary.judges.items())
+    blocks += _section("Judges' opinions, which change no outcome", opinions)
+    blocks.append(f"Run {run.id} on {code(run.model)}: {counted(len(stored.trials), 'trial')}, {run.spend} in all.")
+    return "\n\n".join(blocks) + "\n"
+
+
+def code(text: str) -> str:
+    """A code span, inside which nothing is markup, a link or a mention."""
+    flat = " ".join("".join(c if c.isprintable() else " " for c in text).split())
+    flat = flat if len(flat) <= QUOTED_CHARACTERS else flat[:QUOTED_CHARACTERS] + "…"
+    fence = "`" * (1 + max(map(len, re.findall("`+", flat)), default=0))
+    return f"{fence} {flat} {fence}" if len(fence) > 1 or not flat else f"`{flat}`"
+
+
+def _table(summary: Summary, baseline: Summary | None) -> str:
+    columns = {"Baseline": baseline, "This run": summary}
+    figures = {name: wording.headline_figures(column) for name, column in columns.items() if column}
+    rows = [["", *figures], ["---"] * (1 + len(figures))]
+    rows += [[label, *(column[label] for column in figures.values())] for label in figures["This run"]]
+    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+
+
+def _failures(stored: StoredRun, summary: Summary) -> Iterator[str]:
+    failing = {trial.case: trial for trial in reversed(stored.trials) if trial.outcome != "pass" and not trial.retry}
+    for cause, cases in summary.causes.items():
+        example = failing[cases[0]]
+        reason = example.error or example.faults[0].reason
+        yield f"{code(cause)}, {counted(len(cases), 'case')}, such as {code(example.case)}: {code(reason)}"
+
+
+def _section(title: str, items: Iterable[str]) -> list[str]:
+    lines = list(items)
+    shown = lines[:LISTED] + ([f"and {len(lines) - LISTED} more"] if len(lines) > LISTED else [])
+    return [f"**{title}**\n" + "\n".join(f"- {line}" for line in shown)] if lines else []
