@@ -61,7 +61,7 @@ def _judge_base_url(options: RunOptions, workspace: Workspace) -> str | None:
     """A judge model with a bare name can only be on the server that --base-url names."""
     name = options.judge_model or workspace.config.judge_model or ""
     kind = workspace.config.models.get(name, name).partition("/")[0].partition(":")[0]
-    return options.judge_base_url or (None if kind in (*PROVIDERS, LOCAL) else options.base_url)
+    return options.judge_base_url or (None if kind in ("", *PROVIDERS, LOCAL) else options.base_url)
 
 
 def _choose_cases(workspace: Workspace, options: RunOptions, listener: Listener) -> list[Case]:
