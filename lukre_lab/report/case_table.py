@@ -1,0 +1,105 @@
+"""The report's cases, the worst first, and its failures by cause."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from lukre_lab.common.text import fold
+from lukre_lab.results.folder import StoredRun
+from lukre_lab.results.run import Spend
+from lukre_lab.results.trial import Trial
+from lukre_lab.stats.comparison import Comparison
+from lukre_lab.stats.intervals import percentile
+from lukre_lab.stats.summary import Summary, cause_of
+from lukre_lab.suite.case import Case
+
+STATES = ("fail", "flaky", "error", "not run", "pass")
+
+
+@dataclass(frozen=True)
+class CaseEntry:
+    case: Case
+    trials: list[Trial]  # retries last
+    change: str  # "broken", "fixed" or nothing
+    baseline_trial: Trial | None  # one that went the other way
+
+    @property
+    def counted(self) -> list[Trial]:
+        return [trial for trial in self.trials if not trial.retry]
+
+    @property
+    def passes(self) -> int:
+        return sum(trial.outcome == "pass" for trial in self.counted)
+
+    @property
+    def state(self) -> str:
+        outcomes = {trial.outcome for trial in self.counted}
+        if "fail" in outcomes:
+            return "flaky" if "pass" in outcomes else "fail"
+        return "error" if "error" in outcomes else "pass" if outcomes else "not run"
+
+    @property
+    def telling_trial(self) -> Trial | None:
+        """The one to show first."""
+        order = ("pass", "fail", "error") if self.change == "fixed" else ("fail", "error", "pass")
+        return min(self.trials, key=lambda trial: (trial.retry, order.index(trial.outcome)), default=None)
+
+    @property
+    def causes(self) -> list[str]:
+        return list(dict.fromkeys(cause_of(trial) for trial in self.counted if trial.outcome != "pass"))
+
+    @property
+    def wait(self) -> float | None:
+        timed = (trial for trial in self.counted if not trial.error and not trial.replayed)
+        return percentile([turn.wait_seconds for trial in timed for turn in trial.transcript.turns], 0.5)
+
+    @property
+    def spend(self) -> Spend:
+        return Spend.of(call for trial in self.counted for call in trial.transcript.model_calls)
+
+    @property
+    def search_text(self) -> str:
+        case = self.case
+        replies = (turn.reply for trial in self.trials for turn in trial.transcript.turns)
+        words = [case.id, case.journey, *case.tags, *self.causes, *(turn.say for turn in case.turns), *replies]
+        return " ".join(dict.fromkeys(fold(" ".join(words)).split()))
+
+
+class Failure(NamedTuple):
+    case: str
+    said: str
+    reason: str
+
+
+def case_entries(stored: StoredRun, baseline: StoredRun | None, comparison: Comparison | None) -> dict[str, CaseEntry]:
+    trials, earlier = _by_case(stored.trials), _by_case(baseline.trials if baseline else [])
+    changes = {}
+    if comparison:
+        changes = {pair.case: "broken" for pair in comparison.broken} | {p.case: "fixed" for p in comparison.fixed}
+    entries = []
+    for name, case in stored.cases.items():
+        change = changes.get(name, "")
+        contrast = {"broken": "pass", "fixed": "fail"}.get(change)
+        candidates = (trial for trial in earlier[name] if trial.outcome == contrast)
+        shown = max(candidates, key=lambda trial: len(trial.transcript.turns), default=None)
+        entries.append(CaseEntry(case, trials[name], change, shown))
+    entries.sort(key=lambda entry: (entry.change != "broken", STATES.index(entry.state), entry.case.id))
+    return {entry.case.id: entry for entry in entries}
+
+
+def failure_groups(summary: Summary, entries: dict[str, CaseEntry]) -> dict[str, list[Failure]]:
+    return {cause: [_failure(entries[case], cause) for case in cases] for cause, cases in summary.causes.items()}
+
+
+def _failure(entry: CaseEntry, cause: str) -> Failure:
+    trial = next(trial for trial in entry.counted if trial.outcome != "pass" and cause_of(trial) == cause)
+    fault = next((verdict for verdict in trial.faults if verdict.outcome == trial.outcome), None)
+    reason = trial.error or (fault.reason if fault else "no grader gave a verdict")
+    return Failure(entry.case.id, entry.case.turns[fault.turn if fault else 0].say, reason.partition("\n")[0])
+
+
+def _by_case(trials: list[Trial]) -> defaultdict[str, list[Trial]]:
+    by_case = defaultdict(list)
+    for trial in sorted(trials, key=lambda trial: (trial.retry, trial.repeat)):
+        by_case[trial.case].append(trial)
+    return by_case
