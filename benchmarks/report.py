@@ -13,7 +13,7 @@ PAINTED = "new Promise(done => requestAnimationFrame(() => setTimeout(done)))"
 
 
 def main() -> None:
-    print("cases  trials    MB  write s  write time a trial, to the first row's  open s  find case s")
+    print("cases  trials    MB    CPU s  write time a trial, to the first row's  open s  find case s")
     first = None
     with tempfile.TemporaryDirectory() as folder, chromium() as browser:
         for count, repeats in SHAPES:
@@ -24,9 +24,9 @@ def main() -> None:
                 for repeat in range(repeats)
             ]
             stored = make_run(Path(folder) / str(count), cases, trials)
-            start = time.perf_counter()
+            start = time.process_time()
             write_report(stored)
-            writing = time.perf_counter() - start
+            writing = time.process_time() - start
             first = first or writing / len(trials)
 
             page = browser.new_page()

@@ -55,7 +55,7 @@ class _Table:
         for row in self.evidence.expect.updated.get(self.name, []):
             update = updates.pop(self.evidence.refs.get(str(row[REF])), None)
             old = {column: update.before.get(column) for column in update.columns} if update else None
-            yield self._pair("Update", row, update.after if update else None, old)
+            yield self._pair(f"Update of {row[REF]}", row, update.after if update else None, old)
         for update in updates.values():
             yield self._pair("Update", None, update.after, {c: update.before.get(c) for c in update.columns})
 
