@@ -67,6 +67,8 @@ class RunOptions(BaseModel, frozen=True):
     margin: float | None = None  # as a share
     fail_under: float | None = None
     seed: int = 0
+    dataset: str | None = None  # the cases came from this Langfuse dataset
+    push: bool = True
 
 
 class Hashes(BaseModel):

@@ -56,6 +56,11 @@ class Check(Strict):
     write: dict[str, dict[str, JsonValue]] = {}  # tool -> arguments, for the agent that always writes
 
 
+class Langfuse(Strict):
+    dataset: str | None = None  # with one named and keys set, `lab run` ends by pushing
+    max_units_per_push: PositiveInt = 10_000
+
+
 class Config(Strict):
     locale: Locale = "pt-BR"
     today: date
@@ -68,5 +73,6 @@ class Config(Strict):
     service: Service
     database: Database
     check: Check = Check()
+    langfuse: Langfuse = Langfuse()
     choices: dict[str, Annotated[list[str], Field(min_length=1)]] = {}
     tables: Annotated[dict[str, Table], Field(min_length=1)]

@@ -1,0 +1,1 @@
+"""Turns as OpenTelemetry spans, and their delivery to Langfuse."""
