@@ -1,0 +1,55 @@
+"""The first layer: the household's own names and phones."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from lukre_lab.common.masking.shadow import FILLER, shadow_of
+
+PARTICLES = frozenset({"de", "da", "do", "das", "dos", "e", "di", "du"})
+LETTERS = re.compile(rf"[^\W\d_](?:[^\W\d_]|{FILLER})*+")
+NOT_DIGITS = re.compile(r"[^0-9]+")
+
+
+@dataclass(frozen=True)
+class Member:
+    name: str
+    phone: str | None = None
+
+
+def national_number(phone: str) -> str:
+    """The digits without country and carrier codes, and without a mobile's ninth digit, which WhatsApp may omit."""
+    digits = NOT_DIGITS.sub("", phone.partition("@")[0].partition(":")[0]).lstrip("0")
+    if len(digits) in (12, 13):
+        digits = digits[2:]
+    if len(digits) in (9, 11) and digits[-9] == "9":
+        digits = digits[:-9] + digits[-8:]
+    return digits
+
+
+class Members:
+    def __init__(self, members: Sequence[Member]) -> None:
+        self._names: list[list[str]] = []
+        self.phones: dict[str, int] = {}
+        for number, member in enumerate(members, 1):
+            words = LETTERS.findall(shadow_of(member.name).replace(FILLER, ""))
+            self._names.append([word for word in words if word not in PARTICLES and len(word) > 1] or words)
+            if phone := national_number(member.phone or ""):
+                self.phones.setdefault(phone, number)
+                self.phones.setdefault(phone[-8:], number)
+        self.words = {word for name in self._names for word in name}
+        self.first_names = {name[0] for name in self._names if name}
+
+    def share(self, word: str, other: str) -> bool:
+        return any(word in name and other in name for name in self._names)
+
+    def named(self, words: list[str]) -> int | None:
+        """The number of the member whom these words name, in full, in part or with further surnames."""
+        if words[0] not in self.words:
+            return None
+        fits = [
+            (name != words, name[0] != words[0], number)
+            for number, name in enumerate(self._names, 1)
+            if name and (set(words) <= set(name) or words[: len(name)] == name)
+        ]
+        return min(fits)[-1] if fits else None
