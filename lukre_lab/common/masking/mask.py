@@ -18,7 +18,7 @@ MAX_CHARACTERS = 20_000_000
 MAX_DEPTH = 100
 _MAX_PASSES = 5
 
-_SETTLED = re.compile(rf"{PLACEHOLDER.pattern.lower()}|\[redacted\]|\bhh_[0-9a-f]{{12}}\b")
+_SETTLED = re.compile(rf"(?i:{PLACEHOLDER.pattern})|\[redacted\]|\bhh_[0-9a-f]{{12}}\b")
 _JSON_TOKEN = re.compile(r'("(?:[^"\\]++|\\.)*+")(\s*+:)?|(?<![\d.eE+-])\d{8,}+(?:\.0)?(?![\d.eE])|[\]}]')
 _PERSON_KEY = re.compile(r"(?i)(?:member|membro|payee|payer|person|pessoa|sender|user|first|last|full)_?(?:name)?|nome")
 _QUANTITY_KEY = re.compile(r"(?i)(?:.*_)?(?:amount|total|valor|cents|tokens|created|timestamp|time|at|ms|ns|bytes)")
