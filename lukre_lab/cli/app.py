@@ -4,7 +4,15 @@ import sys
 
 import typer
 
-from lukre_lab.cli import check_command, judges_command, mask_command, push_command, run_command, stored_commands
+from lukre_lab.cli import (
+    check_command,
+    judges_command,
+    mask_command,
+    promote_command,
+    push_command,
+    run_command,
+    stored_commands,
+)
 from lukre_lab.cli.exit_codes import Exit
 from lukre_lab.common.errors import SetupError
 
@@ -23,6 +31,7 @@ app.command()(stored_commands.compare)
 app.command()(stored_commands.baseline)
 app.command()(stored_commands.grade)
 app.command()(stored_commands.show)
+app.command()(promote_command.promote)
 app.command()(mask_command.mask)
 app.command()(push_command.push)
 app.add_typer(judges_command.app, name="judges")

@@ -39,6 +39,10 @@ def run(
         float | None, typer.Option(parser=parsers.share, metavar="PERCENT", help="Exit 1 if the pass rate is lower.")
     ] = None,
     seed: Annotated[int, typer.Option(help="Decides the order in which the gate takes cases.")] = 0,
+    dataset: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Run the items of this Langfuse dataset, not the files.")
+    ] = None,
+    no_push: Annotated[bool, typer.Option("--no-push", help="Do not send the run to Langfuse.")] = False,
     as_json: Json = False,
 ) -> None:
     """Run cases through a fresh stack, and grade them."""
@@ -47,10 +51,13 @@ def run(
     from lukre_lab.results.run import RunOptions
     from lukre_lab.suite.workspace import current_workspace
     from lukre_lab.workflows.baseline import find_baseline
+    from lukre_lab.workflows.push import ends_by_pushing, push_finished_run
     from lukre_lab.workflows.run import run_cases
 
     if margin and not baseline:
         raise typer.BadParameter("--margin needs --baseline")
+    if dataset and paths:
+        raise typer.BadParameter("--dataset takes no paths; narrow it with --tag or -k")
     workspace = current_workspace()
     options = RunOptions(
         paths=[workspace.portable(path) for path in paths or ()],
@@ -69,7 +76,12 @@ def run(
         margin=margin,
         fail_under=fail_under,
         seed=seed,
+        dataset=dataset,
+        push=not no_push,
     )
+    pushing, push = ends_by_pushing(options, workspace.config), None
     with LiveProgress() as progress:
         result = run_cases(workspace, options, out, progress)
-    raise typer.Exit(print_run(result, as_json))
+        if pushing and result.stored.trials and result.conclusion.status != "interrupted":
+            push = push_finished_run(result.stored, progress)
+    raise typer.Exit(print_run(result, as_json, push))

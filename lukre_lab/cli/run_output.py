@@ -1,6 +1,8 @@
-"""What `lab run` and `lab grade` print when they are done."""
+"""What `lab run`, `lab grade` and `lab push` print when they are done."""
 
+import shlex
 from collections import Counter
+from pathlib import Path
 
 from rich.text import Text
 
@@ -8,6 +10,7 @@ from lukre_lab.cli.exit_codes import Exit
 from lukre_lab.cli.terminal import grid, one_line, out, plain, print_json, short_path
 from lukre_lab.cli.trial_output import heading
 from lukre_lab.common.text import counted
+from lukre_lab.langfuse.push.result import PushResult
 from lukre_lab.results.gate import GateResult
 from lukre_lab.results.trial import Trial
 from lukre_lab.stats import wording
@@ -24,12 +27,15 @@ EXIT_CODES = {
 ANSWER_STYLES = {"regressed": "red", "improved": "green", "held": "green", "inconclusive": "yellow"}
 
 
-def print_run(reported: Reported, as_json: bool = False) -> Exit:
+def print_run(reported: Reported, as_json: bool = False, push: PushResult | None = None) -> Exit:
     run, code = reported.stored.run, EXIT_CODES[reported.conclusion.status]
+    if code == Exit.OK and push and push.status != "pushed":
+        code = Exit.INCOMPLETE
     if as_json:
         about = run.model_dump(mode="json", exclude={"profile", "tools", "config"})
         figures = {"summary": reported.summary, "conclusion": reported.conclusion, "comparison": reported.comparison}
-        print_json({**about, "folder": reported.stored.folder.path.absolute(), "exit_code": code, **figures})
+        folder = reported.stored.folder.path.absolute()
+        print_json({**about, "folder": folder, "exit_code": code, **figures, "push": push})
         return code
     _print_failures(reported.stored.trials)
     _print_figures(reported)
@@ -38,7 +44,28 @@ def print_run(reported: Reported, as_json: bool = False) -> Exit:
     for reason in reported.conclusion.reasons:
         out.print(one_line(reason, 500, "bold red" if code == Exit.GATE_BROKEN else "yellow"))
     out.print(plain(f"Report: {short_path(reported.stored.folder.report_file)}"))
+    if push:
+        print_push(push, reported.stored.folder.path)
     return code
+
+
+def print_push(push: PushResult, folder: Path) -> None:
+    sent = f"{counted(push.traces, 'trace')} and {counted(push.scores, 'score')}"
+    again = f"lab push {shlex.quote(short_path(folder))}"
+    if push.status == "held back":
+        out.print(plain(f"The push was held back. {push.reason}", "yellow"))
+        out.print(plain(f"To send it anyway: {again} --max-units {push.units}"))
+    elif push.status == "failed":
+        out.print(one_line(f"The push failed after {sent}. {push.reason}", 800, "yellow"))
+        out.print(plain(f"Nothing is lost. To finish it: {again}"))
+    elif push.units:
+        out.print(f"Pushed {sent} to Langfuse, using {counted(push.units, 'unit')}.")
+    else:
+        out.print("Langfuse already has all of this run.")
+    for name, link in push.experiments.items():
+        out.print(plain(f"  Experiment {name}: {link}"))
+    if push.report:
+        out.print(plain(f"  Report: {push.report}"))
 
 
 def print_changed_outcomes(regrading: Regrading) -> None:

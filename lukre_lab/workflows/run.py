@@ -64,8 +64,17 @@ def _judge_base_url(options: RunOptions, workspace: Workspace) -> str | None:
     return options.judge_base_url or (None if kind in ("", *PROVIDERS, LOCAL) else options.base_url)
 
 
+def _all_cases(workspace: Workspace, options: RunOptions) -> list[Case]:
+    if not options.dataset:
+        return load_cases(workspace, [workspace.root / path for path in options.paths])
+    from lukre_lab.langfuse.connection import require_connection
+    from lukre_lab.langfuse.datasets import dataset_cases
+
+    return dataset_cases(require_connection(), options.dataset, workspace.config)
+
+
 def _choose_cases(workspace: Workspace, options: RunOptions, listener: Listener) -> list[Case]:
-    cases, tags = load_cases(workspace, [workspace.root / path for path in options.paths]), options.tags
+    cases, tags = _all_cases(workspace, options), options.tags
     if not (options.model or workspace.config.model):
         if not (options.paths or tags or options.keyword) and any(SMOKE in case.tags for case in cases):
             tags = [SMOKE]

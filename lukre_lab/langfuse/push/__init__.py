@@ -1,0 +1,1 @@
+"""Sends a stored run to Langfuse: experiments, traces, scores and the report."""

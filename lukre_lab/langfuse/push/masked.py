@@ -1,0 +1,111 @@
+"""Masked copies of whatever came from a case that is not synthetic."""
+
+from collections import defaultdict
+from dataclasses import replace
+from typing import Any, TypeVar
+
+from pydantic import BaseModel
+
+from lukre_lab.common.masking import Mask, Member
+from lukre_lab.results.folder import StoredRun
+from lukre_lab.results.opinion import Opinion
+from lukre_lab.results.transcript import ModelCall, ToolCall
+from lukre_lab.results.trial import Trial, Verdict
+from lukre_lab.suite.case import Case, ExpectedCall, ExpectedTools, ReferenceCall
+
+Record = TypeVar("Record", bound=BaseModel)
+
+# What joins records to each other. Every other text is masked, so a field added later is too.
+IDENTIFIERS: dict[type, set[str]] = {
+    Case: {"id", "journey", "status", "source"},
+    ExpectedTools: {"forbidden"},
+    ExpectedCall: {"names"},
+    ReferenceCall: {"name"},
+    Trial: {"case", "outcome"},
+    Verdict: {"grader", "outcome"},
+    Opinion: {"judge", "outcome"},
+    ModelCall: {"request", "answer", "tools"},
+    ToolCall: {"name"},
+}
+
+
+def mask_for(*cases: Case) -> Mask | None:
+    """None when all are synthetic."""
+    members = [name for case in cases if case.source != "synthetic" for name in case.members]
+    return Mask([Member(name) for name in dict.fromkeys(members)]) if members else None
+
+
+def masked_case(case: Case, mask: Mask) -> Case:
+    source = case.source if case.source.startswith(("https://", "http://")) else mask.text(case.source)
+    return _masked_record(case, mask).model_copy(update={"source": source})
+
+
+def masked_trial(trial: Trial, mask: Mask) -> Trial:
+    # The transcript goes first, so that grading again does not renumber its placeholders.
+    transcript = _masked_record(trial.transcript, mask)
+    masked = _masked_record(trial, mask, transcript=transcript)
+    for verdict in masked.verdicts:
+        if verdict.spans:
+            before, after = trial.transcript.turns[verdict.turn].reply, transcript.turns[verdict.turn].reply
+            verdict.spans = [moved for span in verdict.spans if (moved := _moved(span, before, after))]
+    return masked
+
+
+def masked_runs(*runs: StoredRun) -> list[StoredRun]:
+    """A case has one mask in all the runs, so that its expectations and its trials still compare."""
+    versions = defaultdict(list)
+    for stored in runs:
+        for case in stored.cases.values():
+            versions[case.id].append(case)
+    masks = {name: mask for name, cases in versions.items() if (mask := mask_for(*cases))}
+    everyone = mask_for(*(case for cases in versions.values() for case in cases))
+    return [_masked_run(stored, masks, everyone) if everyone else stored for stored in runs]
+
+
+def _masked_run(stored: StoredRun, masks: dict[str, Mask], everyone: Mask) -> StoredRun:
+    quoting = {name: everyone.value(getattr(stored.run, name)) for name in ("stopped_because", "foreign_writes")}
+    return replace(
+        stored,
+        run=stored.run.model_copy(update=quoting),
+        cases={name: masked_case(case, masks[name]) if name in masks else case for name, case in stored.cases.items()},
+        trials=[masked_trial(trial, masks[trial.case]) if trial.case in masks else trial for trial in stored.trials],
+    )
+
+
+def _masked_record(record: Record, mask: Mask, **done: object) -> Record:
+    kept = IDENTIFIERS.get(type(record), set()) | done.keys()
+    update = {
+        name: _masked(value, mask)
+        for name, value in record
+        # The records' own numbers are times and counts, but a tool may return a phone as a number.
+        if name not in kept and (name == "result" or isinstance(value, str | list | dict | BaseModel))
+    }
+    return record.model_copy(update=update | done)
+
+
+def _masked(value: Any, mask: Mask) -> Any:
+    if isinstance(value, BaseModel):
+        return _masked_record(value, mask)
+    if not _holds_records(value):
+        return mask.value(value)
+    if isinstance(value, dict):
+        return {mask.text(key): _masked(item, mask) for key, item in value.items()}
+    return [_masked(item, mask) for item in value] if isinstance(value, list) else value
+
+
+def _holds_records(value: object) -> bool:
+    """False for plain JSON, which the mask walks by itself."""
+    if isinstance(value, dict | list):
+        return any(map(_holds_records, value.values() if isinstance(value, dict) else value))
+    return not (value is None or isinstance(value, str | int | float))
+
+
+def _moved(span: tuple[int, int], before: str, after: str) -> tuple[int, int] | None:
+    """Where a part of the reply is after masking; None if masking took or made a text like it."""
+    part = before[span[0] : span[1]]
+    if not part or before.count(part) != after.count(part):
+        return None
+    end = 0
+    for _ in range(before.count(part, 0, span[1])):
+        end = after.index(part, end) + len(part)
+    return end - len(part), end

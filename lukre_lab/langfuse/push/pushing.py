@@ -1,0 +1,94 @@
+"""Works out what Langfuse still lacks of a run, and sends that."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import FileLock
+
+from lukre_lab.common.digest import digest
+from lukre_lab.common.errors import SetupError
+from lukre_lab.common.text import counted
+from lukre_lab.langfuse.connection import Connection, LangfuseError
+from lukre_lab.langfuse.datasets import sync_cases
+from lukre_lab.langfuse.push.experiments import experiments_of
+from lukre_lab.langfuse.push.ledger import Ledger, Root
+from lukre_lab.langfuse.push.report_upload import ReportUpload
+from lukre_lab.langfuse.push.result import PushResult
+from lukre_lab.langfuse.push.score_sender import is_confirmed, send_scores
+from lukre_lab.langfuse.push.scores import experiment_scores, trial_scores
+from lukre_lab.langfuse.push.span_sender import SpanSender
+from lukre_lab.langfuse.push.traces import Placement, TrialTrace
+from lukre_lab.results.folder import StoredRun
+from lukre_lab.stats.summary import summarize
+
+LEDGERS = "pushes"
+
+
+@dataclass(frozen=True)
+class Push:
+    connection: Connection
+    stored: StoredRun
+    dataset: str
+    masked_report: bytes
+    max_units: int
+    note: Callable[[str], None]
+
+    def run(self) -> PushResult:
+        """A failure is a result, since some of the run may have been sent by then."""
+        result = PushResult()
+        try:
+            path = self._ledger_path()
+            with FileLock(path.with_suffix(".lock")):  # a second push waits, then finds nothing to send
+                self._send_what_is_missing(Ledger(path), result)
+        except (SetupError, OSError) as error:
+            result.status, result.reason = "failed", str(error)
+        return result
+
+    def _ledger_path(self) -> Path:
+        folder = self.stored.folder.path / LEDGERS
+        folder.mkdir(exist_ok=True)
+        return folder / f"{digest([self.connection.destination.base_url, self.connection.project_id])}.jsonl"
+
+    def _send_what_is_missing(self, ledger: Ledger, result: PushResult) -> None:
+        connection, stored = self.connection, self.stored
+        sender = SpanSender(connection, ledger, self.note)
+        sender.settle_doubts()
+
+        def arrived(trace: TrialTrace) -> bool:
+            return Root(trace.id, trace.root_id) in ledger.confirmed
+
+        experiments, summary = experiments_of(stored), summarize(stored)
+        traces = [TrialTrace(stored, experiment, trial) for experiment in experiments for trial in experiment.trials]
+        scores = [score for trace in traces for score in trial_scores(trace)]
+        scores += [score for experiment in experiments for score in experiment_scores(stored, experiment, summary)]
+        traces = [trace for trace in traces if not arrived(trace)]
+        scores = [score for score in scores if not is_confirmed(score, ledger)]
+        report = ReportUpload(stored.run, self.masked_report, ledger)
+        report_link = connection.link(f"traces/{report.trace_id}")
+
+        result.units = sum(trace.units for trace in traces) + len(scores) + report.units
+        if result.units > self.max_units:
+            result.status = "held back"
+            result.reason = f"It needs {counted(result.units, 'unit')}, and the limit is {self.max_units:,}."
+            return
+        try:
+            if traces:
+                placement = self._place(report_link)
+                sender.send(trace.spans(placement) for trace in traces)
+            result.experiments = {e.name: connection.link(f"experiments/results?baseline={e.id}") for e in experiments}
+            rejected = {trace.id for trace in traces if not arrived(trace)}
+            send_scores(connection, ledger, [score for score in scores if score.trace_id not in rejected])
+        finally:
+            result.traces = sum(map(arrived, traces))
+            result.scores = sum(is_confirmed(score, ledger) for score in scores)
+        if not report.is_confirmed:  # last, since a server's file storage may be out of reach
+            sender.send([[report.upload(connection)]])
+        if rejections := sender.rejections:
+            raise LangfuseError(f"Langfuse rejected {counted(len(rejections), 'trace')}, such as {rejections[0]}")
+        result.report = report_link
+
+    def _place(self, report_link: str) -> Placement:
+        cases, config = list(self.stored.cases.values()), self.stored.run.config
+        synced = sync_cases(self.connection, self.dataset, cases, config, archive=False)
+        return Placement(synced.dataset_id, synced.item_ids, report_link)

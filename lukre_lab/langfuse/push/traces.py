@@ -1,0 +1,125 @@
+"""A trial as a trace. It holds nothing that grading decides, since a span can never be corrected."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+import orjson
+
+from lukre_lab.common.masking import Mask
+from lukre_lab.common.otlp.spans import Attribute, Span, span_id_of, trace_id_of
+from lukre_lab.common.otlp.turns import ModelStep, ToolStep, TracedTurn, observation, turn_spans
+from lukre_lab.common.pricing import Cost
+from lukre_lab.langfuse.push.experiments import ENVIRONMENT, Experiment
+from lukre_lab.langfuse.push.masked import mask_for, masked_case, masked_trial
+from lukre_lab.results.folder import StoredRun
+from lukre_lab.results.transcript import ModelCall, TurnRecord
+from lukre_lab.results.trial import Trial
+
+EXPERIMENT = "langfuse.experiment."
+
+
+@dataclass(frozen=True)
+class Placement:
+    """Where a run's traces belong in Langfuse."""
+
+    dataset_id: str
+    item_ids: dict[str, str]  # by case
+    report_link: str
+
+
+class TrialTrace:
+    def __init__(self, stored: StoredRun, experiment: Experiment, trial: Trial) -> None:
+        self._stored, self._experiment = stored, experiment
+        self._case = stored.cases[trial.case]
+        self._mask: Mask | None = mask_for(self._case)
+        self.trial = masked_trial(trial, self._mask) if self._mask else trial
+        first = next(trial.transcript.model_calls, None)
+        self.started_at = first.started_at if first else stored.run.started_at.timestamp()
+        self.id = trace_id_of("trial", stored.run.id, trial.case, trial.repeat, trial.retry, self.started_at)
+        self.root_id = span_id_of(self.id)
+
+    @property
+    def units(self) -> int:
+        """Langfuse bills the trace and each span: the root, the turns and their calls."""
+        return 2 + sum(1 + len(turn.model_calls) + len(turn.tool_calls) for turn in self.trial.transcript.turns)
+
+    def spans(self, placement: Placement) -> list[Span]:
+        trial, shared = self.trial, self._shared(placement)
+        case = masked_case(self._case, self._mask) if self._mask else self._case
+        children = []
+        turns = list(self._turns())
+        for index, turn in enumerate(turns):
+            children += turn_spans(turn, self.id, span_id_of(self.id, index), shared, self.root_id)
+        said = {"turns": [{"member": turn.member, "say": turn.say} for turn in case.turns]}
+        expected = [
+            {"routes": [route.model_dump(mode="json", exclude_defaults=True) for route in turn.routes]}
+            for turn in case.turns
+        ]
+        attributes = {
+            **shared,
+            **observation("chain", said, {"replies": [turn.reply for turn in turns]}),
+            "langfuse.trace.tags": [case.journey, *case.tags],
+            f"{EXPERIMENT}item.expected_output": orjson.dumps({"turns": expected}).decode(),
+            f"{EXPERIMENT}item.metadata": orjson.dumps({"case": case.id, "source": case.source}).decode(),
+        }
+        start = min((turn.started_at for turn in turns), default=self.started_at)
+        end = max((turn.ended_at for turn in turns), default=start)
+        return [Span(self.id, self.root_id, case.id, start, end, attributes, error=trial.error), *children]
+
+    def _shared(self, placement: Placement) -> dict[str, Attribute]:
+        run = self._stored.run
+        about = {"run": run.id, "model": run.model, "profile": run.hashes.profile, "git_commit": run.git_commit}
+        return {
+            "langfuse.environment": ENVIRONMENT,
+            "langfuse.trace.name": self._case.id,
+            f"{EXPERIMENT}id": self._experiment.id,
+            f"{EXPERIMENT}name": self._experiment.name,
+            f"{EXPERIMENT}description": f"Report: {placement.report_link}",  # Langfuse reads any one span's
+            f"{EXPERIMENT}metadata": orjson.dumps(about | {"report": placement.report_link}).decode(),
+            f"{EXPERIMENT}dataset.id": placement.dataset_id,
+            f"{EXPERIMENT}item.id": placement.item_ids[self._case.id],
+            f"{EXPERIMENT}item.root_observation_id": self.root_id,
+        }
+
+    def _turns(self) -> Iterator[TracedTurn]:
+        sent: Counter[str] = Counter()
+        end = self.started_at
+        for turn in self.trial.transcript.turns:
+            steps: list[ModelStep | ToolStep] = [self._model_step(call, sent) for call in turn.model_calls]
+            steps += _tool_steps(turn)
+            start = min((step.started_at for step in steps), default=end)
+            end = max((step.ended_at for step in steps), default=end)
+            yield TracedTurn(start, end, turn.said, turn.reply, steps, turn.member, turn.cut_short)
+
+    def _model_step(self, call: ModelCall, sent: Counter[str]) -> ModelStep:
+        step = ModelStep(
+            started_at=call.started_at,
+            ended_at=call.started_at + call.seconds,
+            model=self._stored.run.model,
+            new_messages=self._new_messages(call, sent),
+            answer={"role": "assistant", "content": call.text, **({"tools": call.tools} if call.tools else {})},
+            usage=call.usage,
+            cost=call.cost,
+            error=call.error,
+        )
+        return replace(step, cost=Cost()) if call.replayed else step  # with no cost, Langfuse would price it
+
+    def _new_messages(self, call: ModelCall, sent: Counter[str]) -> object:
+        """Counted, since a member may say the same thing twice. The system prompt is not among the messages."""
+        messages = []
+        in_this_call: Counter[str] = Counter()
+        for name in call.request.messages if call.request else ():
+            in_this_call[name] += 1
+            if in_this_call[name] > sent[name]:
+                sent[name] += 1
+                with suppress(KeyError):  # a run may be kept without its blobs
+                    messages.append(self._stored.folder.blobs.get(name))
+        return self._mask.value(messages) if self._mask else messages
+
+
+def _tool_steps(turn: TurnRecord) -> Iterator[ToolStep]:
+    for call in turn.tool_calls:
+        error = None if call.ok else "The tool call failed"
+        yield ToolStep(call.started_at, call.started_at + call.seconds, call.name, call.arguments, call.result, error)

@@ -1,0 +1,50 @@
+"""`lab push`, and the push with which `lab run` ends."""
+
+from pathlib import Path
+
+from lukre_lab.common.errors import SetupError
+from lukre_lab.common.otlp.destination import configured_destination
+from lukre_lab.langfuse.connection import LangfuseError, require_connection
+from lukre_lab.langfuse.push.result import PushResult
+from lukre_lab.report.html import render_report
+from lukre_lab.results.folder import StoredRun
+from lukre_lab.results.run import RunOptions
+from lukre_lab.suite.config import Config
+from lukre_lab.suite.workspace import find_workspace, load_workspace
+from lukre_lab.workflows.listener import Listener
+from lukre_lab.workflows.stored import baseline_of
+
+
+def ends_by_pushing(options: RunOptions, config: Config) -> bool:
+    """Ask before the run, so that a fault in the variables costs no model call."""
+    return bool(options.push and (options.dataset or config.langfuse.dataset) and configured_destination())
+
+
+def push_finished_run(stored: StoredRun, listener: Listener) -> PushResult:
+    """Never raises for a fault of set-up, which would hide the run's own result."""
+    try:
+        return push_run(stored, None, listener)
+    except (SetupError, OSError) as error:
+        return PushResult("failed", str(error))
+    except KeyboardInterrupt:
+        return PushResult("failed", "It was interrupted.")
+
+
+def push_run(stored: StoredRun, max_units: int | None, listener: Listener) -> PushResult:
+    from lukre_lab.langfuse.push.masked import masked_runs
+    from lukre_lab.langfuse.push.pushing import Push
+
+    run, root = stored.run, find_workspace(Path.cwd())
+    settings = (load_workspace(root).config if root else run.config).langfuse
+    if not (dataset := run.options.dataset or settings.dataset or run.config.langfuse.dataset):
+        raise SetupError('A run is pushed to a dataset. Name one in lab.toml: dataset = "lukre" under [langfuse].')
+    if not stored.trials:
+        raise SetupError(f"Run {run.id} has no trial to push.")
+    listener.working("Pushing to Langfuse")
+    try:
+        connection = require_connection()
+    except LangfuseError as error:
+        return PushResult("failed", str(error))
+    masked, *baseline = masked_runs(stored, *filter(None, [baseline_of(stored)]))
+    report = render_report(masked, baseline[0] if baseline else None).encode()
+    return Push(connection, stored, dataset, report, max_units or settings.max_units_per_push, listener.note).run()
