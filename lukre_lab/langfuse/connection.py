@@ -1,0 +1,184 @@
+"""A checked connection to Langfuse, and the one place where its calls are retried."""
+
+import weakref
+from base64 import b64encode
+from collections.abc import Callable
+from datetime import UTC, datetime
+from json import JSONDecodeError
+from time import sleep
+from typing import ParamSpec, TypeVar
+
+import httpx
+from pydantic import ValidationError
+
+from lukre_lab.common.errors import SetupError
+from lukre_lab.common.otlp.destination import KEY_VARIABLES, Destination, configured_destination
+from lukre_lab.common.retry_after import retry_after_seconds
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+OLDEST_MAJOR_VERSION = 4
+TIMEOUT = httpx.Timeout(30, connect=5)
+BACKOFF_SECONDS = (0.25, 1.0, 3.0)  # before each further try after a 5xx or a lost answer
+MAX_RATE_WAIT_SECONDS = 180  # in all, for one call; Cloud's windows last a minute
+MAX_RATE_WAITS = 10
+UNSTATED_RATE_WAIT_SECONDS = 20
+
+
+class LangfuseError(SetupError):
+    """A call that failed for good. `status` is None when no answer came."""
+
+    def __init__(self, message: str, status: int | None = None) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+class Connection:
+    """Making one checks the server's version and mode, and the keys."""
+
+    def __init__(self, destination: Destination) -> None:
+        from langfuse.api import LangfuseAPI
+
+        self.destination = destination
+        self.http = httpx.Client(timeout=TIMEOUT)
+        # Raising from a hook gets ahead of the SDK's own retries, which would multiply ours.
+        hooked = httpx.Client(timeout=TIMEOUT, event_hooks={"response": [_raise_unless_success]})
+        self.api = LangfuseAPI(
+            base_url=destination.base_url,
+            username=destination.public_key,
+            password=destination.secret_key,
+            httpx_client=hooked,
+        )
+        for client in (self.http, hooked):
+            weakref.finalize(self, client.close)
+        self._check_version()
+        self.project_id = self._find_project()
+        self._check_mode()
+
+    def link(self, path: str) -> str:
+        """A page of the project, such as `traces/<id>`."""
+        return f"{self.destination.base_url}/project/{self.project_id}/{path.lstrip('/')}"
+
+    def call(self, fn: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+        """`fn` must be safe to repeat. It may raise httpx's errors, or return a response of any status."""
+        backoff = iter(BACKOFF_SECONDS)
+        rate_waits: list[float] = []
+        while True:
+            try:
+                result = fn(*args, **kwargs)
+                if isinstance(result, httpx.Response):
+                    result.raise_for_status()
+                return result
+            except (JSONDecodeError, ValidationError):
+                raise self._not_langfuse() from None
+            except httpx.HTTPError as error:
+                response = error.response if isinstance(error, httpx.HTTPStatusError) else None
+                asked = retry_after_seconds(response.headers) if response is not None else None
+                if response is not None and response.status_code == 429:
+                    wait = UNSTATED_RATE_WAIT_SECONDS if asked is None else asked
+                    rate_waits.append(wait)
+                    if len(rate_waits) > MAX_RATE_WAITS or sum(rate_waits) > MAX_RATE_WAIT_SECONDS:
+                        message = f"Langfuse's rate limit is used up: it asks to wait {wait:.0f} s. Try again later."
+                        raise LangfuseError(message, 429) from None
+                else:
+                    pause = next(backoff, None) if response is None or _is_passing(response) else None
+                    if pause is None or (asked or 0) > MAX_RATE_WAIT_SECONDS / len(BACKOFF_SECONDS):
+                        raise self._failure(error) from None
+                    wait = max(pause, asked or 0)
+            sleep(wait)
+
+    def _check_version(self) -> None:
+        from langfuse.api.core import ApiError
+
+        try:
+            version = self.call(self.api.health.health).version
+        except ApiError:  # a success whose body is not JSON
+            raise self._not_langfuse() from None
+        except LangfuseError as error:
+            raise (self._not_langfuse() if error.status == 404 else error) from None
+        major = version.removeprefix("v").partition(".")[0]
+        if major.isdecimal() and int(major) < OLDEST_MAJOR_VERSION:
+            raise LangfuseError(
+                f"Langfuse at {self.destination.base_url} is version {version}. "
+                f"The lab needs version {OLDEST_MAJOR_VERSION} or later, or Langfuse Cloud."
+            )
+
+    def _find_project(self) -> str:
+        projects = self.call(self.api.projects.get).data
+        if not projects:
+            raise LangfuseError(f"{' and '.join(KEY_VARIABLES)} belong to no project. Use a project's keys.")
+        return str(projects[0].id)
+
+    def _check_mode(self) -> None:
+        """A server in legacy mode accepts an experiment's spans and makes no experiment of them."""
+        try:
+            self.call(self.api.experiments.list, from_start_time=datetime.now(UTC), limit=1)
+        except LangfuseError as error:
+            if error.status != 404:
+                raise
+            raise LangfuseError(
+                f"Langfuse at {self.destination.base_url} runs in legacy mode, which has no experiments API. "
+                "The lab needs its events_only or dual mode: see https://langfuse.com/docs/v4"
+            ) from None
+
+    def _not_langfuse(self) -> LangfuseError:
+        return LangfuseError(
+            f"{self.destination.base_url} does not answer as Langfuse does. "
+            "LANGFUSE_BASE_URL must be the server's address, without /api or a project's path."
+        )
+
+    def _failure(self, error: httpx.HTTPError) -> LangfuseError:
+        base_url = self.destination.base_url
+        url = error.request.url
+        place = f"{url.scheme}://{url.netloc.decode()}"  # the query of an upload's address holds a signature
+        at_langfuse = url.netloc == httpx.URL(base_url).netloc
+        if isinstance(error, httpx.ConnectError | httpx.ConnectTimeout):
+            advice = " Check LANGFUSE_BASE_URL and the network." if at_langfuse else ""
+            return LangfuseError(f"Cannot reach Langfuse at {place}: {self._hidden(str(error))}.{advice}")
+        request = f"{error.request.method} {url.path}"
+        if not isinstance(error, httpx.HTTPStatusError):
+            return LangfuseError(f"Langfuse at {place} gave no answer to {request} ({type(error).__name__}).")
+        status = error.response.status_code
+        if status == 401 and at_langfuse:
+            return LangfuseError(
+                f"Langfuse at {base_url} refused the keys. Check {' and '.join(KEY_VARIABLES)}, "
+                "and that LANGFUSE_BASE_URL names the project's region.",
+                status,
+            )
+        said = " ".join(self._hidden(error.response.text).split())[:300]
+        return LangfuseError(f"Langfuse at {place} answered {request} with HTTP {status}: {said}", status)
+
+    def _hidden(self, text: str) -> str:
+        keys = (self.destination.secret_key, self.destination.public_key)
+        for secret in (b64encode(":".join(reversed(keys)).encode()).decode(), *keys):
+            text = text.replace(secret, "[hidden]")
+        return text
+
+
+def connect() -> Connection | None:
+    """None without keys: then nothing is sent anywhere. Raises LangfuseError."""
+    destination = configured_destination()
+    return Connection(destination) if destination else None
+
+
+def require_connection() -> Connection:
+    if connection := connect():
+        return connection
+    raise SetupError(
+        f"This needs Langfuse. Set {' and '.join(KEY_VARIABLES)}, "
+        "and LANGFUSE_BASE_URL unless the project is in Langfuse Cloud's EU region."
+    )
+
+
+def _raise_unless_success(response: httpx.Response) -> None:
+    if response.is_error:
+        response.read()
+        response.raise_for_status()
+
+
+def _is_passing(response: httpx.Response) -> bool:
+    """A 409 means two writes to one item at once, unless it says that the id is taken."""
+    if response.status_code == 409:
+        return "already exists" not in response.text
+    return response.is_server_error or response.status_code == 408
