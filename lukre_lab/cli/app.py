@@ -12,6 +12,7 @@ from lukre_lab.cli import (
     push_command,
     run_command,
     stored_commands,
+    sync_command,
 )
 from lukre_lab.cli.exit_codes import Exit
 from lukre_lab.common.errors import SetupError
@@ -31,6 +32,7 @@ app.command()(stored_commands.compare)
 app.command()(stored_commands.baseline)
 app.command()(stored_commands.grade)
 app.command()(stored_commands.show)
+app.command()(sync_command.sync)
 app.command()(promote_command.promote)
 app.command()(mask_command.mask)
 app.command()(push_command.push)
