@@ -23,14 +23,14 @@ def ends_by_pushing(options: RunOptions, config: Config) -> bool:
 def push_finished_run(stored: StoredRun, listener: Listener) -> PushResult:
     """Never raises for a fault of set-up, which would hide the run's own result."""
     try:
-        return push_run(stored, None, listener)
+        return push_run(stored, None, listener, update_items=not stored.run.options.dataset)
     except (SetupError, OSError) as error:
         return PushResult("failed", str(error))
     except KeyboardInterrupt:
         return PushResult("failed", "It was interrupted.")
 
 
-def push_run(stored: StoredRun, max_units: int | None, listener: Listener) -> PushResult:
+def push_run(stored: StoredRun, max_units: int | None, listener: Listener, *, update_items: bool = False) -> PushResult:
     from lukre_lab.langfuse.push.masked import masked_runs
     from lukre_lab.langfuse.push.pushing import Push
 
@@ -47,4 +47,5 @@ def push_run(stored: StoredRun, max_units: int | None, listener: Listener) -> Pu
         return PushResult("failed", str(error))
     masked, *baseline = masked_runs(stored, *filter(None, [baseline_of(stored)]))
     report = render_report(masked, baseline[0] if baseline else None).encode()
-    return Push(connection, stored, dataset, report, max_units or settings.max_units_per_push, listener.note).run()
+    limit = max_units or settings.max_units_per_push
+    return Push(connection, stored, dataset, update_items, report, masked.run.gate, limit, listener.note).run()

@@ -17,6 +17,7 @@ from lukre_lab.langfuse.push.ledger import Ledger
 from lukre_lab.langfuse.push.masked import mask_for, masked_runs, masked_trial
 from lukre_lab.report import packing
 from lukre_lab.report.html import render_report
+from lukre_lab.results.gate import GateResult, Suspect
 from lukre_lab.results.opinion import Opinion
 from lukre_lab.results.run import RunOptions
 from lukre_lab.results.trial import Trial, Verdict, outcome_of
@@ -264,6 +265,14 @@ def test_two_pushes_at_once_double_nothing(stand_in, new_run):
     assert_each_span_once(stand_in, 3)
 
 
+def test_an_old_run_does_not_take_the_dataset_back(langfuse, new_run, dataset):
+    push(new_run(1))
+    edited = make_case(0).model_copy(update={"note": "edited since"})
+    push_run(new_run([edited]), None, Listener(), update_items=True)
+    assert push(new_run(2)).status == "pushed"
+    assert sorted("edited since" in str(item) for item in langfuse.items(dataset)) == [False, True]
+
+
 def test_a_push_over_the_limit_writes_nothing(stand_in, new_run):
     stored = new_run()
     held = push(stored, 5)
@@ -289,13 +298,21 @@ def personal_case():
     turn["routes"][0]["reply"]["contains_any"] = [NAME, "Anotei"]
     turn["reference"] = {"calls": [{"name": "search_transactions", "arguments": {"query": NAME}}], "reply": PERSONAL}
     given = {"transactions": [{"amount": "5.00", "type": "expense", "description": PERSONAL}]}
-    personal = {"members": [NAME], "note": PERSONAL, "given": given, "turns": [turn]}
+    personal = {
+        "id": "pix-zuleidinha",
+        "journey": "fernanda",
+        "tags": ["krawczyk"],
+        "members": [NAME],
+        "note": PERSONAL,
+        "given": given,
+        "turns": [turn],
+    }
     return Case.model_validate(case | personal | {"source": "http://127.0.0.1/project/p/traces/abc"})
 
 
 def personal_trial(case):
     trial = trial_of(make_case(7), stored={"description": PERSONAL}, reply=f"Anotei, {PERSONAL}: R$ 999,99 hoje")
-    turn = trial.transcript.turns[0]
+    trial.case, turn = case.id, trial.transcript.turns[0]
     turn.member, turn.said, turn.cut_short = NAME, case.turns[0].say, PERSONAL
     turn.tool_calls[0].result = {NAME: 11990000123, "nested": json.dumps({"who": PERSONAL})}
     turn.model_calls[0].text = turn.model_calls[0].error = PERSONAL
@@ -319,6 +336,11 @@ def test_nothing_personal_is_in_any_byte_sent(stand_in, new_run, monkeypatch, pl
     erred = personal_trial(case).model_copy(update={"repeat": 2, "outcome": "error", "error": PERSONAL})
     stored = new_run([case, make_case(1)], trials=[personal_trial(case), erred, trial_of(make_case(1))])
     stored.run.foreign_writes, stored.run.stopped_because = [PERSONAL], PERSONAL
+    suspect = Suspect(case=case.id, baseline_passes=1, baseline_trials=1, passes=0, trials=1)
+    figures = {"paired": 1, "difference": -1, "low": -1, "high": 0}
+    stored.run.gate = GateResult(
+        answer="regressed", reason=f"{case.id} broke", suspects=[suspect], set_aside={"new": [case.id]}, **figures
+    )
     call = stored.trials[0].transcript.turns[0].model_calls[1]
     call.request = call.request.model_copy(update={"messages": [stored.folder.blobs.put({"content": PERSONAL})]})
     baseline = new_run([case], trials=[personal_trial(case).model_copy(update={"outcome": "pass"})])
@@ -343,7 +365,7 @@ def test_a_verdict_still_points_at_the_fault_in_a_masked_reply():
         return [trial.transcript.turns[0].reply[a:b] for verdict in trial.verdicts for a, b in verdict.spans]
 
     assert {"R$ 999,99", NAME} <= set(marked(trial))
-    after = marked(masked_trial(trial, mask_for(case)))
+    after = marked(masked_trial(trial, case.id, mask_for(case)))
     assert "R$ 999,99" in after
     assert set(after) <= set(marked(trial)) - {NAME}
 
@@ -351,4 +373,5 @@ def test_a_verdict_still_points_at_the_fault_in_a_masked_reply():
 def test_a_masked_case_is_still_the_same_case_as_in_the_baseline(new_run):
     case = personal_case()
     after, before = masked_runs(*(new_run([case], trials=[personal_trial(case)]) for _ in range(2)))
-    assert after.cases[case.id].definition_hash == before.cases[case.id].definition_hash != case.definition_hash
+    [name] = after.cases
+    assert after.cases[name].definition_hash == before.cases[name].definition_hash != case.definition_hash

@@ -6,9 +6,12 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel
 
+from lukre_lab.common.digest import digest
 from lukre_lab.common.masking import Mask, Member
+from lukre_lab.langfuse.items import SYNTHETIC
 from lukre_lab.results.folder import StoredRun
 from lukre_lab.results.opinion import Opinion
+from lukre_lab.results.run import Run
 from lukre_lab.results.transcript import ModelCall, ToolCall
 from lukre_lab.results.trial import Trial, Verdict
 from lukre_lab.suite.case import Case, ExpectedCall, ExpectedTools, ReferenceCall
@@ -17,11 +20,11 @@ Record = TypeVar("Record", bound=BaseModel)
 
 # What joins records to each other. Every other text is masked, so a field added later is too.
 IDENTIFIERS: dict[type, set[str]] = {
-    Case: {"id", "journey", "status", "source"},
+    Case: {"status"},
     ExpectedTools: {"forbidden"},
     ExpectedCall: {"names"},
     ReferenceCall: {"name"},
-    Trial: {"case", "outcome"},
+    Trial: {"outcome"},
     Verdict: {"grader", "outcome"},
     Opinion: {"judge", "outcome"},
     ModelCall: {"request", "answer", "tools"},
@@ -31,19 +34,25 @@ IDENTIFIERS: dict[type, set[str]] = {
 
 def mask_for(*cases: Case) -> Mask | None:
     """None when all are synthetic."""
-    members = [name for case in cases if case.source != "synthetic" for name in case.members]
+    members = [name for case in cases if case.source != SYNTHETIC for name in case.members]
     return Mask([Member(name) for name in dict.fromkeys(members)]) if members else None
 
 
-def masked_case(case: Case, mask: Mask) -> Case:
+def sent_id(case: Case) -> str:
+    """The case's id without any name in it. Two ids may differ only by one, hence the digest."""
+    masked = mask.text(case.id) if (mask := mask_for(case)) else case.id
+    return case.id if masked == case.id else f"{masked}-{digest(case.id)[:6]}"
+
+
+def masked_case(case: Case, case_id: str, mask: Mask) -> Case:
     source = case.source if case.source.startswith(("https://", "http://")) else mask.text(case.source)
-    return _masked_record(case, mask).model_copy(update={"source": source})
+    return _masked_record(case, mask, id=case_id, source=source)
 
 
-def masked_trial(trial: Trial, mask: Mask) -> Trial:
+def masked_trial(trial: Trial, case_id: str, mask: Mask) -> Trial:
     # The transcript goes first, so that grading again does not renumber its placeholders.
     transcript = _masked_record(trial.transcript, mask)
-    masked = _masked_record(trial, mask, transcript=transcript)
+    masked = _masked_record(trial, mask, case=case_id, transcript=transcript)
     for verdict in masked.verdicts:
         if verdict.spans:
             before, after = trial.transcript.turns[verdict.turn].reply, transcript.turns[verdict.turn].reply
@@ -59,17 +68,34 @@ def masked_runs(*runs: StoredRun) -> list[StoredRun]:
             versions[case.id].append(case)
     masks = {name: mask for name, cases in versions.items() if (mask := mask_for(*cases))}
     everyone = mask_for(*(case for cases in versions.values() for case in cases))
-    return [_masked_run(stored, masks, everyone) if everyone else stored for stored in runs]
+    if not everyone:
+        return list(runs)
+    ids = {name: sent_id(case) for name, cases in versions.items() for case in cases if case.source != SYNTHETIC}
+    return [
+        replace(
+            stored,
+            run=_masked_run(stored.run, ids, everyone),
+            cases={
+                ids.get(name, name): masked_case(case, ids[name], masks[name]) if name in masks else case
+                for name, case in stored.cases.items()
+            },
+            trials=[masked_trial(t, ids[t.case], masks[t.case]) if t.case in masks else t for t in stored.trials],
+        )
+        for stored in runs
+    ]
 
 
-def _masked_run(stored: StoredRun, masks: dict[str, Mask], everyone: Mask) -> StoredRun:
-    quoting = {name: everyone.value(getattr(stored.run, name)) for name in ("stopped_because", "foreign_writes")}
-    return replace(
-        stored,
-        run=stored.run.model_copy(update=quoting),
-        cases={name: masked_case(case, masks[name]) if name in masks else case for name, case in stored.cases.items()},
-        trials=[masked_trial(trial, masks[trial.case]) if trial.case in masks else trial for trial in stored.trials],
-    )
+def _masked_run(run: Run, ids: dict[str, str], mask: Mask) -> Run:
+    """The parts that may quote a trial or name a case."""
+    run = run.model_copy(deep=True)
+    run.stopped_because = run.stopped_because and mask.text(run.stopped_because)
+    run.foreign_writes = [mask.text(write) for write in run.foreign_writes]
+    if gate := run.gate:
+        gate.reason = mask.text(gate.reason)
+        gate.set_aside = {why: [ids.get(case, case) for case in cases] for why, cases in gate.set_aside.items()}
+        for suspect in gate.suspects:
+            suspect.case = ids.get(suspect.case, suspect.case)
+    return run
 
 
 def _masked_record(record: Record, mask: Mask, **done: object) -> Record:

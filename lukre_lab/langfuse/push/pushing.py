@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from filelock import FileLock
@@ -20,6 +21,7 @@ from lukre_lab.langfuse.push.scores import experiment_scores, trial_scores
 from lukre_lab.langfuse.push.span_sender import SpanSender
 from lukre_lab.langfuse.push.traces import Placement, TrialTrace
 from lukre_lab.results.folder import StoredRun
+from lukre_lab.results.gate import GateResult
 from lukre_lab.stats.summary import summarize
 
 LEDGERS = "pushes"
@@ -30,7 +32,9 @@ class Push:
     connection: Connection
     stored: StoredRun
     dataset: str
+    update_items: bool  # a run that is pushed later must not take the dataset back to its cases
     masked_report: bytes
+    masked_gate: GateResult | None
     max_units: int
     note: Callable[[str], None]
 
@@ -61,7 +65,7 @@ class Push:
         experiments, summary = experiments_of(stored), summarize(stored)
         traces = [TrialTrace(stored, experiment, trial) for experiment in experiments for trial in experiment.trials]
         scores = [score for trace in traces for score in trial_scores(trace)]
-        scores += [score for experiment in experiments for score in experiment_scores(stored, experiment, summary)]
+        scores += [score for e in experiments for score in experiment_scores(stored, e, summary, self.masked_gate)]
         traces = [trace for trace in traces if not arrived(trace)]
         scores = [score for score in scores if not is_confirmed(score, ledger)]
         report = ReportUpload(stored.run, self.masked_report, ledger)
@@ -90,5 +94,9 @@ class Push:
 
     def _place(self, report_link: str) -> Placement:
         cases, config = list(self.stored.cases.values()), self.stored.run.config
-        synced = sync_cases(self.connection, self.dataset, cases, config, archive=False)
-        return Placement(synced.dataset_id, synced.item_ids, report_link)
+        sync = partial(sync_cases, self.connection, self.dataset, config=config, archive=False)
+        synced = sync(cases, dry_run=not self.update_items)
+        dataset_id = synced.dataset_id
+        if synced.dry_run and (synced.created or not dataset_id):
+            dataset_id = sync([self.stored.cases[name] for name in synced.created]).dataset_id
+        return Placement(dataset_id, synced.item_ids, report_link)

@@ -8,6 +8,7 @@ from lukre_lab.common.otlp.spans import trace_id_of
 from lukre_lab.langfuse.push.experiments import ENVIRONMENT, Experiment
 from lukre_lab.langfuse.push.traces import TrialTrace
 from lukre_lab.results.folder import StoredRun
+from lukre_lab.results.gate import GateResult
 from lukre_lab.results.opinion import Opinion
 from lukre_lab.results.trial import Verdict, outcome_of
 from lukre_lab.stats.summary import Summary, summarize
@@ -45,11 +46,13 @@ def trial_scores(trace: TrialTrace) -> Iterator[Score]:
         yield _score(target, trace.started_at, f"judge:{judge}", word, _reasons(held, numbered))
 
 
-def experiment_scores(stored: StoredRun, experiment: Experiment, whole: Summary) -> Iterator[Score]:
+def experiment_scores(
+    stored: StoredRun, experiment: Experiment, whole: Summary, gate: GateResult | None
+) -> Iterator[Score]:
     if experiment.retry:
         return
     own = summarize(replace(stored, trials=experiment.trials))
-    dollars, gate = own.agent_spend.dollars, stored.run.gate
+    dollars = own.agent_spend.dollars
     figures: dict[str, tuple[float | str | None, str]] = {
         "pass_rate": (own.rate.value, f"{rate_with_interval(own.rate)}. An error counts as not passing."),
         "errors": (own.errors, "Trials that could not be measured"),

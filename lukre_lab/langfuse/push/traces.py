@@ -11,8 +11,9 @@ from lukre_lab.common.masking import Mask
 from lukre_lab.common.otlp.spans import Attribute, Span, span_id_of, trace_id_of
 from lukre_lab.common.otlp.turns import ModelStep, ToolStep, TracedTurn, observation, turn_spans
 from lukre_lab.common.pricing import Cost
+from lukre_lab.langfuse.items import SYNTHETIC, item_of
 from lukre_lab.langfuse.push.experiments import ENVIRONMENT, Experiment
-from lukre_lab.langfuse.push.masked import mask_for, masked_case, masked_trial
+from lukre_lab.langfuse.push.masked import mask_for, masked_case, masked_trial, sent_id
 from lukre_lab.results.folder import StoredRun
 from lukre_lab.results.transcript import ModelCall, TurnRecord
 from lukre_lab.results.trial import Trial
@@ -34,7 +35,8 @@ class TrialTrace:
         self._stored, self._experiment = stored, experiment
         self._case = stored.cases[trial.case]
         self._mask: Mask | None = mask_for(self._case)
-        self.trial = masked_trial(trial, self._mask) if self._mask else trial
+        self._name = sent_id(self._case)
+        self.trial = masked_trial(trial, self._name, self._mask) if self._mask else trial
         first = next(trial.transcript.model_calls, None)
         self.started_at = first.started_at if first else stored.run.started_at.timestamp()
         self.id = trace_id_of("trial", stored.run.id, trial.case, trial.repeat, trial.retry, self.started_at)
@@ -47,21 +49,19 @@ class TrialTrace:
 
     def spans(self, placement: Placement) -> list[Span]:
         trial, shared = self.trial, self._shared(placement)
-        case = masked_case(self._case, self._mask) if self._mask else self._case
+        case = masked_case(self._case, self._name, self._mask) if self._mask else self._case
         children = []
         turns = list(self._turns())
         for index, turn in enumerate(turns):
             children += turn_spans(turn, self.id, span_id_of(self.id, index), shared, self.root_id)
-        said = {"turns": [{"member": turn.member, "say": turn.say} for turn in case.turns]}
-        expected = [
-            {"routes": [route.model_dump(mode="json", exclude_defaults=True) for route in turn.routes]}
-            for turn in case.turns
-        ]
+        # It is masked already, with this trace's placeholders.
+        item = item_of(case.model_copy(update={"source": SYNTHETIC}), "", self._stored.run.config)
+        said = {"turns": item.input["turns"]}
         attributes = {
             **shared,
             **observation("chain", said, {"replies": [turn.reply for turn in turns]}),
             "langfuse.trace.tags": [case.journey, *case.tags],
-            f"{EXPERIMENT}item.expected_output": orjson.dumps({"turns": expected}).decode(),
+            f"{EXPERIMENT}item.expected_output": orjson.dumps(item.expected_output).decode(),
             f"{EXPERIMENT}item.metadata": orjson.dumps({"case": case.id, "source": case.source}).decode(),
         }
         start = min((turn.started_at for turn in turns), default=self.started_at)
@@ -73,7 +73,7 @@ class TrialTrace:
         about = {"run": run.id, "model": run.model, "profile": run.hashes.profile, "git_commit": run.git_commit}
         return {
             "langfuse.environment": ENVIRONMENT,
-            "langfuse.trace.name": self._case.id,
+            "langfuse.trace.name": self._name,
             f"{EXPERIMENT}id": self._experiment.id,
             f"{EXPERIMENT}name": self._experiment.name,
             f"{EXPERIMENT}description": f"Report: {placement.report_link}",  # Langfuse reads any one span's
@@ -108,9 +108,12 @@ class TrialTrace:
 
     def _new_messages(self, call: ModelCall, sent: Counter[str]) -> object:
         """Counted, since a member may say the same thing twice. The system prompt is not among the messages."""
+        names = call.request.messages if call.request else []
+        if not sent:  # before the member's first message come the profile's example turns
+            sent.update(names[:-1])
         messages = []
         in_this_call: Counter[str] = Counter()
-        for name in call.request.messages if call.request else ():
+        for name in names:
             in_this_call[name] += 1
             if in_this_call[name] > sent[name]:
                 sent[name] += 1
