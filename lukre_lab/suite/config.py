@@ -61,6 +61,29 @@ class Langfuse(Strict):
     max_units_per_push: PositiveInt = 10_000
 
 
+class ToolRows(Strict):
+    table: str
+    does: Literal["read", "create", "update", "delete"]
+    rows: str  # where its result holds a row or a list of them: keys joined by dots, or "" for the whole
+
+
+class Link(Strict):
+    """`column` of `table` holds the key of a row of `target`."""
+
+    table: str
+    column: str
+    target: str
+    flag: str | None = None  # true in a target's row that a row of `table` points at this month
+
+
+class Promote(Strict):
+    time_zone: str = "America/Sao_Paulo"
+    member_field: str | None = None  # in a tool's row, the name of the member that it belongs to
+    member_column: str | None = None  # in a table, that member's place in the household, from 1
+    tools: dict[str, ToolRows] = {}
+    links: list[Link] = []
+
+
 class Config(Strict):
     locale: Locale = "pt-BR"
     today: date
@@ -74,5 +97,6 @@ class Config(Strict):
     database: Database
     check: Check = Check()
     langfuse: Langfuse = Langfuse()
+    promote: Promote = Promote()
     choices: dict[str, Annotated[list[str], Field(min_length=1)]] = {}
     tables: Annotated[dict[str, Table], Field(min_length=1)]

@@ -1,0 +1,1 @@
+"""From a trace in Langfuse to a draft case."""

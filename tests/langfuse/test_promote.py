@@ -1,0 +1,221 @@
+import json
+import subprocess
+import uuid
+from datetime import UTC, date, datetime
+from pathlib import Path
+
+import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
+
+from lukre_lab.common.errors import SetupError
+from lukre_lab.langfuse.promote.arguments import trace_id_in
+from lukre_lab.langfuse.promote.draft_text import draft_text
+from lukre_lab.langfuse.promote.turns import SeenCall, SeenTurn
+from lukre_lab.suite.case import Expectation
+from lukre_lab.suite.loading import load_cases
+from lukre_lab.suite.workspace import load_workspace
+from lukre_lab.workflows.promote import Promoter
+from tests.support.lab import REPOSITORY, Lab
+from tests.support.traces import Session, bill, call, row
+
+HERMES_ROWS = json.loads(Path(__file__).with_name("hermes-plugin-trace.json").read_text())["data"]
+HERMES_TRACE = HERMES_ROWS[0]["traceId"]
+WORKSPACE = load_workspace(REPOSITORY)
+
+
+@pytest.fixture
+def lab(tmp_path, langfuse):
+    lab = Lab(tmp_path, parts=["lab.toml"])
+    lab.env |= langfuse.env
+    return lab
+
+
+@pytest.fixture
+def session(langfuse):
+    return Session(langfuse)
+
+
+def promoter(lab, members=()):
+    return Promoter(load_workspace(lab.root), None, members, 50)
+
+
+def promoted(lab, trace, members=()):
+    file = promoter(lab, members).one(trace).file
+    [case] = load_cases(load_workspace(lab.root), [file])
+    return case, file.read_text()
+
+
+def reads(stand_in):
+    return [request for request in stand_in.requests if "v2/observations" in request.path]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        HERMES_ROWS,
+        [r for r in HERMES_ROWS if not r["isRootObservation"]],
+        HERMES_ROWS * 2 + [{**HERMES_ROWS[0], "id": f"{n:016x}", "name": "other"} for n in range(1100)],
+    ],
+    ids=["whole", "no roots", "duplicates over two pages"],
+)
+def test_a_trace_of_the_bundled_plugin_is_split_into_turns_and_masked(lab, stand_in, rows):
+    stand_in.load_observations(rows)
+    case, text = promoted(lab, HERMES_TRACE)
+    said = ["paguei a aula de piano da Ariel, 90", "mais 90 pro Darci, fone (00) 90000-0001"]
+    assert [turn.say for turn in case.turns] == said
+    assert not [real for real in ("Julia", "Rog", "0123") if real in text]
+    assert text.count("called create_transaction") == 2
+    assert (case.status, case.today, case.given) == ("draft", date(2027, 1, 2), {})
+    assert case.source == f"{stand_in.url}/project/proj/traces/{HERMES_TRACE}"
+    assert all(turn.routes == [Expectation()] and turn.reference is None for turn in case.turns)
+
+
+def test_members_that_no_list_holds_are_masked(lab, session):
+    found = call("search_transactions", transactions=[row(4, member="Xanduca")])
+    trace = session.turn("o Zorbalino e a Ariel gastaram? ana@firma.com.br", found, member="Quindinha")
+    case, text = promoted(lab, trace, ["Zorbalino"])
+    assert not [real for real in ("Zorbalino", "Xanduca", "Quindinha", "Ariel", "firma") if real in text]
+    assert len(case.members) == 3
+    assert "pessoa1@example.com" in case.turns[0].say
+
+
+def test_a_session_gives_its_earlier_turns_and_the_rows_as_they_were(lab, session):
+    Session(session.langfuse).turn("outra casa")
+    session.turn(
+        "gastei 30 no pão",
+        call("create_transaction", transactions=[row(90, "Pão", "30.00")]),
+        call("search_transactions", transactions=[row(90, "Pão"), row(17), row(9, "Gás, botijão", member="[NAME_2]")]),
+    )
+    trace = session.turn(
+        "a luz foi 132,40",
+        call("update_transaction", {"id": 17, "amount": "132.40"}, transaction=row(17, amount="132.40")),
+        call("update_transaction", {"id": 5, "amount": "1.00"}, transaction=row(5, amount="1.00")),
+        call("delete_transaction", deleted=row(20, "Água")),
+        call("search_transactions", transactions=[row(17, amount="132.40"), row(5, amount="1.00")]),
+        member="[NAME_2]",
+    )
+    session.turn("depois")
+    case, text = promoted(lab, trace)
+    assert case.today == date(2026, 3, 17)
+    assert [(t.member, t.say) for t in case.turns] == [("Ariel", "gastei 30 no pão"), ("Darci", "a luz foi 132,40")]
+    assert [(r["description"], r["amount"], r["member_id"]) for r in case.given["transactions"]] == [
+        ("Gás, botijão", "120.00", "2"),
+        ("Conta de luz", "120.00", "1"),
+        ("Água", "120.00", "1"),
+    ]
+    assert "Row 5 of transactions was changed unread" in text
+
+
+def test_other_people_are_the_same_across_traces_only_where_a_row_shows_it(lab, session):
+    session.turn("paguei [NAME_2], oi [NAME_1]", call("create_transaction", transactions=[row(1, "Aula [NAME_2]")]))
+    found = call("search_transactions", transactions=[row(1, "Aula [NAME_3]")])
+    case, _ = promoted(lab, session.turn("[NAME_2] viu [NAME_3] e [NAME_1]", found))
+    assert [turn.say for turn in case.turns] == ["paguei Darci, oi Ariel", "Jaci viu Darci e Ariel"]
+
+
+def test_each_paid_bill_gets_one_payment(lab, session):
+    bills = [bill(7, "Academia", True), bill(12, "Plano", True), bill(30, "Dentista", True), bill(31, "Yoga", False)]
+    trace = session.turn(
+        "o que falta pagar?",
+        call("search_transactions", transactions=[row(3, "Plano")]),
+        call("resolve_bill", transaction=row(50, "Dentista")),
+        call("list_recurring", bills=bills),
+    )
+    case, _ = promoted(lab, trace)
+    assert list(case.given) == ["recurring_bills", "transactions"]
+    assert [(r["description"], r["bill_id"]) for r in case.given["transactions"]] == [("Plano", "2"), ("Academia", "1")]
+
+
+def test_a_turn_without_its_root_and_a_cut_result(lab, session):
+    trace = session.turn("quanto?", ("search_transactions", {}, '{"ok": true, "transac…'), with_root=False)
+    case, text = promoted(lab, trace)
+    assert [turn.say for turn in case.turns] == ["quanto?"]
+    assert "search_transactions in turn 1 is cut" in text
+
+
+def test_a_long_session_keeps_its_last_turns(lab, stand_in, session):
+    traces = [session.turn(f"mensagem {n}") for n in range(55)]
+    case, text = promoted(lab, traces[-1])
+    assert [turn.say for turn in case.turns] == [f"mensagem {n}" for n in range(5, 55)]
+    assert "Only 50 turns came along" in text
+
+
+@given(st.text(st.characters(exclude_characters="\0", codec="utf-8"), min_size=1).filter(str.strip))
+@example("a\nstatus: ready\r- b\x85c\u2028d\x1b[0m # e: 👩‍👧 \\n\ufeff")
+@example("null")
+def test_any_text_stays_text(tmp_path_factory, text):
+    calls = [SeenCall("search_transactions", text, {"transactions": [row(1, text)]}), SeenCall(text, text, text)]
+    turn = SeenTurn("t", datetime.now(UTC), "Ariel", text, text, text, calls)
+    file = tmp_path_factory.getbasetemp() / "any.yaml"
+    file.write_text(draft_text("any", "link", [turn], ["Ariel"], [text], WORKSPACE.config))
+    [case] = load_cases(WORKSPACE, [file])
+    assert (case.status, case.turns[0].say, case.given["transactions"][0]["description"]) == ("draft", text, text)
+
+
+def test_a_draft_stays_out_of_git_in_any_folder(lab, session):
+    (lab.root / "mine").mkdir()
+    (lab.root / "mine/.gitignore").write_text("*.log")
+    done = lab("promote", session.turn("oi"), "--out", "mine")
+    assert done.code == 0
+    assert "Write `expect`" in done.out
+    assert len(list((lab.root / "mine").glob("*.draft.yaml"))) == 1
+    (lab.root / "mine/a.log").touch()
+    promoter(lab).one(session.turn("olá")).file.rename(lab.root / "cases/moved.draft.yaml")
+    subprocess.run(["git", "init", "-q"], cwd=lab.root, check=True)
+    seen = subprocess.check_output(["git", "ls-files", "-o", "--exclude-standard"], cwd=lab.root, text=True)
+    assert seen.split() == ["cases/.gitignore", "cases/promoted/.gitignore", "lab.toml", "mine/.gitignore"]
+
+
+def test_promoting_again_finds_a_draft_that_was_edited_and_moved(lab, session):
+    trace = session.turn("oi")
+    draft = promoter(lab).one(trace).file
+    moved = lab.root / "cases/bills/mine.yml"
+    moved.parent.mkdir()
+    edited = draft.read_text().replace(f"id: trace-{trace}", "id: [half done")
+    draft.rename(moved).write_text(edited)
+    again = promoter(lab).one(f"{session.langfuse.url}/project/p/traces/{trace}?observation=1")
+    assert (again.file, again.is_new, moved.read_text(), draft.exists()) == (moved, False, edited, False)
+
+
+def test_every_flagged_trace_is_taken_and_a_missing_one_stops_no_other(lab, session):
+    name, missing = uuid.uuid4().hex, uuid.uuid4().hex
+    first, second, fine = (session.turn(text) for text in ("um", "dois", "tudo bem"))
+    session.flag(first, name)
+    session.flag(second, name, kind="NUMERIC")
+    session.flag(fine, name, 1)
+    session.flag(missing, name)
+    done = lab("promote", "--score", f"{name}=0", "--since", "7d")
+    assert done.code == 3
+    assert f"has no trace {missing}" in done.err
+    assert {case.id for case in load_cases(load_workspace(lab.root))} == {f"trace-{first}", f"trace-{second}"}
+
+
+def test_a_session_is_read_once_and_a_rate_limit_is_waited_out(lab, stand_in, session):
+    traces = [session.turn(f"mensagem {n}") for n in range(6)]
+    stand_in.requests.clear()
+    stand_in.inject("v2/observations", 429)
+    promoting = promoter(lab)
+    assert all(promoting.one(trace).is_new for trace in reversed(traces))
+    assert len(reads(stand_in)) == 3  # refused, the latest trace, its session
+    assert sorted(len(case.turns) for case in load_cases(load_workspace(lab.root))) == [1, 2, 3, 4, 5, 6]
+
+
+def test_bad_input_is_explained_and_writes_nothing(lab):
+    with pytest.raises(SetupError, match="has no trace abc123"):
+        promoter(lab).one("abc123")
+    with pytest.raises(SetupError, match="neither a trace's id nor a link"):
+        promoter(lab).one("../notes")
+    with pytest.raises(SetupError, match="NAME=VALUE"):
+        next(promoter(lab).flagged("helpful", "7d"))
+    with pytest.raises(SetupError, match="such as 90m"):
+        next(promoter(lab).flagged("a=b", "soon"))
+    lab.edit("lab.toml", '"America/Sao_Paulo"', '"Brasilia"')
+    with pytest.raises(SetupError, match="'Brasilia' is not a time zone"):
+        promoter(lab)
+    assert not (lab.root / "cases").exists()
+
+
+@pytest.mark.parametrize("page", ["traces/abc/", "traces?peek=abc&x=1", "observations?peek=span&traceId=abc"])
+def test_links_give_their_trace(page):
+    assert trace_id_in(f" https://langfuse.example/project/p/{page}\n") == "abc"
