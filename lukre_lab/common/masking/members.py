@@ -37,6 +37,7 @@ class Members:
             if phone := national_number(member.phone or ""):
                 self.phones.setdefault(phone, number)
                 self.phones.setdefault(phone[-8:], number)
+        self._named: dict[tuple[str, ...], int | None] = {}
         self.words = {word for name in self._names for word in name}
         self.first_names = {name[0] for name in self._names if name}
 
@@ -47,6 +48,11 @@ class Members:
         """The number of the member whom these words name, in full, in part or with further surnames."""
         if words[0] not in self.words:
             return None
+        if (key := tuple(words)) not in self._named:
+            self._named[key] = self._best_fit(words)
+        return self._named[key]
+
+    def _best_fit(self, words: list[str]) -> int | None:
         fits = [
             (name != words, name[0] != words[0], number)
             for number, name in enumerate(self._names, 1)

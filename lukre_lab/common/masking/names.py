@@ -7,26 +7,59 @@ from lukre_lab.common.masking.shadow import FILLER, Span, claim
 from lukre_lab.common.masking.vocabulary import Reading, vocabulary
 
 # Letters that are not in the middle of an id such as "3fada9c".
-_WORD = re.compile(rf"(?<![^\W_])[^\W\d_](?:[^\W\d_]++|{FILLER})*+(?!\d++[a-z])")
+_LETTER = "a-zß-ɏͰ-ӿ"
+_WORD = re.compile(rf"[{_LETTER}](?<![{_LETTER}0-9].)[{_LETTER}{FILLER}]*+(?!\d++[a-z])")
 _NOT_PEOPLE = re.compile(
-    r"\b(?:(?:conta|fatura|boleto|falta)s? d[ae] luz|casas bahia|magazine luiza|lojas? marisa|ricardo eletro"
+    r"\b(?=[a-z0-9]++[ ./])(?:(?:conta|fatura|boleto|falta)s? d[ae] luz|casas bahia|magazine luiza|(?:lojas?|na) marisa|valeria a pena|ricardo eletro"
     r"|(?:sao|sto\.?|santo|santa|sta\.?) (?:paulo|jose|joao|luis|bernardo|caetano|goncalo|vicente|carlos|francisco"
     r"|pedro|andre|amaro|antonio|catarina|maria|cruz|casa)|(?:drogarias?|farmacias?) (?:araujo|pacheco|venancio|nissei)"
     r"|(?:mix|grupo|supermercados?) mateus|joao pessoa|porto (?:alegre|seguro|velho)|belo horizonte|leroy merlin"
     r"|banco do brasil|ze delivery|oscar calcados|tok stok|gracas a deus|(?:meu|por|com) deus"
     r"|(?:em|ate|desde|mes de|\d\d? de|fim de|final de|inicio de) marco|marco(?= de 20\d\d|/\d)"
-    r"|(?:\d+|dois|tres|uns|os|alguns|ultimos|proximos|esses|quantos) dias)\b"
+    r"|(?:\d++|dois|tres|uns|os|alguns|ultimos|proximos|esses|quantos) dias)\b"
 )
 _TITLES = frozenset(
     {"dona", "sr", "sra", "dr", "dra", "doutor", "doutora", "senhor", "senhora", "tia", "tio", "prof", "chamo", "chama"}
 )
 _CUES = frozenset(
-    {"pra", "pro", "para", "com", "a", "o", "ao", "da", "do", "pela", "pelo", "seu", "sou", "oi", "ola", "vo"}
+    {"pra", "pro", "para", "a", "o", "ao", "da", "do", "pela", "pelo", "seu", "sou", "oi", "ola", "vo"}
     | {"filha", "filho", "irma", "irmao", "prima", "primo", "amiga", "amigo", "esposa", "marido", "vizinha", "vizinho"}
     | {"diarista", "faxineira", "baba", "pedreiro", "sogra", "sogro", "mae", "pai"}
 )
+_BRANDS_AND_PLACES = frozenset(
+    {
+        "luz",
+        "natal",
+        "claro",
+        "bahia",
+        "brasil",
+        "franca",
+        "holanda",
+        "maranhao",
+        "portugal",
+        "lisboa",
+        "salvador",
+        "belem",
+        "porto",
+        "colombo",
+        "alexa",
+        "hermes",
+        "estacio",
+        "paulista",
+        "kaiser",
+        "cruzeiro",
+        "folha",
+        "deus",
+        "jardim",
+        "vila",
+        "praia",
+        "barra",
+        "banco",
+    }
+)
 _JOINS = frozenset({" ", "  ", "-", "_", "'"})
 _MAX_WORDS = 8
+_NAME = Reading.NAME  # looked up once: the loop meets it on every name
 
 
 class NameFinder:
@@ -40,14 +73,16 @@ class NameFinder:
         readings, member_words = words.readings, members.words
         shadow = _NOT_PEOPLE.sub(claim, shadow)
         run: list[str] = []
-        run_start = run_end = previous_start = previous_end = 0
+        run_start = run_end = 0
+        last: re.Match[str] | None = None
         previous = ""
         for match in _WORD.finditer(shadow):
             word = match[0]
             if FILLER in word:
                 word = word.replace(FILLER, "")
-            start, end = match.span()
             if run or word in readings or word in member_words or previous in _TITLES or is_person:
+                start, end = match.span()
+                previous_start, previous_end = last.span() if last else (0, 0)
                 adjacent = shadow[previous_end:start] in _JOINS
                 follows = bool(run) and adjacent and previous_end == run_end
                 linked = bool(run) and adjacent and not follows and previous != "e" and self._links(run[0], word)
@@ -64,7 +99,7 @@ class NameFinder:
                 elif run:
                     self._close(run, run_start, run_end, spans)
                     run = []
-            previous, previous_start, previous_end = word, start, end
+            previous, last = word, match
         self._close(run, run_start, run_end, spans)
 
     def _is_name(
@@ -73,10 +108,10 @@ class NameFinder:
         if word == "marco" and text[start:end].lower() != "marco":
             return False  # março
         reading = vocabulary().readings.get(word)
-        if reading is Reading.NAME or word in self._members.first_names:
+        if reading is _NAME or word in self._members.first_names:
             return True
         capitalised = text[start:end].istitle()
-        if word in self._members.words and (reading is None or joined or capitalised):
+        if word in self._members.words and (reading in (None, Reading.EITHER) or joined or capitalised):
             return True
         if reading is Reading.NEVER:
             return False
@@ -89,7 +124,7 @@ class NameFinder:
         cued = previous in _CUES and gap == " "
         if reading is Reading.EITHER:
             return cued or (capitalised and bool(previous) and gap in (" ", ", "))
-        return cued and capitalised and word not in ("luz", "natal")
+        return cued and capitalised and word not in _BRANDS_AND_PLACES
 
     def _links(self, first: str, word: str) -> bool:
         """ "Ana da Silva" is one person and "a Ana do Bruno" two."""

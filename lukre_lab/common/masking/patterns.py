@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterator
-from functools import lru_cache
 
 from validate_docbr import CNPJ, CPF
 
@@ -42,9 +41,11 @@ _NAMED_STREET = re.compile(
 )
 _NOT_ALPHANUMERIC = re.compile(r"[^a-z0-9]+")
 _DOUBLED = str.maketrans("0123456789", "0246813579")
-_SEVERAL_DIGITS = re.compile(r"\d\D{0,3}\d\D{0,3}\d\D{0,3}\d")
-_is_cpf = lru_cache(maxsize=1024)(CPF().validate)
-_is_cnpj = lru_cache(maxsize=1024)(CNPJ().validate)
+# Eight digits close together, or the end of an alphanumeric CNPJ.
+_LONG_NUMBER = re.compile(r"[0-9](?:(?:[ ().x/\x01-]{0,4}+[0-9]){7}|(?<=[a-z0-9]{12}\d)\d|(?<=[a-z0-9]{4}-\d)\d)")
+_STREET_WORD = re.compile(_STREET.removeprefix(r"\b"))
+_is_cpf = CPF().validate
+_is_cnpj = CNPJ().validate
 
 
 def _passes_luhn(digits: str) -> bool:
@@ -55,13 +56,18 @@ def _passes_luhn(digits: str) -> bool:
 # Kind, a piece of text without which the search is skipped, pattern, check. The group `it`, if any, is what is masked.
 _Rule = tuple[str, str, re.Pattern[str], Callable[[str], bool] | None]
 _MAILBOX = rf"[\w.+%{FILLER}-]"
-_AT_RULES: list[_Rule] = [
-    ("PHONE", "@", re.compile(r"(?<![\d+])\+?\d[\d:-]{7,40}+@\x01*(?:s\.whatsapp\.net|[cg]\.us|lid)\b"), None),
-    ("EMAIL", "@", re.compile(rf"(?<!{_MAILBOX}){_MAILBOX}++@[\w{FILLER}-]++(?:\.[a-z][a-z0-9-]*+)++"), None),
+_KEY_RULES: list[_Rule] = [
+    ("PHONE", "@", re.compile(r"(?<![\d+])\+?\d[\d:-]{7,40}+@\x01*+(?:s\.whatsapp\.net|[cg]\.us|lid)\b"), None),
+    (
+        "EMAIL",
+        "@",
+        re.compile(rf"{_MAILBOX}(?<!{_MAILBOX}.){_MAILBOX}*+@[\w{FILLER}-]++(?:\.[a-z][a-z0-9-]*+)++"),
+        None,
+    ),
+    ("PIX", "-", re.compile(r"[0-9a-f](?<![a-z0-9].)[0-9a-f]{7}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}(?![a-z0-9])"), None),
+    ("PIX", "pix", re.compile(r"pix[^\n]{0,20}?\b(?P<it>[0-9a-f]{32})\b"), None),
 ]
 _NUMBER_RULES: list[_Rule] = [
-    ("PIX", "-", re.compile(r"(?<![a-z0-9])[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}(?![a-z0-9])"), None),
-    ("PIX", "pix", re.compile(r"pix[^\n]{0,20}?\b(?P<it>[0-9a-f]{32})\b"), None),
     # One mobile number in a hundred passes the CPF check, so the word "CPF" settles which it is.
     ("CPF", "cpf", re.compile(rf"cpf{_CUE_GAP}(?P<it>\d{{3}}[. ]?\d{{3}}[. ]?\d{{3}}[-./ ]?\d\d)(?!\d)"), _is_cpf),
     (
@@ -108,38 +114,57 @@ def _member_rules(shadow: str, members: Members) -> Iterator[_Rule]:
             yield "PHONE", "", re.compile(rf"(?<![\d$])(?<!\$ ){prefix}(?:9{_GAP})?{line}(?!\d|,\d\d\b)"), None
 
 
-def _apply(rule: _Rule, shadow: str, members: Members, spans: list[Span]) -> str:
+def _windows(trigger: re.Pattern[str], shadow: str, margin: int) -> list[tuple[int, int]]:
+    """The stretches around each trigger. A cheap search for these spares the costly ones most of the text."""
+    windows: list[tuple[int, int]] = []
+    position = 0
+    while match := trigger.search(shadow, position):
+        start = max(match.start() - margin, 0)
+        if windows and start <= windows[-1][1]:
+            start = windows.pop()[0]
+        windows.append((start, match.end() + 2 * margin))
+        position = match.end() + margin // 2
+    return windows
+
+
+def _apply(rule: _Rule, shadow: str, windows: list[tuple[int, int]], members: Members, spans: list[Span]) -> str:
     kind, _, pattern, is_valid = rule
     group = pattern.groupindex.get("it", 0)
     pieces: list[str] = []
-    position = done = 0
-    while match := pattern.search(shadow, position):
-        start, end = match.span(group)
-        identity: str | int
-        if kind == "PHONE":
-            identity = national_number(match[group])
-            identity = members.phones.get(identity, identity)
-        elif kind == "EMAIL":
-            identity = match[group].replace(FILLER, "")
-        else:
-            identity = _NOT_ALPHANUMERIC.sub("", match[group])
-            if is_valid and not is_valid(identity):
-                position = match.start() + 1
-                continue
-        spans.append((start, end, kind, identity))
-        pieces += shadow[done:start], CLAIMED * (end - start)
-        position = done = end
+    identity: str | int
+    done = 0
+    for position, limit in windows:
+        while match := pattern.search(shadow, position, limit):
+            start, end = match.span(group)
+            if kind == "PHONE":
+                identity = national_number(match[group])
+                identity = members.phones.get(identity, identity)
+            elif kind == "EMAIL":
+                identity = match[group].replace(FILLER, "")
+            else:
+                identity = _NOT_ALPHANUMERIC.sub("", match[group])
+                if is_valid and not is_valid(identity):
+                    position = match.start() + 1
+                    continue
+            spans.append((start, end, kind, identity))
+            pieces += shadow[done:start], CLAIMED * (end - start)
+            position = done = end
     return "".join([*pieces, shadow[done:]]) if pieces else shadow
 
 
 def find_patterns(text: str, shadow: str, members: Members, spans: list[Span]) -> str:
     """Adds what it finds to `spans` and returns the shadow with those places claimed."""
-    rules = _AT_RULES
-    if _SEVERAL_DIGITS.search(shadow):
-        rules = [*rules, *_NUMBER_RULES, *_member_rules(shadow, members)]
-    for rule in (*rules, _ADDRESS_RULE):
+    everywhere = [(0, len(shadow))]
+    for rule in _KEY_RULES:
         if rule[1] in shadow:
-            shadow = _apply(rule, shadow, members, spans)
+            shadow = _apply(rule, shadow, everywhere, members, spans)
+    if windows := _windows(_LONG_NUMBER, shadow, 60):
+        for rule in (*_NUMBER_RULES, *_member_rules(shadow, members)):
+            if rule[1] in shadow:
+                shadow = _apply(rule, shadow, windows, members, spans)
+    if not _STREET_WORD.search(shadow):
+        return shadow
+    shadow = _apply(_ADDRESS_RULE, shadow, everywhere, members, spans)
     # Without a house number, only capitals tell a street's name from the rest of the sentence.
     pieces: list[str] = []
     done = 0

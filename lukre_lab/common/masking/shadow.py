@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from functools import lru_cache
 
 from lukre_lab.common.text import fold
 
@@ -46,10 +45,5 @@ def shadow_of(text: str) -> str:
     return text.lower() if text.isascii() else text.translate(_FOLDING)
 
 
-@lru_cache(maxsize=256)
-def _blank(length: int) -> str:
-    return CLAIMED * length
-
-
 def claim(match: re.Match[str]) -> str:
-    return _blank(len(match[0]))
+    return CLAIMED * len(match[0])
