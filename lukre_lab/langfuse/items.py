@@ -131,13 +131,24 @@ def case_of(item: Item, config: Config, link: Callable[[str], str]) -> Case:
     return load(data)
 
 
+def mask_for(*cases: Case) -> Mask | None:
+    """None when all are synthetic."""
+    members = [name for case in cases if case.source != SYNTHETIC for name in case.members]
+    return Mask([Member(name) for name in dict.fromkeys(members)]) if members else None
+
+
+def sent_id(case: Case) -> str:
+    """The case's id without any name in it. Two ids may differ only by one, hence the digest."""
+    masked = mask.text(case.id) if (mask := mask_for(case)) else case.id
+    return case.id if masked == case.id else f"{masked[:190]}-{digest(case.id)[:6]}"
+
+
 def _masked(case: Case, config: Config) -> Case:
     data = Mask([Member(name) for name in case.members]).value(case_to_data(case) | {"journey": case.journey})
     where = f"case {case.id}, once masked"
     if not isinstance(data, dict):
         raise SetupError(f"{where}: nothing is left of it")
-    if data["id"] != case.id:  # two ids may differ only by a name
-        data["id"] = f"{data['id'][:190]}-{digest(case.id)[:6]}"
+    data["id"] = sent_id(case)
     if _TRACE_LINK.fullmatch(case.source):
         data["source"] = case.source
     journey = data.pop("journey")

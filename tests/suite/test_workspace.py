@@ -24,7 +24,7 @@ def edited(workspace, old, new, encoding="utf-8"):
         ("[limits]", "[limit]", "did you mean 'limits'?"),
         ('date = "date"', 'date = "data"', "unknown column kind 'data'; did you mean 'date'?"),
         ('"73.19"', '"1.500"', "ambiguous"),
-        ('type = "expense"', 'type = "expenses"', "did you mean 'expense'?"),
+        ('{ type = "expense"', '{ type = "expenses"', "did you mean 'expense'?"),
         ('due_day = "9"', 'dueday = "9"', "did you mean 'due_day'?"),
     ],
 )

@@ -34,6 +34,8 @@ class _Sighting:
 
 
 def day_of(turn: SeenTurn, config: Config) -> date:
+    with suppress(ValueError):
+        return date.fromisoformat(turn.today)
     return turn.started_at.astimezone(ZoneInfo(config.promote.time_zone)).date()
 
 

@@ -31,6 +31,7 @@ class SeenTurn:
     reply: str
     error: str
     calls: list[SeenCall]
+    today: str = ""  # only a trial's trace says: its clock was the case's
 
 
 def is_turn(row: ObservationV2) -> bool:
@@ -74,6 +75,7 @@ def _turn(trace_id: str, span: ObservationV2 | None, steps: list[ObservationV2])
         reply=_text(answer),
         error=next((row.status_message or "error" for row in own + model_calls[-1:] if row.level == "ERROR"), ""),
         calls=calls or (_listed_calls(answer) if span else []),
+        today=str((span.metadata or {}).get("today") or "") if span else "",
     )
 
 

@@ -6,9 +6,8 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel
 
-from lukre_lab.common.digest import digest
-from lukre_lab.common.masking import Mask, Member
-from lukre_lab.langfuse.items import SYNTHETIC
+from lukre_lab.common.masking import Mask
+from lukre_lab.langfuse.items import SYNTHETIC, mask_for, sent_id
 from lukre_lab.results.folder import StoredRun
 from lukre_lab.results.opinion import Opinion
 from lukre_lab.results.run import Run
@@ -30,18 +29,6 @@ IDENTIFIERS: dict[type, set[str]] = {
     ModelCall: {"request", "answer", "tools"},
     ToolCall: {"name"},
 }
-
-
-def mask_for(*cases: Case) -> Mask | None:
-    """None when all are synthetic."""
-    members = [name for case in cases if case.source != SYNTHETIC for name in case.members]
-    return Mask([Member(name) for name in dict.fromkeys(members)]) if members else None
-
-
-def sent_id(case: Case) -> str:
-    """The case's id without any name in it. Two ids may differ only by one, hence the digest."""
-    masked = mask.text(case.id) if (mask := mask_for(case)) else case.id
-    return case.id if masked == case.id else f"{masked}-{digest(case.id)[:6]}"
 
 
 def masked_case(case: Case, case_id: str, mask: Mask) -> Case:

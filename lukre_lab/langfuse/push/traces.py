@@ -9,11 +9,11 @@ import orjson
 
 from lukre_lab.common.masking import Mask
 from lukre_lab.common.otlp.spans import Attribute, Span, span_id_of, trace_id_of
-from lukre_lab.common.otlp.turns import ModelStep, ToolStep, TracedTurn, observation, turn_spans
+from lukre_lab.common.otlp.turns import OBSERVATION, ModelStep, ToolStep, TracedTurn, observation, turn_spans
 from lukre_lab.common.pricing import Cost
-from lukre_lab.langfuse.items import SYNTHETIC, item_of
+from lukre_lab.langfuse.items import SYNTHETIC, item_of, mask_for, sent_id
 from lukre_lab.langfuse.push.experiments import ENVIRONMENT, Experiment
-from lukre_lab.langfuse.push.masked import mask_for, masked_case, masked_trial, sent_id
+from lukre_lab.langfuse.push.masked import masked_case, masked_trial
 from lukre_lab.results.folder import StoredRun
 from lukre_lab.results.transcript import ModelCall, TurnRecord
 from lukre_lab.results.trial import Trial
@@ -74,6 +74,7 @@ class TrialTrace:
         return {
             "langfuse.environment": ENVIRONMENT,
             "langfuse.trace.name": self._name,
+            f"{OBSERVATION}metadata.today": self._case.today.isoformat(),
             f"{EXPERIMENT}id": self._experiment.id,
             f"{EXPERIMENT}name": self._experiment.name,
             f"{EXPERIMENT}description": f"Report: {placement.report_link}",  # Langfuse reads any one span's
