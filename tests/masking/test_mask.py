@@ -9,6 +9,7 @@ from decimal import Decimal
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from validate_docbr import CNPJ, CPF
 
 from lukre_lab.common.errors import SetupError
 from lukre_lab.common.masking import REDACTED, Mask, Member, household_pseudonym, mask
@@ -18,7 +19,7 @@ MEMBERS = [Member("Ana Dias", "+5511990000123"), Member("Xênya Wojcik", "+351 9
 IDENTIFIERS = {
     "[NAME_1]": ["Ana", "ANA DIAS", "ana dias"],
     "[NAME_2]": ["xenya", "Xe\u0302nya", "WOJCIK", r"X\u00eanya"],
-    "[NAME_3]": ["joão da silva", "JOSÉ", "rosa ferreira", "Carlos Przybylski", "maria da luz"],
+    "[NAME_3]": ["joão da silva", "JOSÉ", "jaquelyne", "rosa ferreira", "Carlos Przybylski", "maria da luz"],
     "[PHONE_1]": [
         "11 9 9000-0123",
         "(11) 99000-0123",
@@ -142,6 +143,17 @@ def test_masking_twice_changes_nothing(value):
 def test_an_amount_stays_wherever_an_identifier_stands(spelling, padding, cents):
     before = f"R$ {cents // 100},{cents % 100:02} {'k' * padding}; "
     assert Mask(MEMBERS).text(before + spelling[0]) == before + spelling[1]
+
+
+@settings(max_examples=30)
+@given(
+    st.from_regex(r"[0-9]{3}\.[0-9]{3}\.[0-9]{3}", fullmatch=True), st.text("0123456789ABZ", min_size=12, max_size=12)
+)
+def test_check_digits_agree_with_the_library(cpf, cnpj):
+    cnpj = f"{cnpj[:2]}.{cnpj[2:5]}.{cnpj[5:8]}/{cnpj[8:]}"
+    for body, library, placeholder in ((cpf, CPF(), "[CPF_1]"), (cnpj, CNPJ(), "[CNPJ_1]")):
+        for number in (f"{body}-{digits:02}" for digits in range(100)):
+            assert (Mask().text(number) == placeholder) == library.validate(number)
 
 
 def lab_mask(content, *options):

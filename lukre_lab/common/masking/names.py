@@ -10,7 +10,9 @@ from lukre_lab.common.masking.vocabulary import Reading, vocabulary
 _LETTER = "a-zß-ɏͰ-ӿ"
 _WORD = re.compile(rf"[{_LETTER}](?<![{_LETTER}0-9].)[{_LETTER}{FILLER}]*+(?!\d++[a-z])")
 _NOT_PEOPLE = re.compile(
-    r"\b(?=[a-z0-9]++[ ./])(?:(?:conta|fatura|boleto|falta)s? d[ae] luz|casas bahia|magazine luiza|(?:lojas?|na) marisa|valeria a pena|ricardo eletro"
+    r"\b(?=[a-z0-9]++[ ./])"
+    r"(?:(?:conta|fatura|boleto|falta)s? d[ae] luz"
+    r"|casas bahia|magazine luiza|(?:lojas?|na) marisa|valeria a pena|ricardo eletro"
     r"|(?:sao|sto\.?|santo|santa|sta\.?) (?:paulo|jose|joao|luis|bernardo|caetano|goncalo|vicente|carlos|francisco"
     r"|pedro|andre|amaro|antonio|catarina|maria|cruz|casa)|(?:drogarias?|farmacias?) (?:araujo|pacheco|venancio|nissei)"
     r"|(?:mix|grupo|supermercados?) mateus|joao pessoa|porto (?:alegre|seguro|velho)|belo horizonte|leroy merlin"

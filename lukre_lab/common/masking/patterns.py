@@ -1,9 +1,8 @@
 """The second layer: identifiers with a shape. Every repeat is bounded or possessive, which keeps time linear."""
 
 import re
-from collections.abc import Callable, Iterator
-
-from validate_docbr import CNPJ, CPF
+from collections.abc import Callable, Iterator, Sequence
+from operator import mul
 
 from lukre_lab.common.masking.members import NOT_DIGITS, Members, national_number
 from lukre_lab.common.masking.shadow import CLAIMED, FILLER, Span
@@ -44,8 +43,29 @@ _DOUBLED = str.maketrans("0123456789", "0246813579")
 # Eight digits close together, or the end of an alphanumeric CNPJ.
 _LONG_NUMBER = re.compile(r"[0-9](?:(?:[ ().x/\x01-]{0,4}+[0-9]){7}|(?<=[a-z0-9]{12}\d)\d|(?<=[a-z0-9]{4}-\d)\d)")
 _STREET_WORD = re.compile(_STREET.removeprefix(r"\b"))
-_is_cpf = CPF().validate
-_is_cnpj = CNPJ().validate
+
+
+def _check_digits(*weights: int) -> Callable[[str], bool]:
+    """The modulo 11 check of a CPF or CNPJ, where a character counts as its code less that of "0".
+
+    Written here for speed: a text can be all candidates. The tests compare it with validate_docbr.
+    """
+
+    def holds(codes: bytes, factors: Sequence[int]) -> bool:
+        total = sum(map(mul, codes, factors)) - ord("0") * sum(factors)
+        return total * 10 % 11 % 10 == codes[len(factors)] - ord("0")
+
+    def is_valid(number: str) -> bool:
+        codes = number.upper().encode()
+        if len(codes) != len(weights) + 1:
+            return False
+        return holds(codes, weights[1:]) and holds(codes, weights) and len(set(codes)) > 1
+
+    return is_valid
+
+
+_is_cpf = _check_digits(11, 10, 9, 8, 7, 6, 5, 4, 3, 2)
+_is_cnpj = _check_digits(6, 5, 4, 3, 2, 9, 8, 7, 6, 5, 4, 3, 2)
 
 
 def _passes_luhn(digits: str) -> bool:

@@ -5,6 +5,12 @@ from enum import IntEnum
 from functools import cache
 from importlib.resources import files
 
+_SAME_SOUNDS = (
+    ("i", "y"), ("y", "i"), ("l", "ll"), ("ll", "l"), ("n", "nn"), ("t", "th"), ("th", "t"), ("ca", "ka"),
+    ("k", "c"), ("s", "z"), ("z", "s"), ("v", "w"), ("w", "v"), ("f", "ph"), ("ge", "je"), ("je", "ge"),
+)  # fmt: skip
+_SHORTEST_RESPELLED = 6  # a shorter name's respellings are too often words
+
 
 class Reading(IntEnum):
     """How readily a word is taken for a name."""
@@ -27,10 +33,21 @@ def _words(name: str) -> frozenset[str]:
     return frozenset(word for line in lines if not line.startswith("#") for word in line.split())
 
 
+def _respellings(name: str) -> set[str]:
+    """Other ways parents spell a first name: Thalita for Talita, Kamila for Camila."""
+    spellings = {new.join(name.rsplit(old, 1)) for old, new in _SAME_SOUNDS if old in name}
+    if name[-1] in "ei":
+        spellings |= {name[:-1] + ending for ending in "eiy"}
+    return spellings
+
+
 @cache
 def vocabulary() -> Vocabulary:
     first_names, surnames = _words("first_names"), _words("surnames")
     readings = dict.fromkeys(first_names | surnames, Reading.NAME)
+    for name in first_names:
+        if len(name) >= _SHORTEST_RESPELLED:
+            readings |= dict.fromkeys(_respellings(name), Reading.NAME)
     readings |= dict.fromkeys(_words("name_or_word"), Reading.EITHER)
     readings |= dict.fromkeys(_words("mostly_words"), Reading.WORD)
     readings |= dict.fromkeys(_words("never_names"), Reading.NEVER)
