@@ -1,0 +1,1 @@
+"""Production telemetry, for a service to mount: ingest, usage, export, alerts and the admin page."""

@@ -1,0 +1,38 @@
+"""What each part of telemetry is given: its database, and what it must ask of the service that mounts it."""
+
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from psycopg import AsyncConnection
+from psycopg_pool import AsyncConnectionPool
+
+from lukre_lab.common.masking import Member
+
+Connection = AsyncConnection[Any]  # rows are tuples
+
+
+@dataclass(frozen=True)
+class Directory:
+    """The service's own knowledge of people. Each function may query on the connection that it is given."""
+
+    households_of: Callable[[Connection, Sequence[str]], Awaitable[Mapping[str, str]]]  # known sender -> household id
+    members_of: Callable[[Connection, str], Awaitable[Sequence[Member]]]  # always in the same order
+
+
+@dataclass(frozen=True)
+class Context:
+    pool: AsyncConnectionPool[Connection]  # telemetry's own, so that a tool call never waits for it
+    directory: Directory
+    timezone: ZoneInfo = field(default_factory=lambda: ZoneInfo("America/Sao_Paulo"))  # whose days alerts count
+    now: Callable[[], datetime] = lambda: datetime.now(UTC)
+
+    @asynccontextmanager
+    async def as_operator(self) -> AsyncIterator[Connection]:
+        """One transaction that sees every household's telemetry, and still none of their finances."""
+        async with self.pool.connection() as connection:
+            await connection.execute("select set_config('telemetry.operator', 'on', true)")
+            yield connection

@@ -1,0 +1,65 @@
+"""What the collector posts. Times are Unix seconds on Hermes' clock."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, Field, JsonValue
+
+from lukre_lab.common.pricing import Usage
+
+Name = Annotated[str, Field(max_length=200, pattern=r"^[^\x00]*$")]
+Moment = Annotated[float, Field(ge=0, lt=2**33)]
+
+
+class _Event(BaseModel):
+    id: Name
+    turn: Name
+    session: Name
+    sender: Name
+    turn_started_at: Moment  # decides, with `turn`, whether the event is sampled
+    started_at: Moment
+    ended_at: Moment
+    error: str | None = None
+
+
+class ModelEvent(_Event):
+    """One attempt at a model call, answered or not."""
+
+    kind: Literal["model"]
+    model: Name
+    provider: Name = ""
+    usage: Usage = Usage()
+    new_messages: JsonValue = None  # those that the turn's call before it was not sent
+    answer: JsonValue = None
+
+
+class ToolEvent(_Event):
+    kind: Literal["tool"]
+    name: Name
+    arguments: JsonValue = None
+    result: JsonValue = None  # as Hermes gives it: text that wraps the tool's own
+
+
+class TurnEvent(_Event):
+    """A turn's last event, sent also when the provider failed."""
+
+    kind: Literal["turn"]
+    message: str = ""
+    reply: str = ""
+
+
+Event = Annotated[ModelEvent | ToolEvent | TurnEvent, Field(discriminator="kind")]
+
+
+class Losses(BaseModel):
+    """Totals since the collector started, so a lost batch loses no count."""
+
+    dropped_events: Annotated[int, Field(ge=0, lt=2**63)] = 0  # pushed out of a full queue
+    failed_batches: Annotated[int, Field(ge=0, lt=2**63)] = 0
+    failed_events: Annotated[int, Field(ge=0, lt=2**63)] = 0  # in those batches
+    hook_errors: Annotated[int, Field(ge=0, lt=2**63)] = 0
+
+
+class Batch(BaseModel):
+    collector: Name  # random, and new at each start
+    losses: Losses
+    events: list[JsonValue]  # each an Event; one that is not is counted, and costs the others nothing
