@@ -24,6 +24,8 @@ _GRANTS = sql.SQL("""
 
 def migrate(admin_url: str, service_url: str) -> list[Path]:
     """Returns the files applied. One transaction, so a waiting service never sees half a set-up."""
+    from lukre_lab.telemetry import schema as telemetry  # a service without telemetry never imports it
+
     login = conninfo_to_dict(service_url)
     role = str(login.get("user") or "")
     if not role:
@@ -35,6 +37,7 @@ def migrate(admin_url: str, service_url: str) -> list[Path]:
             require_row_security(connection, role)
             connection.execute(_GRANTS.format(role=sql.Identifier(role)))
             MIGRATIONS.grant_read(connection, role)
+            applied += telemetry.migrate(connection, role)
     except psycopg.Error as error:
         raise SetupError(f"Could not migrate through LUKRE_ADMIN_DATABASE_URL: {error}") from error
     return applied

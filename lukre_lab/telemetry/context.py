@@ -29,6 +29,7 @@ class Context:
     directory: Directory
     timezone: ZoneInfo = field(default_factory=lambda: ZoneInfo("America/Sao_Paulo"))  # whose days alerts count
     now: Callable[[], datetime] = lambda: datetime.now(UTC)
+    spooling: bool = True  # False with nowhere to export to: then no message is stored
 
     @asynccontextmanager
     async def as_operator(self) -> AsyncIterator[Connection]:

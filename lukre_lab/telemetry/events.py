@@ -1,10 +1,12 @@
 """What the collector posts. Times are Unix seconds on Hermes' clock."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, Field, JsonValue
+from pydantic import BaseModel, Field, JsonValue, field_validator
 
 from lukre_lab.common.pricing import Usage
+
+MAX_TOKENS = 10**9
 
 Name = Annotated[str, Field(max_length=200, pattern=r"^[^\x00]*$")]
 Moment = Annotated[float, Field(ge=0, lt=2**33)]
@@ -30,6 +32,13 @@ class ModelEvent(_Event):
     usage: Usage = Usage()
     new_messages: JsonValue = None  # those that the turn's call before it was not sent
     answer: JsonValue = None
+
+    @field_validator("usage")
+    @classmethod
+    def _plausible(cls, usage: Usage) -> Usage:
+        if not all(0 <= count <= MAX_TOKENS for count in vars(usage).values()):
+            raise ValueError(f"token counts go from 0 to {MAX_TOKENS}")
+        return usage
 
 
 class ToolEvent(_Event):
@@ -62,4 +71,4 @@ class Losses(BaseModel):
 class Batch(BaseModel):
     collector: Name  # random, and new at each start
     losses: Losses
-    events: list[JsonValue]  # each an Event; one that is not is counted, and costs the others nothing
+    events: list[Any]  # each an Event; one that is not is counted, and costs the others nothing

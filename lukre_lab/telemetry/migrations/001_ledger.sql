@@ -12,6 +12,19 @@ create table telemetry.rates (
     rate numeric not null check (rate between 0 and 1)
 );
 
+-- The first decision on each turn, which its later events follow.
+create table telemetry.decisions (
+    turn_id text primary key,
+    sampled boolean not null,
+    at timestamptz not null
+);
+
+-- Ids that have been in the spool, so that a repeat is known after its turn has left.
+create table telemetry.spooled (
+    event_id text primary key,
+    at timestamptz not null
+);
+
 -- A row a model call. `household` is '' for a sender whom the service does not know.
 create table telemetry.usage (
     event_id text primary key,
@@ -59,6 +72,7 @@ create table telemetry.losses (
     count bigint not null,
     primary key (day, source, counter)
 );
+create index on telemetry.losses (source);
 
 -- Langfuse units sent, by UTC day.
 create table telemetry.units (
