@@ -1,0 +1,3 @@
+name: lukre-collector
+version: "1"
+description: Sends each turn's model calls, tool calls and outcome to the service, and never makes a reply wait

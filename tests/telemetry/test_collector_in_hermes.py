@@ -1,0 +1,77 @@
+"""The collector inside real Hermes."""
+
+import base64
+import json
+
+import pytest
+from pydantic import TypeAdapter
+
+from lukre_lab.telemetry.events import Event
+from tests.support.ingest_recorder import ingest_recorder
+from tests.support.production_hermes import COLLECTOR, production_hermes
+from tests.support.scripted_model import refusal, scripted_model
+
+PNG = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=="
+
+
+@pytest.fixture(scope="module")
+def collected():
+    """Plays every turn and stops Hermes at once, so the last one arrives only by the flush at exit."""
+    stumbles = [refusal(500, "try again", **{"Retry-After": "1"})]
+
+    def script(asked):
+        if "refuse" in asked.said:
+            return refusal(400, "no such model")
+        return stumbles.pop() if "stumble" in asked.said and stumbles else "Oi!"
+
+    with scripted_model(script) as model, ingest_recorder() as ingest:
+        env = {"LUKRE_TELEMETRY_URL": ingest.url, "LUKRE_TELEMETRY_TOKEN": "the-ingest-token"}
+        with production_hermes(model.url, plugins=[COLLECTOR], env=env) as hermes:
+            photo = hermes.home / "receipt.png"
+            photo.write_bytes(base64.b64decode(PNG))
+            for word in ("hello", "refuse", "stumble"):
+                hermes.say(word, word)
+            hermes.say("photo", "paguei isto", photo)
+            assert PNG in json.dumps(model.requests[-1].body)
+            hermes.say("last", "tchau")
+            hermes.shut_down()
+        yield ingest
+
+
+def events_of(ingest, sender):
+    return TypeAdapter(list[Event]).validate_python([event for event in ingest.events if event["sender"] == sender])
+
+
+def test_a_turn_yields_its_model_call_and_then_itself(collected):
+    call, turn = events_of(collected, "hello")
+    assert (turn.kind, turn.message, turn.reply, turn.error) == ("turn", "hello", "Oi!", None)
+    assert (call.model, call.usage.fresh_input, call.usage.cached_input) == ("gpt-5-mini", 200, 800)
+    assert call.new_messages == [{"role": "user", "content": "hello"}]
+    assert call.answer == {"role": "assistant", "content": "Oi!"}
+    assert turn.started_at == call.turn_started_at <= call.started_at < call.ended_at <= turn.ended_at
+    assert not any(collected.batches[-1]["losses"].values())
+
+
+def test_a_turn_that_fails_at_the_provider_ends_once_with_its_error(collected):
+    call, turn = events_of(collected, "refuse")
+    assert turn.kind == "turn"
+    assert "no such model" in call.error
+    assert "no such model" in turn.error
+
+
+def test_a_retry_is_its_own_event_and_the_turn_has_not_failed(collected):
+    failed, answered, turn = events_of(collected, "stumble")
+    assert "try again" in failed.error
+    assert failed.id != answered.id
+    assert failed.ended_at <= answered.started_at
+    assert (answered.error, turn.error) == (None, None)
+
+
+def test_no_attachment_or_system_prompt_is_sent(collected):
+    assert "paguei isto" in events_of(collected, "photo")[-1].message
+    for private in (PNG[:20], "receipt.png", "Lukre"):
+        assert private not in json.dumps(collected.batches)
+
+
+def test_what_waits_is_sent_at_exit(collected):
+    assert [event.kind for event in events_of(collected, "last")] == ["model", "turn"]
