@@ -1,0 +1,1 @@
+"""Masks spooled turns and sends them to Langfuse, each once."""

@@ -1,0 +1,70 @@
+"""Where each frozen turn stands. Its units are counted from just before it is sent, unless Langfuse did not take it."""
+
+import uuid
+from collections.abc import Sequence
+from datetime import UTC, datetime, timedelta
+
+from lukre_lab.common.otlp.delivery import BATCH_BYTES, Parcel
+from lukre_lab.telemetry.context import Connection
+from lukre_lab.telemetry.quota import count_units, read_quota
+
+BATCH_TURNS = 100
+INGESTION_DELAY = timedelta(minutes=2)  # Langfuse can take tens of seconds to show a trace that it has
+
+
+async def claim_batch(connection: Connection, now: datetime) -> list[Parcel]:
+    """The oldest waiting turns that fit a request and the budget. They are in doubt until told otherwise."""
+    remaining = (await read_quota(connection, now)).remaining
+    cursor = await connection.execute(
+        """
+        with waiting as (
+            select id, units, octet_length(spans) as bytes from telemetry.exports
+            where closed_at is null and sent_at is null order by id limit %s for update
+        ), running as (
+            select id, sum(units) over so_far as units, sum(bytes) over so_far as bytes, count(*) over so_far as turns
+            from waiting window so_far as (order by id)
+        )
+        update telemetry.exports set batch = %s, sent_at = %s
+        where id in (select id from running where units <= %s and (bytes <= %s or turns = 1))
+        returning id, trace_id, spans, units
+        """,
+        [BATCH_TURNS, uuid.uuid4(), now, remaining, BATCH_BYTES],
+        binary=True,
+    )
+    rows = sorted(await cursor.fetchall())
+    if rows:
+        await count_units(connection, now.astimezone(UTC).date(), sum(units for *_, units in rows))
+    return [Parcel(trace_id, spans) for _, trace_id, spans, _ in rows]
+
+
+async def batches_in_doubt(connection: Connection, now: datetime) -> list[list[str]]:
+    """The trace ids, in the order sent, of each batch that Langfuse would show by now if it had it."""
+    cursor = await connection.execute(
+        "select array_agg(trace_id order by id) from telemetry.exports"
+        " where closed_at is null and sent_at <= %s group by batch order by min(id)",
+        [now - INGESTION_DELAY],
+    )
+    return [trace_ids async for (trace_ids,) in cursor]
+
+
+async def release(connection: Connection, trace_ids: Sequence[str]) -> None:
+    """Langfuse does not have these turns: they wait again, and their units are given back."""
+    open_and_sent = "closed_at is null and sent_at is not null and trace_id = any(%s)"
+    cursor = await connection.execute(
+        f"select (sent_at at time zone 'UTC')::date, sum(units) from telemetry.exports where {open_and_sent} group by 1",
+        [list(trace_ids)],
+    )
+    for day, units in await cursor.fetchall():
+        await count_units(connection, day, -units)
+    await connection.execute(
+        f"update telemetry.exports set batch = null, sent_at = null where {open_and_sent}", [list(trace_ids)]
+    )
+
+
+async def close(connection: Connection, trace_ids: Sequence[str], now: datetime) -> None:
+    await connection.execute(
+        "with closed as (update telemetry.exports set spans = null, closed_at = %s"
+        " where closed_at is null and trace_id = any(%s) returning household, turn_id)"
+        " delete from telemetry.spool where (household, turn_id) in (select * from closed)",
+        [now, list(trace_ids)],
+    )
