@@ -63,7 +63,7 @@ def write_home(home, model_url, service_url, plugins, retries):
     settings = yaml.safe_load((home / "config.yaml").read_text()) | NO_OUTSIDE_HOSTS
     settings["plugins"] = {"enabled": ["test-chat", *plugins]}
     settings["agent"]["api_max_retries"] = retries
-    settings["model"] |= {"provider": "custom", "base_url": model_url, "api_key": "unused"}
+    settings["model"] |= {"provider": "custom", "default": "gpt-5-mini", "base_url": model_url, "api_key": "unused"}
     settings["model"] |= {"ollama_num_ctx": 0, "supports_vision": True, "context_length": 400_000}
     if not service_url:
         del settings["mcp_servers"]
@@ -79,7 +79,6 @@ def production_hermes(model_url, service_url=None, *, plugins=(), env=None, retr
         home = supervisor.new_folder("hermes") / "home"
         write_home(home, model_url, service_url, plugins, retries)
         variables = {
-            "LUKRE_MODEL": "gpt-5-mini",
             "LUKRE_SERVICE_URL": service_url or "",
             "WHATSAPP_ALLOW_ALL_USERS": "true",
             "WHATSAPP_HOME_CHANNEL": "home",
@@ -92,3 +91,12 @@ def production_hermes(model_url, service_url=None, *, plugins=(), env=None, retr
         hermes = ProductionHermes(f"http://127.0.0.1:{port}", home, process, http)
         asyncio.run(process.until(hermes.is_ready))
         yield hermes
+
+
+def plugin_variables(service):
+    """What the identity and collector plugins need to reach a running service."""
+    return {
+        "LUKRE_IDENTITY_SECRET": service.secret,
+        "LUKRE_TELEMETRY_URL": service.events_url,
+        "LUKRE_TELEMETRY_TOKEN": service.token,
+    }

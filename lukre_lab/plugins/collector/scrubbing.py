@@ -9,10 +9,10 @@ from .snapshot import ATTACHMENT
 HIDDEN = "[hidden]"
 SECRET_NAMES = ("_SECRET", "_TOKEN", "_KEY", "_PASSWORD")
 MIN_SECRET_LENGTH = 8  # below it, a value such as "none" would be hidden in every text
-CUT = re.compile(r"…\[cut \d+ characters\]")
+CUT = "…[cut "
 ATTACHMENTS = re.compile(
     r"""
-      data:[\w.+-]{1,40}/[\w.+-]{1,80}(?:;[\w=.-]{1,40}){0,4},[^\s"'\\)…]*
+      data:(?:image|audio|video|application|text)/[\w.+-]{1,80}(?:;[\w=.-]{1,40}){0,4},[^\s"'\\)…]*
     | MEDIA:[ ]?[/~][^\s"'\\…]*
     | \[The\ user\ sent\ an\ image~.*?(?:~\]|(?=…\[cut\ )|\Z)      # with a model's description of it
     | \[(?:The\ user\ sent|User\ sent|Image\ attached)[^\]…]*\]?
@@ -47,8 +47,8 @@ class Scrubber:
     def _text(self, text: str) -> str:
         for secret in self._secrets:
             text = text.replace(secret, HIDDEN)
-        if cut := CUT.search(text):
-            text = self._without_half_a_secret(text[: cut.start()]) + text[cut.start() :]
+        *heads, rest = text.split(CUT)
+        text = CUT.join([*map(self._without_half_a_secret, heads), rest])
         if any(sign in text for sign in ATTACHMENT_SIGNS):
             text = ATTACHMENTS.sub(ATTACHMENT, text)
         return text
