@@ -19,11 +19,12 @@ ALERTS_SHOWN = 20
 
 _STEP = "date_trunc(%(step)s, hour, %(zone)s)"
 _USAGE = f"""
-    select {_STEP}, sum(calls)::bigint, sum(failed)::bigint, sum(unpriced)::bigint, sum(cost)
+    select {_STEP}, sum(calls)::bigint as calls, sum(failed)::bigint as failed,
+        sum(unpriced)::bigint as unpriced, sum(cost) as cost
     from telemetry.hourly_usage where hour >= %(since)s group by 1
 """
 _TURNS = f"""
-    select {_STEP}, seconds, sum(turns)::bigint, sum(failed)::bigint
+    select {_STEP}, seconds, sum(turns)::bigint as turns, sum(failed)::bigint as failed
     from telemetry.hourly_turns where hour >= %(since)s group by 1, 2
 """
 # Households are summed by UTC day, so the hours before the first whole one come from the ledger itself.
