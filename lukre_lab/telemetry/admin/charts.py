@@ -21,7 +21,7 @@ class Bar:
 class Chart:
     title: str
     bars: Sequence[Bar]
-    unit: str  # a format for the axis
+    unit: Callable[[float], str]  # writes the axis
     limit: float | None = None
     legend: str = ""
 
@@ -34,7 +34,7 @@ class Chart:
 
     @property
     def ticks(self) -> list[tuple[float, str]]:
-        return [(value, self.unit.format(value)) for value in (0, self.top / 2, self.top)]
+        return [(value, self.unit(value)) for value in (0, self.top / 2, self.top)]
 
 
 def seconds(value: float | None) -> str:
@@ -57,16 +57,20 @@ def charts_of(overview: Overview, hourly: bool) -> list[Chart]:
         Chart(
             "Cost",
             bars(lambda step: (float(step.cost), dollars(step.cost, lost or step.unpriced > 0))),
-            "${:,g}",
+            lambda cost: f"${cost:,.2f}" if round(cost, 2) == round(cost, 9) else f"${cost:.9f}".rstrip("0"),
             None if hourly else float(settings.max_daily_cost),
             "US dollars, at least" if lost or overview.total.unpriced else "US dollars",
         ),
-        Chart("Turns", bars(lambda step: (step.turns, counted(step.turns, "turn"))), "{:,g}"),
-        Chart("Response time", bars(response_time), "{:,g} s", float(settings.max_p95_seconds), "median within p95"),
+        Chart(
+            "Turns",
+            bars(lambda step: (step.turns, counted(step.turns, "turn"))),
+            lambda turns: f"{turns:,.0f}" if turns % 1 == 0 else "",
+        ),
+        Chart("Response time", bars(response_time), seconds, float(settings.max_p95_seconds), "median and p95"),
         Chart(
             "Failed turns",
             bars(lambda step: (100 * (step.failed_share or 0), f"{step.failed_turns:,} of {step.turns:,} failed")),
-            "{:g}%",
+            "{:g}%".format,
             float(100 * settings.max_failed_share),
         ),
     ]

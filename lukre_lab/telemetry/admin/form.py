@@ -56,7 +56,7 @@ _LIMITS = {"ge": "at least", "gt": "more than", "le": "at most"}
 
 GROUPS = {
     "Traces": (
-        Field("sample_rate", "Sample rate", "share", "Of turns sent to Langfuse. Costs count every turn."),
+        Field("sample_rate", "Sample rate", "share", "Of turns traced. Costs count every turn."),
         Field("monthly_units", "Monthly budget", "count", "Langfuse units: traces, observations and scores."),
         Field("guard_fraction", "Guard starts at", "share", "Of the budget. Past it the rate falls."),
     ),
