@@ -13,7 +13,7 @@ _CUT_MARK = re.compile(r"…\[cut (\d{1,12}) characters\]")
 _PARTIAL_WORD = re.compile(r'[^\s",{}\[\]]*+(?:[\s()+./-]*+\d++)*+')
 _ESCAPE = re.compile(r'(?<!\\)\\++(?:u([0-9a-fA-F]{4})|([nrt"/]))')
 _ESCAPED = {"n": "\n", "r": "\r", "t": "\t"}
-_UNTRUSTED = re.compile(r"\s*<untrusted_tool_result[^{]*+(\{.*?)(?:</untrusted_tool_result>\s*)?", re.DOTALL)
+_UNTRUSTED = re.compile(r"<untrusted_tool_result[^\n]*+\n[^\n]*+\n\n(.*?)(?:\n</untrusted_tool_result>)?", re.DOTALL)
 
 
 def masked(mask: Mask, value: object) -> Any:
@@ -51,7 +51,7 @@ def _legible(value: object, depth: int = 0) -> Any:
 
 def _legible_text(text: str, depth: int) -> str:
     if wrapped := _UNTRUSTED.fullmatch(text):  # how a model is shown a tool's result, after a fixed warning
-        text = wrapped[1].rstrip()
+        text = wrapped[1]
     if "\\" in text or _CUT_MARK.search(text):
         if isinstance(parsed := _parsed(text), dict | list):
             return json.dumps(_legible(parsed, depth + 1), ensure_ascii=False)

@@ -30,13 +30,17 @@ class Courier:
         except httpx.HTTPStatusError as error:
             if error.response.status_code != 404:
                 wait = retry_after_seconds(error.response.headers)
-                return await self._pause(f"a trace lookup got HTTP {error.response.status_code}", wait)
+                await self._pause(f"a trace lookup got HTTP {error.response.status_code}", wait)
+                return
             arrived = 0  # a server from before v4, which has no such lookup and merges a resent span
         except (httpx.HTTPError, ValueError, LookupError) as error:
-            return await self._pause(f"a trace lookup failed: {type(error).__name__}", None)
+            await self._pause(f"a trace lookup failed: {type(error).__name__}", None)
+            return
         async with self._context.as_operator() as connection:
             await ledger.close(connection, trace_ids[:arrived], self._context.now())
             await ledger.release(connection, trace_ids[arrived:])
+            if arrived:
+                await end_pause(connection)
         self.confirmed += arrived
 
     def _count_arrived(self, trace_ids: list[str]) -> int:

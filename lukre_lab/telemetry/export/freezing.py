@@ -45,7 +45,7 @@ class Freezer:
             return
         async with self._context.as_operator() as connection:
             cursor = await connection.execute(
-                "select event from telemetry.spool where household = %s and turn_id = %s order by received_at, event_id",
+                "select event from telemetry.spool where household = %s and turn_id = %s order by event_id",
                 [household, turn_id],
             )
             events = [event async for (event,) in cursor]

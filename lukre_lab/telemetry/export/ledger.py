@@ -49,15 +49,15 @@ async def batches_in_doubt(connection: Connection, now: datetime) -> list[list[s
 
 async def release(connection: Connection, trace_ids: Sequence[str]) -> None:
     """Langfuse does not have these turns: they wait again, and their units are given back."""
-    open_and_sent = "closed_at is null and sent_at is not null and trace_id = any(%s)"
+    in_doubt = "closed_at is null and sent_at is not null and trace_id = any(%s)"
     cursor = await connection.execute(
-        f"select (sent_at at time zone 'UTC')::date, sum(units) from telemetry.exports where {open_and_sent} group by 1",
+        f"select (sent_at at time zone 'UTC')::date, sum(units) from telemetry.exports where {in_doubt} group by 1",
         [list(trace_ids)],
     )
     for day, units in await cursor.fetchall():
         await count_units(connection, day, -units)
     await connection.execute(
-        f"update telemetry.exports set batch = null, sent_at = null where {open_and_sent}", [list(trace_ids)]
+        f"update telemetry.exports set batch = null, sent_at = null where {in_doubt}", [list(trace_ids)]
     )
 
 
