@@ -111,7 +111,7 @@ def turn_times(rounds: int) -> dict[str, list[float]]:
         ledger = Ledger(postgres.url())
         ours, theirs = hanging_langfuse(stack), hanging_langfuse(stack)
         model = stack.enter_context(scripted_model(right_agent, delay=MODEL_SECONDS))
-        service = stack.enter_context(running_service(ledger.admin_url, **ours.env))
+        service = stack.enter_context(running_service(ledger.admin_url, LUKRE_PSEUDONYM_KEY="k" * 32, **ours.env))
 
         def start(*plugins, executable=None, **env):
             options = {"plugins": [IDENTITY, *plugins], "env": plugin_variables(service) | env}
