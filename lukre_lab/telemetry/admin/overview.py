@@ -27,17 +27,12 @@ _TURNS = f"""
     select {_STEP}, seconds, sum(turns)::bigint as turns, sum(failed)::bigint as failed
     from telemetry.hourly_turns where hour >= %(since)s group by 1, 2
 """
-# Households are summed by UTC day, so the hours before the first whole one come from the ledger itself.
 _HOUSEHOLDS = """
     with sums as (
-        select household, sum(calls)::bigint as calls, sum(unpriced)::bigint as unpriced,
-            coalesce(sum(cost), 0) as cost
-        from (
-            select household, calls, unpriced, cost from telemetry.household_usage where day >= %(whole_day)s
-            union all
-            select household, 1, (cost is null and not failed)::integer, cost from telemetry.usage
-            where at >= %(since)s and at < %(whole_day)s
-        ) as parts group by 1
+        select household, sum(calls)::bigint as calls, sum(unpriced)::bigint as unpriced, sum(cost) as cost
+        from telemetry.household_usage
+        where hours = 24 and start >= %(whole_day)s or hours = 1 and start >= %(since)s and start < %(whole_day)s
+        group by 1
     )
     select *, count(*) over () as found, (select max(cost) from sums) as highest,
         (select percentile_cont(0.5) within group (order by cost)::numeric from sums where household <> '' and cost > 0)

@@ -36,13 +36,15 @@ create table telemetry.hourly_usage (
     cost numeric not null
 );
 
+-- By UTC day and also by hour, since a local day starts inside a UTC one.
 create table telemetry.household_usage (
-    day timestamptz, -- midnight, UTC
+    hours integer check (hours in (1, 24)),
+    start timestamptz,
     household text,
     calls bigint not null,
     unpriced bigint not null,
     cost numeric not null,
-    primary key (day, household)
+    primary key (hours, start, household)
 );
 
 create table telemetry.hourly_turns (
@@ -64,10 +66,10 @@ begin
         unpriced = sums.unpriced + excluded.unpriced, cost = sums.cost + excluded.cost;
 
     insert into telemetry.household_usage as sums
-    select date_bin('1 day', at, 'epoch'), household, count(*),
+    select hours, date_bin(hours * interval '1 hour', at, 'epoch'), household, count(*),
         count(*) filter (where cost is null and not failed), coalesce(sum(cost), 0)
-    from added group by 1, 2 order by 1, 2
-    on conflict (day, household) do update set calls = sums.calls + excluded.calls,
+    from added, (values (1), (24)) as widths (hours) group by 1, 2, 3 order by 1, 2, 3
+    on conflict (hours, start, household) do update set calls = sums.calls + excluded.calls,
         unpriced = sums.unpriced + excluded.unpriced, cost = sums.cost + excluded.cost;
     return null;
 end $$;
