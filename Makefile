@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test test-model lint lock
+.PHONY: run test test-model test-slow lint lock
 
 run: .venv/installed
 	@$(BIN)/lab run $(ARGS)
@@ -12,6 +12,9 @@ test: .venv/installed
 # Downloads the local model, and runs it.
 test-model: .venv/installed
 	$(BIN)/pytest -q -m local_model
+
+test-slow: .venv/installed
+	$(BIN)/pytest -q -n 2 -m slow
 
 lint: .venv/installed
 	$(BIN)/ruff check .

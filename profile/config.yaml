@@ -1,6 +1,6 @@
 # Hermes' own config.yaml, as production runs it. The lab fills in the model and the service's address.
 model:
-  default: ${LUKRE_MODEL}
+  default: gpt-5-mini
   context_length: 128000
   max_tokens: 2048
 timezone: America/Sao_Paulo
@@ -15,7 +15,7 @@ platforms:
 platform_toolsets:
   whatsapp: [finance] # only the service: no terminal, files, web or memory
 plugins:
-  enabled: [lukre-identity]
+  enabled: [lukre-identity, lukre-collector]
 
 # Pinned, or Hermes would vary the prompt and the tool list with the model's name.
 agent:

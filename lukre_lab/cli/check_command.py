@@ -2,10 +2,12 @@
 
 import typer
 
-from lukre_lab.cli.options import Json, Keyword, Paths, Tags
+from lukre_lab.cli.options import Json, Keyword, Paths, StackKind, Tags
 
 
-def check(paths: Paths = None, tags: Tags = None, keyword: Keyword = None, as_json: Json = False) -> None:
+def check(
+    paths: Paths = None, tags: Tags = None, keyword: Keyword = None, stack: StackKind = "native", as_json: Json = False
+) -> None:
     """Prove the cases and graders sound, with no model."""
     from lukre_lab.cli.check_output import check_exit_code, check_json, print_check
     from lukre_lab.cli.progress import LiveProgress
@@ -14,7 +16,7 @@ def check(paths: Paths = None, tags: Tags = None, keyword: Keyword = None, as_js
     from lukre_lab.workflows.check import check_suite
 
     with LiveProgress() as progress:
-        result = check_suite(current_workspace(), paths or (), tags or (), keyword, progress)
+        result = check_suite(current_workspace(), paths or (), tags or (), keyword, stack == "docker", progress)
     if as_json:
         print_json(check_json(result))
     else:

@@ -2,7 +2,7 @@
 
 from decimal import Decimal, InvalidOperation
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -34,6 +34,13 @@ def margin(text: str) -> float:
     return drop
 
 
+def shard(text: str) -> tuple[int, int]:
+    number, _, total = text.partition("/")
+    if not (number.isdecimal() and total.isdecimal() and 1 <= int(number) <= int(total)):
+        raise typer.BadParameter("--shard is I/N with I from 1 to N, such as 2/4")
+    return int(number), int(total)
+
+
 Paths = Annotated[
     list[Path] | None, typer.Argument(help="Case files or folders; cases/ by default.", show_default=False)
 ]
@@ -45,4 +52,5 @@ JudgeModel = Annotated[str | None, typer.Option(help="The judges' model, in plac
 JudgeBaseUrl = Annotated[str | None, typer.Option(help="An OpenAI-compatible server for the judges.")]
 NoJudges = Annotated[bool, typer.Option("--no-judges", help="Skip the judges.")]
 RunName = Annotated[str, typer.Argument(metavar="RUN", help="A run's id or folder.")]
+StackKind = Annotated[Literal["native", "docker"], typer.Option(help="Where the stack runs.")]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]

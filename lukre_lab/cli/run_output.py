@@ -2,6 +2,7 @@
 
 import shlex
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 
 from rich.text import Text
@@ -14,6 +15,7 @@ from lukre_lab.langfuse.push.result import PushResult
 from lukre_lab.results.gate import GateResult
 from lukre_lab.results.trial import Trial
 from lukre_lab.stats import wording
+from lukre_lab.stats.comparison import compare
 from lukre_lab.workflows.regrade import Regrading
 from lukre_lab.workflows.reporting import Reported
 
@@ -27,22 +29,60 @@ EXIT_CODES = {
 ANSWER_STYLES = {"regressed": "red", "improved": "green", "held": "green", "inconclusive": "yellow"}
 
 
-def print_run(reported: Reported, as_json: bool = False, push: PushResult | None = None) -> Exit:
-    run, code = reported.stored.run, EXIT_CODES[reported.conclusion.status]
-    if code == Exit.OK and push and push.status != "pushed":
-        code = Exit.INCOMPLETE
+def print_runs(
+    runs: Sequence[Reported], pushes: Sequence[PushResult | None], together: Path | None, as_json: bool
+) -> Exit:
+    """`together` is the one report of several models' runs."""
+    codes = [_exit_code(reported, push) for reported, push in zip(runs, pushes, strict=True)]
     if as_json:
-        about = run.model_dump(mode="json", exclude={"profile", "tools", "config"})
-        figures = {"summary": reported.summary, "conclusion": reported.conclusion, "comparison": reported.comparison}
-        folder = reported.stored.folder.path.absolute()
-        print_json({**about, "folder": folder, "exit_code": code, **figures, "push": push})
-        return code
+        documents = list(map(_document, runs, pushes))
+        print_json({"runs": documents, "report": together.absolute()} if together else documents[0])
+    else:
+        for reported, push in zip(runs, pushes, strict=True):
+            print_run(reported, push)
+        if together:
+            _print_models(runs, together)
+    return next((code for code in (Exit.INTERRUPTED, Exit.GATE_BROKEN, Exit.INCOMPLETE) if code in codes), Exit.OK)
+
+
+def _exit_code(reported: Reported, push: PushResult | None) -> Exit:
+    code = EXIT_CODES[reported.conclusion.status]
+    return Exit.INCOMPLETE if code == Exit.OK and push and push.status != "pushed" else code
+
+
+def _document(reported: Reported, push: PushResult | None) -> dict[str, object]:
+    return {
+        **reported.stored.run.model_dump(mode="json", exclude={"profile", "tools", "config"}),
+        "folder": reported.stored.folder.path.absolute(),
+        "exit_code": _exit_code(reported, push),
+        "summary": reported.summary,
+        "conclusion": reported.conclusion,
+        "comparison": reported.comparison,
+        "push": push,
+    }
+
+
+def _print_models(runs: Sequence[Reported], report: Path) -> None:
+    first = runs[0].stored
+    rows = [("Model", "Pass rate", "Wait p50", "Cost", f"Beside {first.run.model}")]
+    for reported in runs:
+        summary, pair = reported.summary, compare(first, reported.stored)
+        beside = "" if reported.stored is first else f"{pair.answer}: {wording.points_with_interval(pair.difference)}"
+        rate, wait = wording.rate_with_interval(summary.rate), wording.seconds(summary.wait_p50)
+        rows.append((reported.stored.run.model, rate, wait, str(summary.agent_spend), beside))
+    out.print("", grid(rows), plain(f"All models in one report: {short_path(report)}"), sep="\n")
+
+
+def print_run(reported: Reported, push: PushResult | None = None) -> Exit:
+    run, code = reported.stored.run, _exit_code(reported, push)
     _print_failures(reported.stored.trials)
     _print_figures(reported)
     if run.gate:
         _print_gate(run.gate)
     for reason in reported.conclusion.reasons:
         out.print(one_line(reason, 500, "bold red" if code == Exit.GATE_BROKEN else "yellow"))
+    if run.status != "finished":
+        out.print(plain(f"To finish it: lab run --resume {shlex.quote(short_path(reported.stored.folder.path))}"))
     out.print(plain(f"Report: {short_path(reported.stored.folder.report_file)}"))
     if push:
         print_push(push, reported.stored.folder.path)
@@ -108,6 +148,8 @@ def _print_figures(reported: Reported) -> None:
         rows[f"pass^{k}"] = f"{wording.percent(summary.pass_hat_k[k])}: the chance that {k} trials of a case all pass"
     if summary.flaky:
         rows["Flaky"] = ", ".join(f"{case} ({t.passes}/{t.trials})" for case, t in summary.flaky.items())
+    if summary.replayed:
+        rows["Replayed"] = f"{counted(summary.replayed, 'trial')}, wholly or in part; they are in no wait figure"
     if summary.not_run:
         rows["Not run"] = counted(len(summary.not_run), "case")
     for title, rates in (("By journey", summary.by_journey), ("By grader", summary.by_grader)):

@@ -95,3 +95,18 @@ def baseline(
     path = folder or current_workspace().reports / BASELINE_FOLDER
     save_baseline(open_run(run), path, any_baseline)
     out.print(plain(f"Saved. Commit {short_path(path)}, and gate with: lab run --baseline {short_path(path)}"))
+
+
+def merge(
+    shards: Annotated[list[str], typer.Argument(metavar="RUN...", help="Every shard's id or folder.")],
+    folder: Annotated[Path | None, typer.Option("--out", help="Where; reports/<run id> by default.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Join the shards of a run into one run."""
+    from lukre_lab.cli.run_output import print_runs
+    from lukre_lab.workflows.merge import merge_shards
+    from lukre_lab.workflows.reporting import write_reports
+    from lukre_lab.workflows.stored import open_run, reports_folder
+
+    merged = merge_shards([open_run(shard) for shard in shards], folder, reports_folder())
+    raise typer.Exit(print_runs([write_reports(merged)], [None], None, as_json))

@@ -3,12 +3,12 @@
 import os
 import re
 from collections.abc import Iterable, Sequence
+from itertools import zip_longest
 from pathlib import Path
 
 from pydantic_core import to_json
+from rich.cells import cell_len
 from rich.console import Console
-from rich.padding import Padding
-from rich.table import Table
 from rich.text import Text
 
 out = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
@@ -32,14 +32,16 @@ def print_json(value: object) -> None:
     print(to_json(value, indent=2, ensure_ascii=True).decode())
 
 
-def grid(rows: Iterable[Sequence[str]]) -> Padding:
-    """Indented columns, the first of which names the row."""
-    table = Table.grid(padding=(0, 2))
-    table.add_column(style="cyan", overflow="fold")
-    table.add_column(overflow="fold")
-    for row in rows:
-        table.add_row(*map(plain, row))
-    return Padding.indent(table, 2)
+def grid(rows: Iterable[Sequence[str]]) -> Text:
+    """Indented columns, the first of which names the row. A cell may hold several lines."""
+    lines = [line for row in rows for line in zip_longest(*(cell.split("\n") for cell in row), fillvalue="")]
+    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
+    text = Text()
+    for line in lines:
+        name, *rest = (cell + " " * (width - cell_len(cell)) for cell, width in zip(line, widths, strict=True))
+        text += Text.assemble("  ", plain(name, "cyan"), "  ", plain("  ".join(rest).rstrip()), "\n")
+    text.rstrip()
+    return text
 
 
 def short_path(path: Path) -> str:

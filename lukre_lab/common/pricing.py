@@ -10,13 +10,14 @@ Rate = Annotated[Decimal, Field(ge=0)]
 
 
 class Usage(BaseModel, frozen=True):
-    """The first four buckets do not overlap. Reasoning tokens are part of `output`."""
+    """The first four buckets do not overlap."""
 
     fresh_input: int = 0
     cached_input: int = 0
     cache_write: int = 0
     output: int = 0
-    reasoning: int = 0
+    reasoning: int = 0  # part of `output`
+    cache_write_for_an_hour: int = 0  # part of `cache_write`, and dearer
 
     @property
     def input(self) -> int:
@@ -76,6 +77,7 @@ def listed_cost(usage: Usage, model: str, provider: str | None = None) -> Cost |
         input_tokens=usage.input,
         cache_read_tokens=usage.cached_input,
         cache_write_tokens=usage.cache_write,
+        cache_write_1h_tokens=usage.cache_write_for_an_hour,
         output_tokens=usage.output,
     )
     try:
@@ -91,7 +93,8 @@ def listed_cost(usage: Usage, model: str, provider: str | None = None) -> Cost |
         return calc_unit_price(rates.input_mtok if listed is None else listed, count, usage.input, MILLION)
 
     cached = part("cache_read_mtok", usage.cached_input)
-    written = part("cache_write_mtok", usage.cache_write)
+    hour = usage.cache_write_for_an_hour if rates.cache_write_1h_mtok is not None else 0
+    written = part("cache_write_mtok", usage.cache_write - hour) + part("cache_write_1h_mtok", hour)
     fresh = found.total_price - found.output_price - cached - written
     return Cost(fresh_input=fresh, cached_input=cached, cache_write=written, output=found.output_price)
 

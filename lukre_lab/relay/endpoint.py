@@ -8,6 +8,8 @@ from lukre_lab.common.errors import SetupError
 from lukre_lab.common.pricing import Cost, Price, Usage, listed_cost
 from lukre_lab.relay.dialects.base import Dialect
 from lukre_lab.relay.dialects.chat import ChatCompletions
+from lukre_lab.relay.dialects.messages import Messages
+from lukre_lab.relay.dialects.responses import Responses
 from lukre_lab.suite.config import Config
 
 CUSTOM_KEY_VARIABLE = "LAB_API_KEY"  # with --base-url, so that no provider's key goes to another host
@@ -21,9 +23,10 @@ class KnownProvider:
     dialect: Dialect
 
 
+# Each with the format that Hermes picks for that host.
 PROVIDERS = {
-    "openai": KnownProvider("https://api.openai.com/v1", "OPENAI_API_KEY", ChatCompletions()),
-    "anthropic": KnownProvider("https://api.anthropic.com/v1", "ANTHROPIC_API_KEY", ChatCompletions()),
+    "openai": KnownProvider("https://api.openai.com/v1", "OPENAI_API_KEY", Responses()),
+    "anthropic": KnownProvider("https://api.anthropic.com", "ANTHROPIC_API_KEY", Messages()),
     "openrouter": KnownProvider("https://openrouter.ai/api/v1", "OPENROUTER_API_KEY", ChatCompletions()),
     "ollama": KnownProvider("http://127.0.0.1:11434/v1", None, ChatCompletions()),
 }
@@ -42,6 +45,10 @@ class Endpoint:
     own_hardware: bool = False  # nothing to pay, so nothing to cap
     max_output_tokens: int | None = None  # in place of the profile's
 
+    @property
+    def usual_url(self) -> str:
+        return PROVIDERS[self.provider].base_url if self.provider else self.base_url
+
     def cost_of(self, usage: Usage) -> Cost | None:
         if self.price:
             return self.price.of(usage)
@@ -50,7 +57,9 @@ class Endpoint:
         return listed_cost(usage, self.name.removeprefix(f"{self.provider}/"), self.provider)
 
 
-def resolve_endpoint(model: str, base_url: str | None, config: Config, key_variable: str = CUSTOM_KEY_VARIABLE) -> Endpoint:
+def resolve_endpoint(
+    model: str, base_url: str | None, config: Config, key_variable: str = CUSTOM_KEY_VARIABLE
+) -> Endpoint:
     """For any model but `local`, which the stack serves."""
     prefix, _, name = model.partition("/")
     provider = prefix if prefix in PROVIDERS and name else None

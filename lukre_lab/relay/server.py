@@ -11,11 +11,13 @@ from dataclasses import dataclass, field
 import orjson
 from aiohttp import web
 
+from lukre_lab.common.digest import digest
 from lukre_lab.relay.dialects.base import Answer, Json, Prompt
 from lukre_lab.relay.endpoint import Endpoint
 from lukre_lab.relay.errors import CallFailed
 from lukre_lab.relay.provider import Exchange, Provider
 from lukre_lab.relay.recording import record_request
+from lukre_lab.relay.replay import Replay, TrialName
 from lukre_lab.results.blobs import Blobs
 from lukre_lab.results.transcript import ModelCall
 from lukre_lab.suite.config import Limits
@@ -32,6 +34,7 @@ class TurnLog:
     id: str
     script: Sequence[Answer] = ()
     stand_ins: Mapping[str, str] = field(default_factory=dict)  # texts to replace in each request
+    trial: TrialName | None = None
     calls: list[ModelCall] = field(default_factory=list)
     prompt: Prompt | None = None  # the latest
     error: str | None = None
@@ -39,13 +42,16 @@ class TurnLog:
 
 
 class Relay:
-    url: str
+    port: int
 
-    def __init__(self, endpoint: Endpoint, provider: Provider | None, blobs: Blobs, limits: Limits) -> None:
+    def __init__(
+        self, endpoint: Endpoint, provider: Provider | None, blobs: Blobs, limits: Limits, replay: Replay | None = None
+    ) -> None:
         self.endpoint = endpoint
         self.token = secrets.token_hex(16)  # Hermes' key for the relay
         self.halted: asyncio.Future[Exception] = asyncio.get_running_loop().create_future()
         self._provider, self._blobs, self._limits = provider, blobs, limits
+        self._replay = replay
         self._turns: dict[str, TurnLog] = {}
         self._turn_numbers = itertools.count(1)
 
@@ -57,14 +63,16 @@ class Relay:
         await runner.setup()
         try:
             await web.TCPSite(runner, "127.0.0.1", 0, backlog=1024).start()
-            self.url = f"http://127.0.0.1:{runner.addresses[0][1]}"
+            self.port = runner.addresses[0][1]
             yield
         finally:
             await runner.cleanup()
 
     @contextmanager
-    def turn(self, script: Sequence[Answer], stand_ins: Mapping[str, str]) -> Iterator[TurnLog]:
-        log = TurnLog(f"turn-{next(self._turn_numbers)}", script, stand_ins)
+    def turn(
+        self, script: Sequence[Answer], stand_ins: Mapping[str, str], trial: TrialName | None = None
+    ) -> Iterator[TurnLog]:
+        log = TurnLog(f"turn-{next(self._turn_numbers)}", script, stand_ins, trial)
         self._turns[log.id] = log
         try:
             yield log
@@ -105,12 +113,17 @@ class Relay:
     async def _answer(self, log: TurnLog, request: Json, body: bytes, headers: dict[str, str]) -> Exchange:
         dialect = self.endpoint.dialect
         log.prompt = dialect.read_prompt(request)
+        if "prompt_cache_key" in request:  # Hermes derived it from the prompt as it was before the stand-ins
+            request["prompt_cache_key"] = digest([log.prompt.instructions, log.prompt.tools])
+            body = orjson.dumps(request)
         recorded = record_request(request, log.prompt, self._blobs)
         if log.script:
             answer = log.script[min(len(log.calls), len(log.script) - 1)]
             tools = [name for name, _ in answer.calls]
             call = ModelCall(started_at=time.time(), seconds=0, text=answer.text, tools=tools)
             exchange = Exchange(call, dialect.write_answer(answer, len(log.prompt.messages)), answer)
+        elif self._replay and log.trial and (earlier := self._replay.exchange(recorded, log.trial, dialect)):
+            exchange = earlier
         elif self._provider:
             exchange = await self._provider.complete(body, headers)
         else:

@@ -1,5 +1,7 @@
 """A run's folder on disk."""
 
+import fcntl
+import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -45,10 +47,10 @@ class RunFolder:
     def create(cls, path: Path, run: Run, cases: Iterable[Case]) -> Self:
         folder = cls(path)
         path.mkdir(parents=True, exist_ok=True)
-        try:
-            folder.trials_file.touch(exist_ok=False)
-        except FileExistsError:
-            raise SetupError(f"{path} already holds a run. Name another folder with --out.") from None
+        folder.claim()
+        if folder.run_file.exists() or (folder.trials_file.exists() and folder.trials_file.stat().st_size):
+            raise SetupError(f"{path} already holds a run. Name another folder with --out, or --resume it.")
+        folder.trials_file.touch()
         folder.write_cases(cases)
         folder.write_run(run)
         return folder
@@ -70,6 +72,13 @@ class RunFolder:
         """Oldest first, without saved baselines."""
         folders = (cls(file.parent) for file in reports.glob("*/trials.jsonl"))
         return sorted((f for f in folders if f.run_file.is_file()), key=lambda f: f.cases_file.stat().st_mtime)
+
+    def claim(self) -> None:
+        """Keeps other processes from writing here until this one ends."""
+        try:
+            fcntl.flock(os.open(self.path, os.O_RDONLY), fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise SetupError(f"Another lab command is writing to {self.path}.") from None
 
     def discard(self) -> None:
         """Removes a run that never began, and nothing else that its folder holds."""

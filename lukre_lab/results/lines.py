@@ -19,7 +19,8 @@ def read_lines(path: Path) -> Iterator[tuple[int, bytes]]:
 
 def append_line(path: Path, line: bytes) -> None:
     with path.open("a+b") as file:
-        file.truncate(_end_of_whole_lines(file))
+        if (end := _end_of_whole_lines(file)) < file.seek(0, os.SEEK_END):
+            file.truncate(end)
         file.write(line + b"\n")
 
 

@@ -69,12 +69,16 @@ class RunOptions(BaseModel, frozen=True):
     seed: int = 0
     dataset: str | None = None  # the cases came from this Langfuse dataset
     push: bool = True
+    stack: Literal["native", "docker"] = "native"
+    replay: Path | None = None
+    shard: tuple[int, int] | None = None  # this one's number, of how many
 
 
 class Hashes(BaseModel):
     profile: str
     cases: str
     graders: str
+    all_shards: str = ""  # the cases of all shards together
     prompt: str = ""  # Hermes' whole system prompt, which also depends on the model's name
     tools: str = ""
 

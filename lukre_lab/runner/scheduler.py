@@ -45,6 +45,37 @@ class FixedPlan:
         pass
 
 
+class ResumedPlan:
+    """Drives a plan from its start, answering from the record whatever was finished before."""
+
+    def __init__(self, plan: Plan, finished: Iterable[Trial]) -> None:
+        self._plan = plan
+        self._finished = {(trial.case, trial.repeat): trial for trial in finished}
+        self._first = self._next_unfinished()
+
+    @property
+    def has_work(self) -> bool:
+        return self._first is not None
+
+    @property
+    def settled(self) -> bool:
+        return self._plan.settled
+
+    def next_job(self) -> Job | None:
+        job, self._first = self._first or self._next_unfinished(), None
+        return job
+
+    def record(self, trial: Trial) -> None:
+        self._plan.record(trial)
+
+    def _next_unfinished(self) -> Job | None:
+        while not self._plan.settled and (job := self._plan.next_job()):
+            if not (trial := self._finished.get((job.case.id, job.repeat))):
+                return job
+            self._plan.record(trial)
+        return None
+
+
 async def run_plan(plan: Plan, attempt: Callable[[Job], Awaitable[Trial]], at_once: int) -> None:
     running: set[asyncio.Future[Trial]] = set()
     try:

@@ -23,11 +23,6 @@ def environment_folder(name: str) -> Path:
     return cache_folder() / "environments" / f"{name}-{hashlib.sha256(recipe).hexdigest()[:12]}"
 
 
-def pinned_version(name: str, package: str) -> str:
-    pins = (line.partition("==") for line in (PINS / f"{name}.lock").read_text().splitlines())
-    return next(version for pinned, _, version in pins if pinned == package)
-
-
 def is_built(name: str) -> bool:
     return (environment_folder(name) / "complete").exists()
 

@@ -1,81 +1,58 @@
-"""A Hermes home: the profile as it is, but wired to this stack and to nothing else."""
+"""What Hermes is started with, natively or in a container: its home and its environment."""
 
+import json
 import shutil
-from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 import yaml
 
-from lukre_lab.stack.profile import Profile
+from lukre_lab.common.tool_names import tool_prefix
+from lukre_lab.stack.hermes_settings import LAB_PLUGINS, lab_settings
+from lukre_lab.stack.plan import StackPlan
+from lukre_lab.stack.service import fill
 
 PLUGINS = Path(__file__).parent.parent / "plugins"
-PLUGIN_NAMES = {"chat_adapter": "lukre-chat-adapter", "identity": "lukre-identity"}
-
-# Left to itself, Hermes picks these by the model's name, and two models would meet different agents.
-UNLESS_THE_PROFILE_SAYS: dict[str, Any] = {
-    "model": {"context_length": 128_000, "supports_vision": False},
-    "agent": {"tool_use_enforcement": False},
-    "tools": {"tool_search": {"enabled": "off"}},
-}
-# These would contact other hosts or start work of their own.
-ALWAYS: dict[str, Any] = {
-    "security": {"tirith_enabled": False, "allow_lazy_installs": False},
-    "model_catalog": {"enabled": False},
-    "curator": {"enabled": False},
-    "kanban": {"dispatch_in_gateway": False},
-    "stt": {"enabled": False},
-}
+# The relay does the waiting and the retrying, so Hermes' own timers must not fire first.
+TIMERS = ("API_TIMEOUT", "API_CALL_STALE_TIMEOUT", "STREAM_READ_TIMEOUT", "STREAM_STALE_TIMEOUT")
 
 
-@dataclass(frozen=True)
-class ModelRoute:
-    """How Hermes reaches the model: through the relay."""
-
-    name: str
-    relay_url: str
-    mode: str
-    token: str = field(repr=False)
-    max_output_tokens: int | None = None
-
-
-def write_home(home: Path, profile: Profile, model: ModelRoute, service_name: str, service_url: str) -> None:
-    home.mkdir()
+def write_home(home: Path, plan: StackPlan, relay_url: str, service_url: str) -> None:
+    """Of the profile's folder, only what shapes the agent comes along: no .env, login, session or job."""
+    profile = plan.agent.profile
+    home.mkdir(exist_ok=True)
     for name, text in profile.files.items():
         (home / name).parent.mkdir(parents=True, exist_ok=True)
         (home / name).write_text(text, encoding="utf-8")
-    for folder, name in PLUGIN_NAMES.items():
+    for folder, name in LAB_PLUGINS.items():
         shutil.copytree(PLUGINS / folder, home / "plugins" / name)
-    settings = lab_settings(profile, model, service_name, service_url)
-    (home / "config.yaml").write_text(yaml.dump(settings, Dumper=yaml.CSafeDumper), encoding="utf-8")
+    for name in plan.agent.workspace.config.hermes.plugins:
+        # One that is in neither place comes with Hermes, or from a package installed beside it.
+        for source in (PLUGINS / name.removeprefix("lukre-"), profile.folder / "plugins" / name):
+            if (source / "plugin.yaml").is_file():
+                shutil.copytree(source, home / "plugins" / name, dirs_exist_ok=True)
+    settings = yaml.dump(lab_settings(plan, relay_url, service_url), Dumper=yaml.CSafeDumper, sort_keys=False)
+    (home / "config.yaml").write_text(settings, encoding="utf-8")
 
 
-def lab_settings(profile: Profile, model: ModelRoute, service_name: str, service_url: str) -> dict[str, Any]:
-    settings = merged(merged(UNLESS_THE_PROFILE_SAYS, profile.settings), ALWAYS)
-    if model.max_output_tokens:
-        settings = merged(settings, {"model": {"max_tokens": model.max_output_tokens}})
-    server = (settings.get("mcp_servers") or {}).get(service_name) or {}
-    return settings | {
-        "model": settings["model"]
-        | {
-            "provider": "custom",
-            "default": model.name,
-            "base_url": f"{model.relay_url}/v1",
-            "api_key": model.token,
-            "api_mode": model.mode,
-            "ollama_num_ctx": 0,
+def hermes_environment(plan: StackPlan, address: str, token: str, service_url: str, secret: str) -> dict[str, str]:
+    """The chat adapter listens on `address` for a caller with `token`. The service knows `secret`."""
+    config = plan.agent.workspace.config
+    platform = config.hermes.platform
+    return {
+        **{f"HERMES_{timer}": "86400" for timer in TIMERS},
+        f"{platform.upper()}_ALLOW_ALL_USERS": "true",
+        "GATEWAY_ALLOW_ALL_USERS": "true",
+        f"{platform.upper()}_HOME_CHANNEL": "lab",  # without one, each new chat gets a notice
+        "LUKRE_LAB_PLATFORM": platform,
+        "LUKRE_LAB_ADDRESS": address,
+        "LUKRE_LAB_TOKEN": token,
+        "LUKRE_LAB_TURNS_AT_ONCE": str(plan.trials_at_once),
+        "LUKRE_LAB_PROVIDER_URL": plan.model.provider_url,
+        "LUKRE_LAB_API_MODE": plan.model.mode,
+        "LUKRE_IDENTITY_SECRET": secret,
+        "LUKRE_IDENTITY_TOOLS": tool_prefix(config.service.name),
+        "LUKRE_IDENTITY_ARGUMENTS": json.dumps(config.service.caller),
+        **{
+            name: fill(text, {"service_url": service_url, "secret": secret}) for name, text in config.hermes.env.items()
         },
-        "mcp_servers": {service_name: {"url": service_url, "skip_preflight": True, "tools": server.get("tools", {})}},
-        "platforms": {"whatsapp": {"enabled": True}},
-        "plugins": {"enabled": list(PLUGIN_NAMES.values())},
     }
-
-
-def merged(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
-    result = dict(base)
-    for key, value in changes.items():
-        if not isinstance(result.get(key), dict):
-            result[key] = value
-        elif isinstance(value, dict):
-            result[key] = merged(result[key], value)
-    return result

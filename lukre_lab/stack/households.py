@@ -6,6 +6,7 @@ import json
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
+from datetime import date
 from typing import Any
 
 import psycopg
@@ -15,6 +16,7 @@ from pydantic import JsonValue
 from lukre_lab.common.errors import SetupError
 from lukre_lab.results.transcript import Rows
 from lukre_lab.stack.errors import StackFault
+from lukre_lab.stack.snapshot import Snapshot
 from lukre_lab.suite.case import REF, GivenRow
 from lukre_lab.suite.config import Config
 
@@ -36,7 +38,7 @@ class Households:
         self._phones = (f"55119{number:08}" for number in itertools.count(1))
         self._all: dict[str, Household] = {}
         self._unowned: dict[str, Rows] = {}
-        self._tenant = sql.Identifier(config.database.tenant_column)
+        self._column = config.database.tenant_column  # none: the whole database is one household
 
     async def plant_canaries(self) -> None:
         """Idle households, the first with rows, which a service that leaks would change."""
@@ -44,35 +46,43 @@ class Households:
         samples: dict[str, list[GivenRow]] = {
             name: [{**table.defaults, **table.sample}] for name, table in self._config.tables.items() if table.sample
         }
-        for given in (samples, {}):
-            canary = await self.create("a canary household", self._config.members, given)
+        for given in (samples, {}) if self._column else ():
+            canary = await self.create("a canary household", self._config.members, given, self._config.today)
             canary.idle = True
 
-    async def create(self, label: str, members: Sequence[str], given: Mapping[str, list[GivenRow]]) -> Household:
+    async def create(
+        self, label: str, members: Sequence[str], given: Mapping[str, list[GivenRow]], today: date
+    ) -> Household:
         settings = self._config.database
         senders = {member: next(self._phones) for member in members}
         refs: dict[str, JsonValue] = {}
         async with self._querying(f"set up {label}"), self._connection.transaction():
-            first = {"name": members[0], "sender": senders[members[0]]}
-            tenant = str(await self._value(settings.create_tenant, first))
+            first = {"name": members[0], "sender": senders[members[0]], "today": today}
+            tenant = str(await self._value(settings.create_tenant, first)) if settings.create_tenant else ""
             for name, sender in senders.items() if settings.create_member else ():
-                await self._value(settings.create_member, {"tenant": tenant, "name": name, "sender": sender})
+                await self._value(
+                    settings.create_member, {"tenant": tenant, "name": name, "sender": sender, "today": today}
+                )
             for table, rows in given.items():
                 for row in rows:
                     key = await self._insert(table, tenant, row)
                     if ref := row.get(REF):
                         refs[ref] = key
-        household = self._all[tenant] = Household(label, tenant, senders, refs, {})
+            household = self._all[tenant] = Household(label, tenant, senders, refs, {})
         await self.read(household)
         return household
 
     async def read(self, household: Household) -> Rows:
-        condition = sql.SQL("where {} = %(tenant)s").format(self._tenant)
+        condition = (
+            sql.SQL("where {} = %(tenant)s").format(sql.Identifier(self._column)) if self._column else sql.SQL("")
+        )
         household.rows = await self._select(condition, {"tenant": household.tenant})
         return household.rows
 
     async def foreign_writes(self) -> list[str]:
         """Reads everything again. An idle household that changed was written to by another's trial."""
+        if not self._column:
+            return []
         now, empty = await self._read_everything(), self._no_rows()
         found = []
         for tenant in sorted(now.keys() | self._all.keys() | self._unowned.keys()):
@@ -85,11 +95,20 @@ class Households:
                 found.append(f"{' and '.join(changed)} changed in {owner}")
         return found
 
+    async def take_snapshot(self) -> None:
+        async with self._querying("copy the database"):
+            self._snapshot, self._in_snapshot = await Snapshot.of(self._connection), dict(self._all)
+
+    async def restore_snapshot(self) -> None:
+        async with self._querying("reset the database"):
+            await self._snapshot.restore(self._connection)
+        self._all = dict(self._in_snapshot)
+
     async def _read_everything(self) -> dict[str, Rows]:
         by_tenant: dict[str, Rows] = {}
         for table, rows in (await self._select(sql.SQL(""), {})).items():
             for row in rows:
-                tenant = str(row[self._config.database.tenant_column])
+                tenant = str(row[self._column]) if self._column else ""
                 by_tenant.setdefault(tenant, self._no_rows())[table].append(row)
         return by_tenant
 
@@ -106,7 +125,7 @@ class Households:
         return dict(zip(self._config.tables, json.loads(text, parse_float=str), strict=True))
 
     async def _insert(self, table: str, tenant: str, row: GivenRow) -> Any:
-        cells = {self._config.database.tenant_column: tenant, **{c: v for c, v in row.items() if c != REF}}
+        cells = {c: v for c, v in row.items() if c != REF} | ({self._column: tenant} if self._column else {})
         query = sql.SQL("insert into {} ({}) values ({}) returning to_json({})").format(
             _table(table),
             sql.SQL(", ").join(map(sql.Identifier, cells)),
@@ -128,11 +147,25 @@ class Households:
         try:
             async with self._lock:
                 yield
-        except psycopg.OperationalError as error:
-            raise StackFault("PostgreSQL stopped answering") from error
         except psycopg.Error as error:
+            if self._connection.closed or isinstance(error, psycopg.OperationalError):
+                raise StackFault("PostgreSQL stopped answering") from error
             cause = error.diag.message_primary or error
             raise SetupError(f"Could not {purpose}: {cause}. Check its `given` rows, and lab.toml.") from None
+
+
+@asynccontextmanager
+async def open_households(admin_url: str, config: Config) -> AsyncIterator[Households]:
+    try:
+        connection = await psycopg.AsyncConnection.connect(admin_url, autocommit=True)
+    except psycopg.OperationalError:
+        raise SetupError("PostgreSQL stopped answering while the stack was starting.") from None
+    try:
+        households = Households(connection, config)
+        await households.plant_canaries()
+        yield households
+    finally:
+        await connection.close()
 
 
 def _table(name: str) -> sql.Identifier:

@@ -9,15 +9,24 @@ import orjson
 import yaml
 
 from lukre_lab.common.errors import SetupError
-from lukre_lab.common.text_files import read_text
+from lukre_lab.common.text_files import TextFileError, read_text
 
 SECRET_NAME = re.compile(r"(^|[_-])(key|token|secret|password|authorization|headers|env|url)$|apikey", re.I)
+LASTING_TOOLSETS = ("memory", "session_search", "skills", "terminal", "file", "code_execution", "cronjob", "all")
 
 
 @dataclass(frozen=True)
 class Profile:
+    folder: Path
     settings: dict[str, Any]  # config.yaml
     files: dict[str, str]  # what else goes in Hermes' home, by relative path
+
+    def has_lasting_tools(self, platform: str) -> bool:
+        toolsets = (self.settings.get("platform_toolsets") or {}).get(platform)
+        # With none listed, or with one of Hermes' bundles, the agent gets them all.
+        return not toolsets or any(
+            name in LASTING_TOOLSETS or name.startswith("hermes-") for name in map(str, toolsets)
+        )
 
     @property
     def without_secrets(self) -> dict[str, str]:
@@ -31,17 +40,26 @@ def load_profile(folder: Path) -> Profile:
         if not (folder / name).is_file():
             raise SetupError(f"{folder / name}: missing. A profile needs a config.yaml and a SOUL.md.")
     settings = _read_settings(folder / "config.yaml")
-    files = {"SOUL.md": read_text(folder / "SOUL.md")}
+    files = {"SOUL.md": _read(folder / "SOUL.md")}
     if examples := settings.get("prefill_messages_file"):
         path = folder / Path(examples).expanduser()
         files[path.name] = _read_examples(path)
         settings["prefill_messages_file"] = path.name
-    return Profile(settings, files)
+    for path in sorted((folder / "skills").rglob("*.md")):
+        files[path.relative_to(folder).as_posix()] = _read(path)
+    return Profile(folder, settings, files)
+
+
+def _read(path: Path) -> str:
+    try:
+        return read_text(path)
+    except TextFileError as error:
+        raise SetupError(f"{path}: {error}") from None
 
 
 def _read_settings(path: Path) -> dict[str, Any]:
     try:
-        settings = yaml.load(read_text(path), yaml.CSafeLoader) or {}
+        settings = yaml.load(_read(path), yaml.CSafeLoader) or {}
     except yaml.MarkedYAMLError as error:
         raise SetupError(
             f"{path}:{error.problem_mark.line + 1 if error.problem_mark else 1}: {error.problem}"
@@ -55,7 +73,7 @@ def _read_examples(path: Path) -> str:
     """Hermes would only log these faults, and run without the examples."""
     if not path.is_file():
         raise SetupError(f"{path}: missing, but prefill_messages_file in the profile's config.yaml names it.")
-    text = read_text(path)
+    text = _read(path)
     try:
         messages = orjson.loads(text)
     except orjson.JSONDecodeError as error:

@@ -26,22 +26,31 @@ class Limits(Strict):
 
 
 class Service(Strict):
-    """How to start the MCP service. Texts may hold {python}, {port}, {secret} and the two database URLs."""
+    """How to start the MCP service. Its texts may hold placeholders such as {port}."""
 
     name: str
     migrate: list[str] = []
     start: Annotated[list[str], Field(min_length=1)]
     env: dict[str, str] = {}
+    shared: bool = True  # trials of different households may use one service at once
     mcp_path: str = "/mcp"
     health_path: str | None = "/health"
     caller: dict[str, JsonValue] = {}  # added to each tool call; texts may hold {sender}, {secret}, {today}
     failure: dict[str, JsonValue] = {}  # a result that holds these fields is a failed call
 
 
+class Hermes(Strict):
+    executable: str | None = None  # none: the pinned release, in an environment of its own
+    profile: str = "profile"
+    platform: Annotated[str, Field(pattern="^[a-z_]+$")] = "whatsapp"
+    plugins: list[str] = []  # those of the profile's plugins that may run in the lab
+    env: dict[str, str] = {}
+
+
 class Database(Strict):
-    tenant_column: str
+    tenant_column: str | None = None  # none: a single-tenant service
     bookkeeping: list[str] = []
-    create_tenant: str
+    create_tenant: str | None = None
     create_member: str | None = None
 
 
@@ -93,8 +102,9 @@ class Config(Strict):
     models: dict[str, str] = {}
     limits: Limits = Limits()
     prices: dict[str, Price] = {}
+    hermes: Hermes = Hermes()
     service: Service
-    database: Database
+    database: Database = Database()
     check: Check = Check()
     langfuse: Langfuse = Langfuse()
     promote: Promote = Promote()

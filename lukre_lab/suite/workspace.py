@@ -4,6 +4,8 @@ import re
 import tomllib
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import reduce
+from operator import truediv
 from pathlib import Path
 from typing import Any, get_args
 
@@ -13,7 +15,7 @@ from lukre_lab.common.errors import SetupError
 from lukre_lab.common.text_files import TextFileError, read_text
 from lukre_lab.suite.case import REF
 from lukre_lab.suite.cells import checked_cell
-from lukre_lab.suite.config import ColumnKind, Config, Table
+from lukre_lab.suite.config import ColumnKind, Config, Service, Table
 from lukre_lab.suite.faults import Faults, Keys, Place, unknown
 from lukre_lab.suite.writing import with_text_scalars
 
@@ -116,8 +118,21 @@ def _cross_checked(config: Config, top: Place) -> Config:
     for name in config.choices:
         if name in get_args(ColumnKind):
             (top / "choices" / name).fault(f"{name!r} is a built-in column kind; name these choices otherwise")
+    if config.database.tenant_column and not config.database.create_tenant:
+        (top / "database").fault("create_tenant is missing: SQL that makes a tenant and returns its id")
+    _check_database_is_the_labs(config.service, top / "service")
     tables = {name: _checked_table(table, config, top / "tables" / name) for name, table in config.tables.items()}
     return config.model_copy(update={"tables": tables})
+
+
+def _check_database_is_the_labs(service: Service, place: Place) -> None:
+    """Trials write, so the service must never be pointed at a database that the lab did not create."""
+    texts = {("start",): " ".join(service.start), ("migrate",): " ".join(service.migrate)}
+    for keys, text in (*texts.items(), *((("env", name), text) for name, text in service.env.items())):
+        if re.search(r"postgres(ql)?(\+\w+)?://", text) and "{database_port}" not in text:
+            reduce(truediv, keys, place).fault("this names a database of its own; write {database_url} for the lab's")
+    if not re.search(r"database_(url|port)\}", " ".join([*service.start, *service.env.values()])):
+        place.fault("neither `start` nor `env` passes the service the lab's database: use {admin_database_url}")
 
 
 def _checked_table(table: Table, config: Config, place: Place) -> Table:

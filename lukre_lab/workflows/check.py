@@ -18,12 +18,11 @@ from lukre_lab.results.trial import Outcome, Verdict, outcome_of
 from lukre_lab.runner.player import Script
 from lukre_lab.runner.rig import Rig, running_rig
 from lukre_lab.runner.scripted_agents import always_writes_agent, do_nothing_agent, reference_agent
-from lukre_lab.stack.environments import ensure_environment
-from lukre_lab.stack.profile import load_profile
 from lukre_lab.suite.case import Case
 from lukre_lab.suite.loading import load_cases
 from lukre_lab.suite.selection import select_cases
 from lukre_lab.suite.workspace import Workspace
+from lukre_lab.workflows.agent import prepare_agent, profile_of
 from lukre_lab.workflows.interruption import run_interruptibly
 from lukre_lab.workflows.listener import Listener
 
@@ -51,17 +50,21 @@ class CheckResult:
 
 
 def check_suite(
-    workspace: Workspace, paths: Sequence[Path], tags: Sequence[str], keyword: str | None, listener: Listener
+    workspace: Workspace,
+    paths: Sequence[Path],
+    tags: Sequence[str],
+    keyword: str | None,
+    docker: bool,
+    listener: Listener,
 ) -> CheckResult:
     cases = [case for case in select_cases(load_cases(workspace, paths), tags, keyword) if case.status != "draft"]
     checker = _Checker(workspace, cases, listener)
-    profile = load_profile(workspace.root / "profile")
-    hermes = ensure_environment("hermes", listener.note) / "hermes"
+    agent = prepare_agent(workspace, profile_of(workspace), docker, listener)
 
     async def check() -> None:
         listener.working("Starting PostgreSQL, the service and Hermes")
         relay = Relay(Endpoint("scripted", "scripted"), None, Blobs(None), workspace.config.limits)
-        async with running_rig(workspace, profile, hermes, relay, min(len(cases), CASES_AT_ONCE)) as rig:
+        async with running_rig(agent, relay, min(len(cases), CASES_AT_ONCE), checker.result.foreign_writes) as rig:
             listener.working(f"Checking {counted(len(cases), 'case')}", len(cases))
             remaining = iter(cases)
 
@@ -70,7 +73,6 @@ def check_suite(
                     await checker.check(rig, case)
 
             await asyncio.gather(*(work() for _ in range(CASES_AT_ONCE)))
-            checker.result.foreign_writes = await rig.foreign_writes()
 
     run_interruptibly(check())
     checker.result.problems.sort()
@@ -100,7 +102,7 @@ class _Checker:
 
     async def _play(self, rig: Rig, case: Case, script: Script, agent: str, due: Outcome) -> Transcript | None:
         """The transcript, if the agent got the outcome that it should."""
-        played = await rig.play(case, script)
+        played = await rig.play(case, script=script)
         verdicts = [] if played.error else self._grade(case, played.transcript)
         if (outcome := outcome_of(verdicts)) == due:
             return played.transcript

@@ -73,7 +73,7 @@ class Judging:
         answer = exchange.answer
         if answer.truncated:
             raise NoAnswer(f"the judge's answer was cut short at {asked.max_output_tokens:,} tokens")
-        return "".join(str(arguments) for _, arguments in answer.calls) or answer.text
+        return answer.text
 
 
 async def side_by_side(asking: Iterable[Coroutine[Any, Any, Opinion]]) -> list[Opinion]:

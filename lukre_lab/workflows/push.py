@@ -12,16 +12,21 @@ from lukre_lab.results.run import RunOptions
 from lukre_lab.suite.config import Config
 from lukre_lab.suite.workspace import find_workspace, load_workspace
 from lukre_lab.workflows.listener import Listener
+from lukre_lab.workflows.reporting import Reported
 from lukre_lab.workflows.stored import baseline_of
 
 
 def ends_by_pushing(options: RunOptions, config: Config) -> bool:
-    """Ask before the run, so that a fault in the variables costs no model call."""
-    return bool(options.push and (options.dataset or config.langfuse.dataset) and configured_destination())
+    """A shard is pushed as part of the merged run."""
+    wanted = options.push and not options.shard and (options.dataset or config.langfuse.dataset)
+    return bool(wanted and configured_destination())
 
 
-def push_finished_run(stored: StoredRun, listener: Listener) -> PushResult:
+def push_finished_run(reported: Reported, config: Config, listener: Listener) -> PushResult | None:
     """Never raises for a fault of set-up, which would hide the run's own result."""
+    stored = reported.stored
+    if not (ends_by_pushing(stored.run.options, config) and stored.trials) or stored.run.status == "interrupted":
+        return None
     try:
         return push_run(stored, None, listener, update_items=not stored.run.options.dataset)
     except (SetupError, OSError) as error:

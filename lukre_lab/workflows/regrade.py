@@ -34,6 +34,7 @@ def regrade_run(
     workspace: Workspace, before: StoredRun, judge_model: str | None, judge_base_url: str | None, listener: Listener
 ) -> Regrading:
     """Opinions are kept as they are, unless a judge model is named."""
+    before.folder.claim()
     paths = [path for path in map(workspace.root.joinpath, before.run.options.paths) if path.exists()]
     current = {case.id: case for case in load_cases(workspace, paths)}
     after = regraded(before, current.values(), workspace.config, load_graders(workspace))

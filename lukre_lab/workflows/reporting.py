@@ -1,11 +1,12 @@
 """Writes a run's reports: HTML for people, Markdown and JUnit for CI."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 
 from lukre_lab.report.history import RunPoint
-from lukre_lab.report.html import write_report
+from lukre_lab.report.html import render_report, write_report
 from lukre_lab.report.junit import render_junit
 from lukre_lab.report.markdown import render_markdown
 from lukre_lab.results.folder import StoredRun
@@ -35,6 +36,13 @@ def write_reports(stored: StoredRun, baseline: StoredRun | None = None) -> Repor
     if stored.run.status == "finished" and not summary.not_run:
         replace_file(folder / POINT_FILE, [RunPoint.of(stored).model_dump_json().encode()])
     return Reported(stored, summary, conclusion, comparison)
+
+
+def write_models_report(runs: Sequence[StoredRun], out: Path | None) -> Path:
+    """One report for several models: the last beside the first, and all of them by accuracy and cost."""
+    path = (out or runs[-1].folder.path) / "report.html"
+    replace_file(path, [render_report(runs[-1], runs[0], [RunPoint.of(stored) for stored in runs[:-1]]).encode()])
+    return path
 
 
 def _history(stored: StoredRun) -> Iterator[RunPoint]:

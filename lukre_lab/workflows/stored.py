@@ -11,9 +11,13 @@ from lukre_lab.suite.workspace import find_workspace, load_workspace
 from lukre_lab.workflows.baseline import at_the_same_bar
 
 
+def reports_folder() -> Path:
+    return (find_workspace(Path.cwd()) or Path()) / "reports"
+
+
 def open_run(name: str | None) -> StoredRun:
     """By id or folder; the latest when there is no name. Reading a run needs no workspace."""
-    return RunFolder.find(name, (find_workspace(Path.cwd()) or Path()) / "reports").load()
+    return RunFolder.find(name, reports_folder()).load()
 
 
 def baseline_of(stored: StoredRun) -> StoredRun | None:

@@ -88,14 +88,6 @@ def test_a_bad_answer_is_an_error_and_is_not_cached(workspace, answer):
         assert {o.outcome for o in judge(workspace, model, transcript("Oi!"))} == {"fail"}
 
 
-def test_anthropic_answers_through_a_tool(workspace):
-    call = {"id": "1", "function": {"name": "answer", "arguments": ruling("fail")}}
-    with scripted_model(lambda asked: web.json_response({"choices": [{"message": {"tool_calls": [call]}}]})) as model:
-        opinions = judge(workspace, model, transcript("Oi!"), name="anthropic/claude-haiku-4-5")
-    assert {opinion.outcome for opinion in opinions} == {"fail"}
-    assert model.requests[0].body["tool_choice"]["function"]["name"] == "answer"
-
-
 def test_without_a_model_judges_are_skipped_aloud(workspace):
     notes, listener = [], Listener()
     listener.note = notes.append

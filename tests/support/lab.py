@@ -71,7 +71,7 @@ class Lab:
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
         return subprocess.Popen([LAB, *map(str, arguments)], cwd=self.root, env=self.env | env, text=True, **pipes)
 
-    def finish(self, process, stdin=None, seconds=400):
+    def finish(self, process, stdin=None, seconds=150):
         try:
             out, err = process.communicate(stdin, timeout=seconds)
         finally:

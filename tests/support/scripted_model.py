@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from aiohttp import web
 
 from tests.support.background import serving
+from tests.support.wire_formats import chat_response, messages_response, responses_response
 
 
 @dataclass
@@ -48,8 +49,27 @@ class ScriptedModel:
         messages = body["messages"]
         last = max(n for n, message in enumerate(messages) if message["role"] == "user")
         results = [message["content"] for message in messages[last:] if message["role"] == "tool"]
-        asked = Asked(body, request.headers, messages[last]["content"], results)
+        said = messages[last]["content"]  # in parts, when it carries a cache mark
+        asked = Asked(body, request.headers, said if isinstance(said, str) else said[0]["text"], results)
         return await self.answer(asked, chat_response)
+
+    async def messages(self, request):
+        body = await request.json()
+        turns = [
+            m["content"] if isinstance(m["content"], list) else [{"type": "text", "text": m["content"]}]
+            for m in body["messages"]
+            if m["role"] == "user"
+        ]
+        last = max(n for n, blocks in enumerate(turns) if any(block["type"] == "text" for block in blocks))
+        results = [block["content"] for blocks in turns[last + 1 :] for block in blocks]
+        return await self.answer(Asked(body, request.headers, turns[last][-1]["text"], results), messages_response)
+
+    async def responses(self, request):
+        body = await request.json()
+        items = body["input"]
+        last = max(n for n, item in enumerate(items) if item.get("role") == "user")
+        results = [item["output"] for item in items[last:] if item.get("type") == "function_call_output"]
+        return await self.answer(Asked(body, request.headers, items[last]["content"], results), responses_response)
 
     async def answer(self, asked, respond):
         self.requests.append(asked)
@@ -67,39 +87,14 @@ class ScriptedModel:
         calls = [] if isinstance(answer, str) else answer if isinstance(answer, list) else [answer]
         serial = len(asked.body.get("messages") or asked.body["input"])
         wire_calls = [
-            (f"call_{serial}_{n}", f"mcp__{call.server}__{call.name}", json.dumps(call.arguments))
+            (
+                f"call_{serial}_{n}",
+                f"mcp__{call.server}__{call.name}" if call.server else call.name,
+                json.dumps(call.arguments),
+            )
             for n, call in enumerate(calls)
         ]
         return respond(asked.body, "" if calls else answer, wire_calls, usage)
-
-
-def halves(text):
-    return [text[: len(text) // 2], text[len(text) // 2 :]]
-
-
-def chat_response(body, text, calls, usage):
-    head = {"id": "chatcmpl-1", "created": 1, "model": body["model"]}
-    tokens = {
-        "prompt_tokens": usage[0],
-        "completion_tokens": usage[2],
-        "total_tokens": usage[0] + usage[2],
-        "prompt_tokens_details": {"cached_tokens": usage[1]},
-    }
-    finish = "tool_calls" if calls else "stop"
-    if not body.get("stream"):
-        choice = {"index": 0, "message": {"role": "assistant", "content": text}, "finish_reason": finish}
-        return web.json_response({**head, "object": "chat.completion", "choices": [choice], "usage": tokens})
-    deltas = [{"role": "assistant", "content": ""}, *({"content": part} for part in halves(text) if part)]
-    for index, (call_id, name, arguments) in enumerate(calls):
-        opening = {"index": index, "id": call_id, "type": "function", "function": {"name": name, "arguments": ""}}
-        deltas.append({"tool_calls": [opening]})
-        deltas += [{"tool_calls": [{"index": index, "function": {"arguments": part}}]} for part in halves(arguments)]
-    chunks = [{"choices": [{"index": 0, "delta": delta, "finish_reason": None}]} for delta in deltas]
-    chunks += [{"choices": [{"index": 0, "delta": {}, "finish_reason": finish}]}, {"choices": [], "usage": tokens}]
-    lines = [json.dumps({**head, "object": "chat.completion.chunk", **chunk}) for chunk in chunks]
-    return web.Response(
-        text="".join(f"data: {line}\n\n" for line in [*lines, "[DONE]"]), content_type="text/event-stream"
-    )
 
 
 @contextmanager
@@ -107,6 +102,8 @@ def scripted_model(script, **options):
     model = ScriptedModel(script, **options)
     app = web.Application(client_max_size=64 << 20)
     app.router.add_post("/v1/chat/completions", model.chat)
+    app.router.add_post("/v1/messages", model.messages)
+    app.router.add_post("/v1/responses", model.responses)
     with serving(app) as url:
         model.url = f"{url}/v1"
         yield model

@@ -62,7 +62,7 @@ def gateway():
         settings = yaml.safe_load((home / "config.yaml").read_text())
         settings["platforms"] |= documented["platforms"]
         (home / "config.yaml").write_text(yaml.safe_dump(settings))
-        (home / ".env").write_text(f"LUKRE_MODEL=gpt-5-mini\nWEBHOOK_ENABLED=true\nWEBHOOK_SECRET={SECRET}\n")
+        (home / ".env").write_text(f"WEBHOOK_ENABLED=true\nWEBHOOK_SECRET={SECRET}\n")
         command = [ensure_environment("hermes", print) / "hermes", "gateway", "run"]
         supervisor.start("Hermes", command, env={"HOME": str(user), "HERMES_HOME": str(home)}, cwd=user)
         eventually(lambda: httpx.get(f"http://127.0.0.1:{port}/health", trust_env=False).is_success)

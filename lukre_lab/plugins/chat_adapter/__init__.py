@@ -1,16 +1,25 @@
-"""The lab's side of the chat. It takes WhatsApp's name, so turns follow production's path and prompt."""
+"""The lab's side of the chat. It takes the platform's own name, so turns follow production's path and prompt."""
 
+import os
+import time
+from pathlib import Path
 from typing import Any
-
-from . import observers, tuning
 
 
 def register(ctx: Any) -> None:
+    from . import fence, self_test
+
+    if ports := os.environ.get("LUKRE_LAB_ONLY_PORTS"):
+        fence.allow_only([int(port) for port in ports.split(",")])
+    self_test.check(ctx)
+
+    from . import isolation, observers, tuning
     from .adapter import ChatAdapter
 
+    platform = os.environ["LUKRE_LAB_PLATFORM"]
     ctx.register_platform(
-        name="whatsapp",
-        label="WhatsApp",
+        name=platform,
+        label=platform,
         adapter_factory=ChatAdapter,
         check_fn=lambda: True,
         is_connected=lambda config: True,
@@ -19,4 +28,10 @@ def register(ctx: Any) -> None:
     ctx.register_middleware("tool_execution", observers.record_tool_call)
     observers.time_calls_at_the_server()
     observers.follow_the_turns_date()
-    tuning.skip_certificates()
+    observers.cache_as_for_the_provider(os.environ["LUKRE_LAB_PROVIDER_URL"])
+    isolation.answer_failed_posts()
+    if not os.environ.get("LUKRE_LAB_STOCK"):
+        isolation.keep_the_circuit_closed()
+        tuning.apply(fenced=bool(ports))
+    while (signal := os.environ.get("LUKRE_LAB_WAIT_FOR")) and not Path(signal).exists():
+        time.sleep(0.01)

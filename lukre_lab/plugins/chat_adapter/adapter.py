@@ -2,6 +2,7 @@
 
 import asyncio
 import hmac
+import json
 import os
 import uuid
 from concurrent.futures import ThreadPoolExecutor
@@ -12,15 +13,19 @@ from aiohttp import web
 from gateway.config import Platform
 from gateway.platforms.base import BasePlatformAdapter, MessageEvent, SendResult
 
+from .self_test import hermes_version, refuse
 from .turns import Turn, open_turns
 
 
 class ChatAdapter(BasePlatformAdapter):  # type: ignore[misc]
     def __init__(self, config: Any) -> None:
-        super().__init__(config, Platform.WHATSAPP)
+        super().__init__(config, Platform(os.environ["LUKRE_LAB_PLATFORM"]))
         self._authorization = f"Bearer {os.environ['LUKRE_LAB_TOKEN']}".encode()
 
     async def connect(self, *, is_reconnect: bool = False) -> bool:
+        for flag in ("_running", "_startup_restore_in_progress"):
+            if not hasattr(self.gateway_runner, flag):
+                refuse(f"GatewayRunner.{flag}", "to tell when the gateway is ready")
         # Hermes runs ten turns at once, and would queue the rest.
         threads = int(os.environ["LUKRE_LAB_TURNS_AT_ONCE"]) + 10
         self.gateway_runner._executor = ThreadPoolExecutor(threads, "hermes-gateway")
@@ -70,4 +75,10 @@ class ChatAdapter(BasePlatformAdapter):  # type: ignore[misc]
             await turn.done.wait()
         finally:
             del open_turns[turn.sender]
-        return web.json_response({"reply": "\n\n".join(turn.replies), "tool_calls": turn.tool_calls})
+        delivery = {
+            "reply": "\n\n".join(turn.replies),
+            "tool_calls": turn.tool_calls,
+            "read_the_date": turn.read_the_date,
+            "hermes_version": hermes_version(),
+        }
+        return web.Response(body=json.dumps(delivery, ensure_ascii=False, default=str).encode(errors="replace"))

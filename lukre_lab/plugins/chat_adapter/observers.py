@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from contextvars import ContextVar
 from datetime import datetime
 from typing import Any
@@ -47,7 +48,8 @@ def time_calls_at_the_server() -> None:
             result = await call_tool(*args, **kwargs)
         except Exception as error:
             code = getattr(getattr(error, "error", None), "code", None)
-            record["answered"] = code is not None and code not in TRANSPORT_FAILURES
+            unsendable = isinstance(error, ValueError)  # such as half an emoji
+            record["answered"] = unsendable or (code is not None and code not in TRANSPORT_FAILURES)
             raise
         record.update(answered=True, started_at=started_at, seconds=time.time() - started_at)
         return result
@@ -60,7 +62,20 @@ def follow_the_turns_date() -> None:
 
     def now() -> datetime:
         moment: datetime = real_now()
-        turn = current_turn()
-        return datetime.combine(turn.today, moment.timetz()) if turn else moment
+        if not (turn := current_turn()):
+            return moment
+        turn.read_the_date = True
+        return datetime.combine(turn.today, moment.timetz())
 
     hermes_time.now = now
+
+
+def cache_as_for_the_provider(provider_url: str) -> None:
+    """Hermes decides by the model's host whether to mark a prompt for caching, and the relay's tells it nothing."""
+    with suppress(ImportError, AttributeError):
+        from agent import agent_runtime_helpers as helpers
+
+        policy = helpers.anthropic_prompt_cache_policy
+        helpers.anthropic_prompt_cache_policy = lambda agent, **given: policy(
+            agent, **given | {"base_url": provider_url}
+        )

@@ -1,9 +1,69 @@
-"""Spares Hermes work that cannot change what the model sees."""
+"""Spares Hermes work that cannot change what the model sees. LUKRE_LAB_STOCK=1 leaves all of it out.
 
+Each step leans on internals, so one that does not fit this version of Hermes is skipped.
+"""
+
+import copy
+import gc
+import logging
+import os
+import pickle
 import ssl
+from contextlib import suppress
+from functools import cache
+from importlib import import_module
+from types import SimpleNamespace
+from typing import Any
+
+REQUEST_MODULES = {
+    "chat_completions": "openai.resources.chat.completions.completions",
+    "codex_responses": "openai.resources.responses.responses",
+    "anthropic_messages": "anthropic.resources.messages.messages",
+}
+
+
+def apply(*, fenced: bool) -> None:
+    logging.disable(logging.INFO)  # nobody reads a throwaway home's log, but for its errors
+    gc.set_threshold(50_000, 20, 20)
+    steps = [parse_settings_once, send_requests_as_they_are, keep_chats_in_memory]
+    for step in [*steps, skip_certificates] if fenced else steps:
+        with suppress(ImportError, AttributeError):
+            step()
+
+
+def parse_settings_once() -> None:
+    """In each turn Hermes parses config.yaml twice in pure Python, and deep-copies it dozens of times."""
+    import yaml
+    from hermes_cli import auth, config
+
+    safe_load = yaml.safe_load
+
+    @cache
+    def frozen(text: str) -> bytes:
+        return pickle.dumps(safe_load(text))
+
+    yaml.safe_load = lambda stream: pickle.loads(frozen(stream.read() if hasattr(stream, "read") else stream))
+    config.copy = SimpleNamespace(copy=copy.copy, deepcopy=lambda value: pickle.loads(pickle.dumps(value)))
+    auth._global_auth_file_path = cache(auth._global_auth_file_path)
+
+
+def send_requests_as_they_are() -> None:
+    """The SDKs check every message against their types, which changes nothing in the plain JSON that Hermes sends."""
+    module: Any = import_module(REQUEST_MODULES[os.environ["LUKRE_LAB_API_MODE"]])
+    is_given = import_module(f"{module.__name__.partition('.')[0]}._utils").is_given
+    module.maybe_transform = lambda data, _: {name: value for name, value in data.items() if is_given(value)}
+
+
+def keep_chats_in_memory() -> None:
+    """Hermes rewrites its index of all chats at each turn, for a restart that never comes."""
+    from gateway.session import SessionStore
+
+    if hasattr(SessionStore, "_snapshot_routing_locked"):
+        SessionStore._snapshot_routing_locked = lambda self: ({}, 0)  # older than what is stored, so never written
 
 
 def skip_certificates() -> None:
     """Hermes reloads every authority's certificate for each call. Here it speaks only plain HTTP on loopback."""
+    os.environ["HERMES_SKIP_SSL_GUARD"] = "1"
     ssl.SSLContext.load_verify_locations = lambda *args, **kwargs: None  # type: ignore[method-assign]
     ssl.SSLContext.load_default_certs = lambda *args, **kwargs: None  # type: ignore[method-assign]

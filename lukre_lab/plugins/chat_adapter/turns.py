@@ -15,6 +15,7 @@ class Turn:
     today: date
     replies: list[str] = field(default_factory=list)
     tool_calls: list[dict[str, Any]] = field(default_factory=list)
+    read_the_date: bool = False
     done: asyncio.Event = field(default_factory=asyncio.Event)
 
 

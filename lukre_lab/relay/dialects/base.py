@@ -47,6 +47,7 @@ class StructuredQuestion:
 class Dialect(ABC):
     path: str  # after the base URL
     hermes_mode: str
+    hermes_path = "/v1"  # the base URL's path, as Hermes is given it
 
     def headers(self, key: str) -> dict[str, str]:
         return {"authorization": f"Bearer {key}"} if key else {}
@@ -56,7 +57,7 @@ class Dialect(ABC):
 
     @abstractmethod
     def structured_request(self, model: str, provider: str | None, question: StructuredQuestion) -> Json:
-        """The JSON comes back as the answer's text, or as the arguments of its one call."""
+        """The JSON comes back as the answer's text."""
 
     @abstractmethod
     def assemble(self, events: Iterable[Json]) -> Json:

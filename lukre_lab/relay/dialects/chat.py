@@ -34,9 +34,6 @@ class ChatCompletions(Dialect):
         limit = "max_tokens" if provider == "ollama" else "max_completion_tokens"
         messages = [{"role": "system", "content": question.instructions}, {"role": "user", "content": question.text}]
         request = {"model": model, "messages": messages, limit: question.max_output_tokens}
-        if provider == "anthropic":  # its chat completions ignore `response_format`
-            tool = {"type": "function", "function": {"name": "answer", "parameters": question.schema}}
-            return request | {"tools": [tool], "tool_choice": {"type": "function", "function": {"name": "answer"}}}
         schema = {"name": "answer", "strict": True, "schema": question.schema}
         return request | {"response_format": {"type": "json_schema", "json_schema": schema}}
 
@@ -61,14 +58,14 @@ class ChatCompletions(Dialect):
         return _response(message, finish, usage)
 
     def read_answer(self, response: Json) -> Answer:
-        choice = response["choices"][0]
+        choice, usage = response["choices"][0], response.get("usage")
         if choice.get("finish_reason") == "error":
             raise BrokenAnswer(f"the answer reported {choice.get('error', 'an error')}")
         functions = [call["function"] for call in choice["message"].get("tool_calls") or []]
         return Answer(
             text=choice["message"].get("content") or "",
             calls=[(function["name"], function.get("arguments", "")) for function in functions],
-            usage=_usage(response["usage"]) if response.get("usage") else None,
+            usage=openai_usage(usage, "prompt_tokens", "completion_tokens") if usage else None,
             truncated=choice.get("finish_reason") == "length",
         )
 
@@ -110,13 +107,14 @@ def _add_delta(whole: Json, delta: Json) -> None:
             whole[key] = part or whole.get(key, part)
 
 
-def _usage(usage: Json) -> Usage:
-    details = usage.get("prompt_tokens_details") or {}
+def openai_usage(usage: Json, sent: str, received: str) -> Usage:
+    """Both of OpenAI's formats count the cache within the input, and reasoning within the output."""
+    details = usage.get(f"{sent}_details") or {}
     cached, written = details.get("cached_tokens") or 0, details.get("cache_write_tokens") or 0
     return Usage(
-        fresh_input=max(usage["prompt_tokens"] - cached - written, 0),
+        fresh_input=max(usage[sent] - cached - written, 0),
         cached_input=cached,
         cache_write=written,
-        output=usage["completion_tokens"],
-        reasoning=(usage.get("completion_tokens_details") or {}).get("reasoning_tokens") or 0,
+        output=usage[received],
+        reasoning=(usage.get(f"{received}_details") or {}).get("reasoning_tokens") or 0,
     )
