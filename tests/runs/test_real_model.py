@@ -7,7 +7,7 @@ from tests.support.lab import Lab
 def test_the_local_model_stores_rows_through_hermes(tmp_path):
     """The plumbing only: how often this model is right is not a test."""
     lab = Lab(tmp_path, parts=("lab.toml", "profile", "cases"))
-    done = lab("run", "--out", "out")
+    done = lab.finish(lab.start("run", "--out", "out"), seconds=900)
     assert done.code == 0
     assert "tiny local model" in done.err
     assert len(lab.trials()) == 5

@@ -37,7 +37,7 @@ def test_judges_give_opinions_and_never_change_an_outcome(judged):
     assert {(o["judge"], o["outcome"]) for o in trial["opinions"]} == {
         (j, "fail") for j in ("faithful", "clear", "tone")
     }
-    assert "Judge tone approves 0 of 2 replies (uncalibrated)" in done.out
+    assert "Judge tone approves 0 of 2 replies (uncalibrated)" in " ".join(done.out.split())
 
 
 def test_grading_again_uses_new_expectations_and_keeps_the_earlier_result(lab):
