@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import reduce
 from operator import truediv
@@ -13,13 +13,14 @@ from pydantic import ValidationError
 
 from lukre_lab.common.errors import SetupError
 from lukre_lab.common.text_files import TextFileError, read_text
+from lukre_lab.suite.bundled import bundled_root, on_fallback
 from lukre_lab.suite.case import REF
 from lukre_lab.suite.cells import checked_cell
 from lukre_lab.suite.config import ColumnKind, Config, Service, Table
 from lukre_lab.suite.faults import Faults, Keys, Place, unknown
+from lukre_lab.suite.finding import CONFIG_FILE
+from lukre_lab.suite.finding import find_workspace as find_workspace
 from lukre_lab.suite.writing import with_text_scalars
-
-CONFIG_FILE = "lab.toml"
 
 _KEY_PART = r"""[\w-]+|"[^"]*"|'[^']*'"""
 _DOTTED_KEY = rf"(?:{_KEY_PART})(?:\s*\.\s*(?:{_KEY_PART}))*"
@@ -30,10 +31,11 @@ _HEADER_OR_KEY = re.compile(rf"\s*(?:\[\s*(?P<header>{_DOTTED_KEY})\s*\]\s*(?:#|
 class Workspace:
     root: Path
     config: Config
+    reports_under: Path | None = None  # for the bundled workspace, which is never written to
 
     @property
     def reports(self) -> Path:
-        return self.root / "reports"
+        return (self.reports_under or self.root) / "reports"
 
     def portable(self, path: Path) -> Path:
         """A path as typed, made relative to the workspace if it lies inside."""
@@ -41,17 +43,13 @@ class Workspace:
         return whole.relative_to(self.root) if whole.is_relative_to(self.root) else whole
 
 
-def find_workspace(start: Path) -> Path | None:
-    """The nearest folder, from `start` upwards, that holds `lab.toml`."""
-    start = start.resolve()
-    return next((folder for folder in (start, *start.parents) if (folder / CONFIG_FILE).is_file()), None)
-
-
 def current_workspace() -> Workspace:
-    root = find_workspace(Path.cwd())
-    if root is None:
-        raise SetupError(f"There is no {CONFIG_FILE} in this folder or above it.")
-    return load_workspace(root)
+    if root := find_workspace(Path.cwd()):
+        return load_workspace(root)
+    if not (announce := on_fallback.get()):
+        raise SetupError(f"There is no {CONFIG_FILE} in this folder or above it. `lab init` writes a workspace.")
+    announce(f"No {CONFIG_FILE} here: using the bundled example, with runs in ./reports. `lab init` writes your own.")
+    return replace(load_workspace(bundled_root()), reports_under=Path.cwd())
 
 
 def load_workspace(root: Path) -> Workspace:

@@ -1,0 +1,49 @@
+"""The example workspace that comes with the lab. The build reads this file too, so it imports nothing of ours."""
+
+import os
+import shutil
+import subprocess
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from pathlib import Path
+
+IN_WHEEL = "lukre_lab/example_workspace"
+WORKFLOWS = (".github/workflows/lab.yml", ".github/workflows/lab-sharded.yml")
+FOLDERS = ("profile", "cases", "graders", "judges", "docker")
+FILES = ("lab.toml", "compose.lab.yml", ".env.example", "docs/case.schema.json", *WORKFLOWS)
+PRIVATE = ("*.draft.yaml*", ".env", "*.pyc")  # left out even where there is no git to ask
+
+on_fallback: ContextVar[Callable[[str], None] | None] = ContextVar("on_fallback", default=None)
+
+
+@contextmanager
+def bundled_allowed(announce: Callable[[str], None]) -> Iterator[None]:
+    """Lets the bundled workspace stand in for a missing one. Only for work that writes nothing but reports."""
+    token = on_fallback.set(announce)
+    try:
+        yield
+    finally:
+        on_fallback.reset(token)
+
+
+def bundled_root() -> Path:
+    """Inside the package, or the checkout itself for an editable install."""
+    top = Path(__file__).resolve().parents[2]
+    return top / IN_WHEEL if (top / IN_WHEEL).is_dir() else top
+
+
+def bundled_files(root: Path) -> list[str]:
+    """Relative to `root`."""
+    paths = [*(root / name for name in FILES), *(path for name in FOLDERS for path in (root / name).rglob("*"))]
+    names = {
+        path.relative_to(root).as_posix() for path in paths if path.is_file() and not any(map(path.match, PRIVATE))
+    }
+    return sorted(names - _ignored_by_git(root))
+
+
+def _ignored_by_git(root: Path) -> set[str]:
+    if not ((root / ".git").exists() and shutil.which("git")):
+        return set()
+    command = ["git", "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--", *FOLDERS]
+    return set(os.fsdecode(subprocess.check_output(command, cwd=root)).split("\0"))
