@@ -49,7 +49,7 @@ def examine(model: str | None, base_url: str | None, listener: Listener) -> Iter
         yield _finding("Workspace", partial(_contents, workspace), MEND_WORKSPACE)
         yield _finding("Hermes", partial(_hermes, workspace, listener), _mend_hermes(workspace.config))
     yield _finding("PostgreSQL", _postgres, MEND_POSTGRES)
-    yield _finding("Docker", _docker, "Only --stack docker needs it: install Docker, or start it.", needed=False)
+    yield _finding("Docker", _docker, "Only --stack docker needs it.", needed=False)
     if workspace:
         yield from _models(workspace.config, model, base_url)
     pushes = bool(workspace and workspace.config.langfuse.dataset)
