@@ -2,6 +2,8 @@
 
 import json
 import re
+from contextlib import suppress
+from datetime import datetime, time
 from decimal import Decimal
 
 from pydantic import JsonValue
@@ -12,6 +14,7 @@ from lukre_lab.suite.case import Cell, Matcher
 from lukre_lab.suite.config import Locale
 
 _DECIMAL = re.compile(r"-?\d{1,24}(?:\.\d{1,24})?")
+_MOMENT = re.compile(r"(?P<day>\d{4}-\d\d-\d\d[T ])?\d\d:\d\d[\d:.+Z-]{0,20}")
 _MAX_SHOWN = 80
 
 
@@ -25,6 +28,14 @@ def as_decimal(value: JsonValue) -> Decimal | None:
     return Decimal(text) if _DECIMAL.fullmatch(text) else None
 
 
+def as_moment(value: JsonValue) -> datetime | time | None:
+    """A timestamp or a time of day in ISO form, which has many spellings: 19:30 is stored as 19:30:00."""
+    if isinstance(value, str) and (match := _MOMENT.fullmatch(value)):
+        with suppress(ValueError):
+            return datetime.fromisoformat(value) if match["day"] else time.fromisoformat(value)
+    return None
+
+
 def accepts(cell: Cell, value: JsonValue, kind: str | None) -> bool:
     """`kind` is that of the value's column. Without one, numbers still compare as numbers."""
     if isinstance(cell, Matcher):
@@ -35,6 +46,8 @@ def accepts(cell: Cell, value: JsonValue, kind: str | None) -> bool:
         return True
     if cell is None or value is None:
         return cell is None and value is None
+    if (moment := as_moment(cell)) is not None:
+        return moment == as_moment(value)
     if kind == "text":
         return fold(cell).split() == fold(as_text(value)).split()
     number = as_decimal(cell)

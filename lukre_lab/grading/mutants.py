@@ -9,7 +9,7 @@ from itertools import count
 from pydantic import JsonValue
 
 from lukre_lab.common.amounts import format_amount
-from lukre_lab.grading.cells import accepts
+from lukre_lab.grading.cells import accepts, as_moment
 from lukre_lab.grading.numbers.number import DateParts, Number
 from lukre_lab.grading.numbers.reader import read_numbers
 from lukre_lab.results.changes import Changes, changes_between
@@ -100,10 +100,16 @@ class _Mutator:
     def _other_values(self, column: str, kind: str, value: JsonValue) -> dict[str, list[JsonValue]]:
         if kind == "amount":
             amount = Decimal(str(value))
-            return {"amount times 100": [str(amount * 100)], "amount a cent off": [str(amount + CENT)]}
+            return {
+                "amount times 100": [str(amount * 100)] if amount else [],
+                "amount a cent off": [str(amount + CENT)],
+            }
         if kind == "date":
             day = date.fromisoformat(str(value)[:10])
             return {"date changed": [str(day + timedelta(days)) for days in (-1, 1, -31, 365)]}
+        if (moment := as_moment(value)) is not None:
+            hours = [moment.replace(hour=(moment.hour + hours) % 24) for hours in (1, 12)]
+            return {"time changed": [other.isoformat() for other in hours]}
         if kind == "day":
             return {"date changed": [day for day in range(1, 32) if day != value]}
         return {f"{column} changed": [choice for choice in self.config.choices.get(kind, []) if choice != value]}

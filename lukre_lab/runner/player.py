@@ -1,7 +1,11 @@
 """Plays one case through the stack and gathers its transcript."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+import json
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from pydantic import JsonValue
 
 from lukre_lab.relay.dialects.base import Answer
 from lukre_lab.relay.server import Relay, TurnLog
@@ -14,6 +18,7 @@ from lukre_lab.suite.case import Case
 from lukre_lab.suite.config import Config
 
 Script = Sequence[Sequence[Answer]]  # for each turn, the answers that stand in for the model's
+REF_IN_CALL = re.compile(r'"\{ref:([^"{}]+)\}"')  # a whole argument, in a call's JSON
 
 
 @dataclass(frozen=True)
@@ -36,7 +41,8 @@ class Player:
         with self._stack.gateway() as gateway:
             steady = stand_ins(gateway, household.senders.values())
             for index, turn in enumerate(case.turns):
-                with self._relay.turn(script[index] if script else (), steady, (case.id, repeat)) as log:
+                answers = [_with_keys(answer, household.refs) for answer in script[index]] if script else []
+                with self._relay.turn(answers, steady, (case.id, repeat)) as log:
                     message = Message(log.id, household.senders[turn.member], turn.member, turn.say, case.today)
                     transcript.turns.append(await self._play_turn(gateway, household, message, log))
                 error = log.error or (None if log.calls else "Hermes did not call the model")
@@ -72,6 +78,15 @@ def stand_ins(gateway: Gateway, senders: Iterable[str]) -> dict[str, str]:
     """
     phones = {sender: f"55119900001{member:02}" for member, sender in enumerate(senders, 1)}
     return {gateway.folder: "/opt/agent", **phones}
+
+
+def _with_keys(answer: Answer, refs: Mapping[str, JsonValue]) -> Answer:
+    """A UUID or a global serial is not known until its row is stored, so a script names the row instead."""
+
+    def key(match: re.Match[str]) -> str:
+        return json.dumps(refs[json.loads(f'"{match[1]}"')])
+
+    return replace(answer, calls=[(name, REF_IN_CALL.sub(key, arguments)) for name, arguments in answer.calls])
 
 
 def _is_the_models(reply: str, log: TurnLog) -> bool:

@@ -5,8 +5,8 @@ import json
 from lukre_lab.common.errors import SetupError
 from lukre_lab.common.tool_names import tool_prefix
 from lukre_lab.relay.dialects.base import Answer
-from lukre_lab.runner.player import Script
-from lukre_lab.suite.case import Case
+from lukre_lab.runner.player import REF_IN_CALL, Script
+from lukre_lab.suite.case import REF, Case
 from lukre_lab.suite.config import Config
 
 POLITE_REPLIES = {
@@ -23,6 +23,11 @@ def reference_agent(case: Case, config: Config) -> Script | None:
         for turn in case.turns
         if turn.reference
     ]
+    given = {row.get(REF) for rows in case.given.values() for row in rows}
+    for _, arguments in (call for answers in script for answer in answers for call in answer.calls):
+        for match in REF_IN_CALL.finditer(arguments):
+            if json.loads(f'"{match[1]}"') not in given:
+                raise SetupError(f"{case.id}: its reference names {match[0]}, but no `given` row has that ref.")
     return script if len(script) == len(case.turns) else None
 
 

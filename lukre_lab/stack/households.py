@@ -58,7 +58,13 @@ class Households:
         refs: dict[str, JsonValue] = {}
         async with self._querying(f"set up {label}"), self._connection.transaction():
             first = {"name": members[0], "sender": senders[members[0]], "today": today}
-            tenant = str(await self._value(settings.create_tenant, first)) if settings.create_tenant else ""
+            made = await self._value(settings.create_tenant, first) if settings.create_tenant else None
+            tenant = "" if made is None else str(made)
+            if self._column and (made is None or tenant in self._all):
+                raise SetupError(
+                    "lab.toml: database.create_tenant must return a new tenant's id each time. "
+                    "End it with `returning` and that column."
+                )
             for name, sender in senders.items() if settings.create_member else ():
                 await self._value(
                     settings.create_member, {"tenant": tenant, "name": name, "sender": sender, "today": today}
@@ -107,6 +113,8 @@ class Households:
     async def _read_everything(self) -> dict[str, Rows]:
         by_tenant: dict[str, Rows] = {}
         for table, rows in (await self._select(sql.SQL(""), {})).items():
+            if self._column and rows and self._column not in rows[0]:
+                raise SetupError(f"lab.toml: {table} has no column {self._column}, which database.tenant_column names.")
             for row in rows:
                 tenant = str(row[self._column]) if self._column else ""
                 by_tenant.setdefault(tenant, self._no_rows())[table].append(row)

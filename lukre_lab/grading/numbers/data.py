@@ -4,13 +4,13 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from datetime import date
+from datetime import date, datetime
 from decimal import Decimal
 from itertools import product
 
 from pydantic import JsonValue
 
-from lukre_lab.grading.cells import as_decimal, as_text
+from lukre_lab.grading.cells import as_decimal, as_moment, as_text
 from lukre_lab.grading.evidence import Evidence
 from lukre_lab.grading.numbers.calendar import month_start, named_days, named_months, period_bounds
 from lukre_lab.grading.numbers.language import LANGUAGES
@@ -198,6 +198,8 @@ class Data:
     def _in_text(self, text: str) -> Iterator[Reading]:
         if iso := _ISO_DATE.fullmatch(text):
             yield "date", DateParts(*map(int, iso.groups()))
+            if isinstance(moment := as_moment(text), datetime):
+                yield "time", moment.time().replace(second=0, microsecond=0)
             return
         for number in read_numbers(text, self._config.locale):
             if number.kind == "amount" and isinstance(number.value, Decimal):

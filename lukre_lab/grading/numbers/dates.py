@@ -39,7 +39,7 @@ class DateReader:
             (rf"{month}/(?P<year>\d\d){_END}", self._date),
             (rf"{_ON}(?P<other>{_DAY}){_TH}{_TO}(?P<day>{_DAY}){_TH}{_END}", self._date),
             (rf"{_ON}(?P<day>{_DAY}){_TH}{_END}", self._date),
-            (rf"(?P<hour>\d\d?)(?::(?P<minute>\d\d))?{GAP}(?P<half>[ap]m)\b", _time),
+            (rf"(?P<hour>\d\d?)(?::(?P<minute>\d\d))?{GAP}(?P<half>[ap])\.?m\b", _time),
             (r"(?P<hour>\d\d?)[:h](?P<minute>\d\d)(?::\d\d|min|h)?(?![.,]?\d)", _time),
             (r"(?P<hour>\d\d?) ?(?:h|hs|hrs?)\b", _time),
         ]
@@ -108,8 +108,13 @@ def _time(match: re.Match[str]) -> list[Number]:
     parts = match.groupdict()
     hour, minute = int(parts["hour"]), int(parts.get("minute") or 0)
     if half := parts.get("half"):
-        hour = hour % 12 + (12 if half == "pm" else 0)
-    return [Number("time", time(hour, minute), match.span())] if hour < 24 and minute < 60 else []
+        hour = hour % 12 + (12 if half == "p" else 0)
+    if hour >= 24 or minute >= 60:
+        return []
+    # "Dinner at 7:30" is in the evening, which "07:30" never is.
+    either_half = not half and hour < 12 and not parts["hour"].startswith("0")
+    also: tuple[Reading, ...] = (("time", time(hour + 12, minute)),) if either_half else ()
+    return [Number("time", time(hour, minute), match.span(), also)]
 
 
 def _year(match: re.Match[str]) -> int | None:

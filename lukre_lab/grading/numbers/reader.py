@@ -20,8 +20,9 @@ _PLAINER = {
     **{sign: sign for sign in "ºª²³½"},
 }
 _START = re.compile(r"[0-9]+|[a-z]+|[-#$€£]")
-# Digits that state no quantity: keycap emoji, links, names such as C6 (but not "uber25"), and set phrases.
+# Digits that state no quantity: keycap emoji, links, UUIDs, names such as C6 (but not "uber25"), and set phrases.
 _NO_NUMBER = re.compile(
+    r"\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b|"
     r"\d\u20e3|https?://\S+|\b(?!(?:rs|brl|usd|eur|dia|id|x)\d)[a-z]{1,2}\d{1,2}\b(?![.,/:-]\d)"
     r"|\b[2-6]ª[ -](?:feira|via)\b|\b13[º°](?! de\b)|\b24/7\b"
     r"|(?:(?<=aqui )|(?<=disponivel ))24 ?h\b|\b100%(?= (?:cert[oa]|segur[oa]|em dia))"
