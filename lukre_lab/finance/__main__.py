@@ -1,4 +1,4 @@
-"""`python -m lukre_lab.finance`: migrate the database, or serve the tools."""
+"""`python -m lukre_lab.finance`: migrate the database, add a household, or serve the tools."""
 
 import argparse
 import os
@@ -8,6 +8,7 @@ from psycopg import ProgrammingError
 from psycopg.conninfo import conninfo_to_dict
 
 from lukre_lab.common.errors import SetupError
+from lukre_lab.finance.enrolment import enrol
 from lukre_lab.finance.schema import migrate
 
 
@@ -18,8 +19,16 @@ def main() -> int:
     serving = commands.add_parser("serve", help="serve the tools over MCP at /mcp")
     serving.add_argument("--port", type=int, required=True)
     serving.add_argument("--host", default="127.0.0.1")
+    adding = commands.add_parser("household", help="add a household, or members to one")
+    adding.add_argument("--name")
+    adding.add_argument("--id", type=int)
+    adding.add_argument("--member", action="append", required=True, metavar="NAME=PHONE")
     options = parser.parse_args()
     try:
+        if options.command == "household":
+            household = enrol(_database_url("LUKRE_ADMIN_DATABASE_URL"), options.name, options.id, options.member)
+            print(f"Added {len(options.member)} to household {household}.")
+            return 0
         service_url = _database_url("LUKRE_DATABASE_URL")
         if options.command == "migrate":
             applied = migrate(_database_url("LUKRE_ADMIN_DATABASE_URL"), service_url)

@@ -4,6 +4,7 @@ import asyncio
 import gc
 import json
 import logging
+import os
 from typing import Any
 
 import uvicorn
@@ -56,12 +57,17 @@ def create_app(database: Database, secret: str, host: str) -> Starlette:
 
 def serve(database_url: str, secret: str, host: str, port: int) -> None:
     logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(message)s")
-    gc.freeze()  # the SDK's many classes live forever; no collection needs to visit them
-    asyncio.run(_serve(Database(database_url), secret, host, port))
-
-
-async def _serve(database: Database, secret: str, host: str, port: int) -> None:
+    database = Database(database_url)
     app = create_app(database, secret, host)
+    if os.environ.get("LUKRE_TELEMETRY_TOKEN"):
+        from lukre_lab.finance.observed import finance_telemetry
+
+        finance_telemetry(database_url).mount(app)
+    gc.freeze()  # the SDK's many classes live forever; no collection needs to visit them
+    asyncio.run(_serve(database, app, host, port))
+
+
+async def _serve(database: Database, app: Starlette, host: str, port: int) -> None:
     server = uvicorn.Server(
         uvicorn.Config(app, host, port, ws="none", log_config=None, access_log=False, timeout_graceful_shutdown=1)
     )

@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -13,6 +13,20 @@ from psycopg_pool import AsyncConnectionPool
 from lukre_lab.common.masking import Member
 
 Connection = AsyncConnection[Any]  # rows are tuples
+TIMEZONE = ZoneInfo("America/Sao_Paulo")
+
+
+def new_pool(database_url: str) -> AsyncConnectionPool[Connection]:
+    """Not yet open. Connections are checked when lent, so a restart of PostgreSQL costs no batch."""
+    return AsyncConnectionPool(
+        database_url,
+        min_size=0,
+        max_size=8,
+        timeout=10,
+        reconnect_timeout=5,  # then the next request tries afresh, instead of waiting out a long back-off
+        open=False,
+        check=AsyncConnectionPool.check_connection,
+    )
 
 
 @dataclass(frozen=True)
@@ -27,7 +41,7 @@ class Directory:
 class Context:
     pool: AsyncConnectionPool[Connection]  # telemetry's own, so that a tool call never waits for it
     directory: Directory
-    timezone: ZoneInfo = field(default_factory=lambda: ZoneInfo("America/Sao_Paulo"))  # whose days alerts count
+    timezone: ZoneInfo = TIMEZONE  # whose days alerts count
     now: Callable[[], datetime] = lambda: datetime.now(UTC)
     spooling: bool = True  # False with nowhere to export to: then no message is stored
 

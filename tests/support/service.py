@@ -1,5 +1,6 @@
 """A migrated database with two households, and the real service process with telemetry on."""
 
+import json
 import os
 import subprocess
 import sys
@@ -117,3 +118,34 @@ def running_service(admin_url, **env):
             with suppress(subprocess.TimeoutExpired):
                 process.wait(10)
             process.kill()
+
+
+def langfuse_at(port):
+    """The variables that turn spooling and export on, towards a loopback port."""
+    keys = {"LANGFUSE_PUBLIC_KEY": "pk-lf-test", "LANGFUSE_SECRET_KEY": "sk-lf-test"}
+    return keys | {"LANGFUSE_BASE_URL": f"http://127.0.0.1:{port}", "LUKRE_PSEUDONYM_KEY": "pseudonym-test-key" * 2}
+
+
+def turn_events(turn, sender=ANA, at=1773759600.0):
+    """A synthetic turn that records an expense: model call, tool call, model call, and the turn itself."""
+    message, reply = "gastei 45,90 no mercado hoje de manhã", "Anotado: R$ 45,90 em mercado, hoje. Mais alguma coisa?"
+    arguments = {"amount": "45.90", "type": "expense", "category": "groceries", "description": "Mercado"}
+    rows = [{"id": 17, **arguments, "date": "2026-03-17", "member": "Ana Souza"}]
+    result = json.dumps({"result": json.dumps({"ok": True, "transactions": rows, "total": "45.90"})})
+    name = "mcp__finance__create_transaction"
+    call = {"id": "call_1", "type": "function", "function": {"name": name, "arguments": json.dumps(arguments)}}
+    asking = {"role": "assistant", "content": None, "tool_calls": [call]}
+    usage = {"fresh_input": 1000, "cached_input": 160_000, "output": 100}
+    model = {"kind": "model", "model": "gpt-5-mini", "provider": "openai", "usage": usage}
+    answered = [asking, {"role": "tool", "tool_call_id": "call_1", "content": result}]
+    steps = [
+        (0, 1, model | {"new_messages": [{"role": "user", "content": message}], "answer": asking}),
+        (1, 2, {"kind": "tool", "name": name, "arguments": arguments, "result": result}),
+        (2, 3, model | {"new_messages": answered, "answer": {"role": "assistant", "content": reply}}),
+        (0, 3, {"kind": "turn", "message": message, "reply": reply}),
+    ]
+    shared = {"turn": turn, "session": "session", "sender": sender, "turn_started_at": at}
+    return [
+        {"id": f"{turn}-{number}", **shared, "started_at": at + start, "ended_at": at + end, **own}
+        for number, (start, end, own) in enumerate(steps)
+    ]

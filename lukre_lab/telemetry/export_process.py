@@ -1,0 +1,76 @@
+"""Runs export in a process of its own, at low priority: masking a long turn would stall the service's event loop."""
+
+import asyncio
+import logging
+import os
+import pickle
+import sys
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import NoReturn
+from zoneinfo import ZoneInfo
+
+from lukre_lab.common.otlp.destination import Destination
+from lukre_lab.telemetry.context import Context, Directory, new_pool
+from lukre_lab.telemetry.jobs import SOON_SECONDS, Job, repeat
+
+log = logging.getLogger(__name__)
+
+EVERY_SECONDS = 5
+DEADLINE_SECONDS = 60
+NICENESS = 10
+
+
+@dataclass(frozen=True)
+class Exporter:
+    database_url: str = field(repr=False)
+    directory: Directory
+    timezone: ZoneInfo
+    destination: Destination
+    pseudonym_key: str = field(repr=False)
+    every_seconds: float | None
+
+
+async def keep_exporting(orders: bytes) -> NoReturn:
+    """`orders` is a pickled Exporter. The process ends when its input closes, so also if the service is killed."""
+    while True:
+        process = await asyncio.create_subprocess_exec(
+            sys.executable,
+            "-m",
+            __name__,
+            stdin=asyncio.subprocess.PIPE,
+            env={**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)},
+            start_new_session=True,  # out of reach of the terminal's Ctrl-C
+        )
+        assert process.stdin
+        try:
+            process.stdin.write(orders)
+            log.error("The export process ended with code %s and will be started again.", await process.wait())
+        finally:
+            process.stdin.close()
+            with suppress(TimeoutError):
+                await asyncio.wait_for(process.wait(), 2)
+            with suppress(ProcessLookupError):
+                process.kill()
+        await asyncio.sleep(SOON_SECONDS)
+
+
+async def _export(exporter: Exporter) -> None:
+    from lukre_lab.telemetry.export.job import export_once
+
+    async def run(context: Context) -> None:
+        await export_once(context, exporter.destination, exporter.pseudonym_key, DEADLINE_SECONDS)
+
+    job = Job("export", run, EVERY_SECONDS, DEADLINE_SECONDS + 10)
+    async with new_pool(exporter.database_url) as pool:
+        context = Context(pool, exporter.directory, exporter.timezone)
+        exporting = asyncio.create_task(repeat(job, context, exporter.every_seconds))
+        await asyncio.to_thread(sys.stdin.buffer.read)
+        exporting.cancel()
+        await asyncio.wait([exporting])
+
+
+if __name__ == "__main__":
+    os.nice(NICENESS)
+    logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(message)s")
+    asyncio.run(_export(pickle.load(sys.stdin.buffer)))
