@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test test-model test-slow lint lock
+.PHONY: run test test-docker test-model test-slow lint lock
 
 run: .venv/installed
 	@$(BIN)/lab run $(ARGS)
@@ -12,6 +12,10 @@ test: .venv/installed
 # Downloads the local model, and runs it.
 test-model: .venv/installed
 	$(BIN)/pytest -q -m local_model
+
+# Uses your Docker engine. Without one, root gets a private engine with locally built images.
+test-docker: .venv/installed
+	$(BIN)/python -m tests.docker.private_engine $(BIN)/pytest -q -m docker tests/docker $(ARGS)
 
 test-slow: .venv/installed
 	$(BIN)/pytest -q -n 2 -m slow

@@ -32,7 +32,12 @@ class Lane:
         self._running = self._used = self._broken = False
 
     async def open(self) -> None:
-        self.stack = await self._exits.enter_async_context(native_stack(self._plan, self._session))
+        start = native_stack
+        if self._plan.agent.hermes is None:
+            from lukre_lab.stack.docker.stack import docker_stack  # the SDK is slow to import
+
+            start = docker_stack
+        self.stack = await self._exits.enter_async_context(start(self._plan, self._session))
         warming = (warm_up(gateway, self._relay, self._plan.agent) for gateway in self.stack.gateways)
         self.warmed = (await asyncio.gather(*warming))[0]
         if not self._plan.agent.trials_can_share:

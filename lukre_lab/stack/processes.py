@@ -23,6 +23,14 @@ POLL_SECONDS = 0.02
 INHERITED_VARIABLES = ("PATH", "LANG", "LC_ALL", "LD_LIBRARY_PATH")
 
 
+def failure_with_log(what_happened: str, log: bytes, hidden: Sequence[str]) -> SetupError:
+    tail = "\n".join(log.decode(errors="replace").strip().splitlines()[-LOG_TAIL_LINES:])
+    for secret in hidden:
+        tail = tail.replace(secret, "[hidden]")
+    evidence = f" The end of its log:\n{tail}" if tail else " It wrote no log."
+    return SetupError(f"{what_happened}.{evidence}")
+
+
 @dataclass
 class Process:
     name: str
@@ -36,11 +44,7 @@ class Process:
         return self.popen.poll() is None
 
     def failure(self, what_happened: str) -> SetupError:
-        tail = "\n".join(self.log.read_text(errors="replace").strip().splitlines()[-LOG_TAIL_LINES:])
-        for secret in self.hidden:
-            tail = tail.replace(secret, "[hidden]")
-        evidence = f" The end of its log:\n{tail}" if tail else " It wrote no log."
-        return SetupError(f"{self.name} {what_happened}.{evidence}")
+        return failure_with_log(f"{self.name} {what_happened}", self.log.read_bytes(), self.hidden)
 
     async def until(self, ready: Callable[[], Awaitable[bool]], seconds: float = 120) -> None:
         deadline = time.monotonic() + seconds

@@ -47,6 +47,16 @@ class Hermes(Strict):
     env: dict[str, str] = {}
 
 
+class Docker(Strict):
+    """For `--stack docker`. An image named here replaces the one in compose.lab.yml."""
+
+    hermes_image: str | None = None
+    postgres_image: str | None = None
+    python_image: str | None = None  # the gate's, and the base of the service's
+    service_image: str | None = None  # none: built from docker/service.Dockerfile
+    service_files: list[str] = []  # the workspace's files and folders that go into that build
+
+
 class Database(Strict):
     tenant_column: str | None = None  # none: a single-tenant service
     bookkeeping: list[str] = []
@@ -104,6 +114,7 @@ class Config(Strict):
     prices: dict[str, Price] = {}
     hermes: Hermes = Hermes()
     service: Service
+    docker: Docker = Docker()
     database: Database = Database()
     check: Check = Check()
     langfuse: Langfuse = Langfuse()

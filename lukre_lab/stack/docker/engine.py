@@ -6,9 +6,9 @@ import subprocess
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
-from typing import Any
 
-import docker
+from docker.api import APIClient
+from docker.context import ContextAPI
 from docker.errors import DockerException
 
 from lukre_lab.common.errors import SetupError
@@ -21,7 +21,7 @@ OR_NATIVELY = "or leave out --stack docker"
 @dataclass(frozen=True)
 class Engine:
     host: str
-    api: Any  # the SDK's APIClient
+    api: APIClient
     version: str
     compose: tuple[str, ...]
 
@@ -42,7 +42,7 @@ def find_engine() -> Engine:
         )
     host = host.removeprefix("http+")
     try:
-        api = docker.APIClient(host, version="auto", timeout=ANSWER_SECONDS)
+        api = APIClient(host, version="auto", timeout=ANSWER_SECONDS)
         version = str(api.version()["Version"])
     except (DockerException, OSError) as error:
         if "Permission denied" in str(error):
@@ -64,7 +64,7 @@ def engine_errors(doing: str) -> Iterator[None]:
 def _host_of_context() -> str:
     """The engine that the `docker` command would use; Docker Desktop and Colima name theirs in a context."""
     name = os.environ.get("DOCKER_CONTEXT")
-    if not (context := docker.ContextAPI.get_context(name)):
+    if not (context := ContextAPI.get_context(name)):
         raise SetupError(f"Docker's current context does not exist. Choose one: docker context use, {OR_NATIVELY}.")
     return str(context.Host)
 

@@ -1,0 +1,79 @@
+"""Joins a stack's closed network to the lab. It runs as a script in its own container, on the standard library alone.
+
+No container can reach the relay, which is on the host's loopback. So the lab calls in and waits, and each of Hermes'
+calls to the relay takes one of those connections.
+"""
+
+import asyncio
+import hmac
+import os
+import sys
+from contextlib import closing, suppress
+from functools import partial
+
+POSTGRES_PORT, CHAT_PORT, SERVICE_PORT, TUNNEL_PORT, RELAY_PORT = 5432, 8642, 8700, 7000, 7001
+TAKEN = b"!"
+GREETING_SECONDS = 10
+
+Connection = tuple[asyncio.StreamReader, asyncio.StreamWriter]
+
+
+async def splice(one: Connection, other: Connection) -> None:
+    """Until either side closes."""
+
+    async def pour(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        with closing(writer), suppress(OSError):
+            while chunk := await reader.read(1 << 16):
+                writer.write(chunk)
+                await writer.drain()
+
+    await asyncio.gather(pour(one[0], other[1]), pour(other[0], one[1]))
+
+
+async def forward(host: str, port: int, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+    with closing(writer), suppress(OSError):
+        await splice((reader, writer), await asyncio.open_connection(host, port))
+
+
+class Switchboard:
+    def __init__(self, token: str) -> None:
+        self._token = token.encode()
+        self._waiting: asyncio.Queue[Connection] = asyncio.Queue()
+
+    async def greet_the_lab(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        with suppress(OSError, EOFError):
+            greeting = await asyncio.wait_for(reader.readexactly(len(self._token)), GREETING_SECONDS)
+            if hmac.compare_digest(greeting, self._token):
+                self._waiting.put_nowait((reader, writer))
+                return
+        writer.close()
+
+    async def put_through(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        while (lab := await self._waiting.get())[0].at_eof():
+            lab[1].close()
+        lab[1].write(TAKEN)
+        await splice((reader, writer), lab)
+
+
+async def serve() -> None:
+    switchboard = Switchboard(os.environ["GATE_TOKEN"])
+    listen = partial(asyncio.start_server, host="0.0.0.0", backlog=1024)
+    await listen(partial(forward, "postgres", POSTGRES_PORT), port=POSTGRES_PORT)
+    await listen(partial(forward, "service", CHAT_PORT), port=CHAT_PORT)  # Hermes shares the service's address
+    await listen(switchboard.greet_the_lab, port=TUNNEL_PORT)
+    await (await listen(switchboard.put_through, port=RELAY_PORT)).serve_forever()
+
+
+def service_is_healthy() -> bool:
+    from http.client import HTTPConnection
+
+    path = os.environ["SERVICE_HEALTH_PATH"]
+    service = HTTPConnection("service", SERVICE_PORT, timeout=5)
+    service.request("GET", path or "/")
+    return service.getresponse().status == 200 or not path
+
+
+if __name__ == "__main__":
+    if sys.argv[1:] == ["check"]:
+        sys.exit(not service_is_healthy())
+    asyncio.run(serve())
