@@ -5,6 +5,7 @@ import io
 import os
 import signal
 import sys
+import traceback
 from pathlib import Path
 from typing import Annotated
 
@@ -111,3 +112,6 @@ def main() -> None:
             err.print("Finished trials are kept. Free some space, then run `lab run --resume RUN`.")
             sys.exit(Exit.INCOMPLETE)
         sys.exit(Exit.BAD_INPUT)
+    except Exception:  # a fault of the lab's own; Python's exit code, 1, would tell CI that the agent got worse
+        traceback.print_exc()
+        sys.exit(Exit.INCOMPLETE)

@@ -19,13 +19,13 @@ async def load_prices() -> None:
 
 def cost_of(usage: Usage, model: str, provider: str) -> Decimal | None:
     """US dollars, or None for a model with no listed price."""
-    listing = _listing(model, provider)
+    listing = listing_of(model, provider)
     cost = listed_cost(usage, *listing) if listing else None
     return cost.total if cost else None
 
 
 @lru_cache(maxsize=1024)
-def _listing(model: str, provider: str) -> tuple[str, str | None] | None:
+def listing_of(model: str, provider: str) -> tuple[str, str | None] | None:
     """Hermes' name for a provider, such as `custom`, may be none of the table's; the model's name then decides."""
     for listing in ((model.removeprefix(f"{provider}/"), provider or None), (model, None)):
         if listed_cost(Usage(), *listing):

@@ -103,7 +103,7 @@ def test_export_runs_in_a_process_that_ends_with_the_service(ledger):
             langfuse.settimeout(60)
             with langfuse.accept()[0] as connection:
                 assert b"/api/public/" in connection.recv(1000)
-            eventually(lambda: ledger.sql("select from telemetry.rates"))  # the quota guard has run
+            eventually(lambda: ledger.sql("select 1 from telemetry.rates"))  # the quota guard has run
             [exporter] = psutil.Process(service.process.pid).children()
             service.process.kill()
             eventually(lambda: not exporter.is_running() or exporter.status() == "zombie")

@@ -11,7 +11,7 @@ from lukre_lab.common.pricing import listed_cost
 from lukre_lab.common.tool_names import plain_tool_name
 from lukre_lab.telemetry.events import Event, ModelEvent, ToolEvent, TurnEvent
 from lukre_lab.telemetry.export.content import masked, tool_result
-from lukre_lab.telemetry.ingest_prices import _listing
+from lukre_lab.telemetry.ingest_prices import listing_of
 
 _TOOL_NAME = re.compile(r"[a-z][a-z0-9_]{0,63}")
 _INCOMPLETE: dict[str, Attribute] = {
@@ -59,7 +59,7 @@ def _placeholder_of(sender: str, members: Sequence[Member]) -> str | None:
 def _step(mask: Mask, event: ModelEvent | ToolEvent) -> ModelStep | ToolStep:
     times, error = (event.started_at, event.ended_at), masked(mask, event.error)
     if isinstance(event, ModelEvent):
-        listing = _listing(event.model, event.provider)  # the ledger's, so that both show one cost
+        listing = listing_of(event.model, event.provider)  # the ledger's, so that both show one cost
         cost = listed_cost(event.usage, *listing) if listing else None
         given, answer = masked(mask, event.new_messages), masked(mask, event.answer)
         return ModelStep(*times, event.model, given, answer, event.usage, cost, error)
