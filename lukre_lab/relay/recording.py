@@ -15,7 +15,7 @@ PROMPT_FIELDS = ("messages", "input", "system", "instructions", "tools")
 
 def record_request(request: Json, prompt: Prompt, blobs: Blobs) -> ModelRequest:
     instructions, tools = blobs.put(prompt.instructions), blobs.put(prompt.tools)
-    messages = [blobs.put(message) for message in prompt.messages]
+    messages = blobs.put_list(prompt.messages)
     settings = {name: value for name, value in request.items() if name not in PROMPT_FIELDS}
     results: Counter[str] = Counter()
     for tool, content in prompt.results:

@@ -1,5 +1,6 @@
 """A run's prompts, tool lists, messages and answers, each stored once under its hash."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,7 @@ from lukre_lab.results.lines import append_line, read_lines
 
 # Long prompts differ only near their end (the date, the member), so their pieces are shared.
 PIECE_CHARACTERS = 8192
+LINK_ITEMS = 8
 
 
 class Blobs:
@@ -39,6 +41,24 @@ class Blobs:
     def get(self, name: str) -> Any:
         entry = self._entries[name]
         return orjson.loads("".join(map(self.get, entry["pieces"]))) if "pieces" in entry else entry["value"]
+
+    def put_list(self, values: Sequence[Any]) -> str:
+        """Stored as a chain of links, so that lists with the same start share it."""
+        link = ""
+        for start in range(0, max(len(values), 1), LINK_ITEMS):
+            link = self.put(
+                {"before": link, "items": [self.put(value) for value in values[start : start + LINK_ITEMS]]}
+            )
+        return link
+
+    def names_in_list(self, link: str) -> list[str]:
+        """Empty for a list that is not here, as in a run kept without its blobs."""
+        parts = []
+        while link in self._entries:
+            stored = self.get(link)
+            link = stored["before"]
+            parts.append(stored["items"])
+        return [name for part in reversed(parts) for name in part]
 
     def absorb(self, other: "Blobs") -> None:
         for name, entry in other._entries.items():

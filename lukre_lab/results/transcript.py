@@ -18,7 +18,7 @@ class ModelRequest(BaseModel):
     key: str  # equal for equal requests
     instructions: str
     tools: str
-    messages: list[str]
+    messages: str  # a list in the store, which shares its start with those of earlier calls
     sizes: dict[str, int]  # characters in "instructions", "tool definitions", "history", "result: <tool>"
 
 

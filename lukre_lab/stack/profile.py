@@ -11,7 +11,7 @@ import yaml
 from lukre_lab.common.errors import SetupError
 from lukre_lab.common.text_files import TextFileError, read_text
 
-SECRET_NAME = re.compile(r"(^|[_-])(key|token|secret|password|authorization|headers|env|url)$|apikey", re.I)
+SECRET_NAME = re.compile(r"key|token|secret|passw|auth|credential|dsn|headers|env|ur[li]|args|command", re.I)
 LASTING_TOOLSETS = ("memory", "session_search", "skills", "terminal", "file", "code_execution", "cronjob", "all")
 
 
@@ -64,6 +64,8 @@ def _read_settings(path: Path) -> dict[str, Any]:
         raise SetupError(
             f"{path}:{error.problem_mark.line + 1 if error.problem_mark else 1}: {error.problem}"
         ) from None
+    except yaml.YAMLError as error:
+        raise SetupError(f"{path}: {str(error).splitlines()[0]}") from None
     if not isinstance(settings, dict):
         raise SetupError(f"{path}:1: Hermes' settings must be a mapping of keys to values.")
     return settings
@@ -85,5 +87,10 @@ def _read_examples(path: Path) -> str:
 
 def _hide_secrets(value: Any) -> Any:
     if isinstance(value, dict):
-        return {k: "[hidden]" if SECRET_NAME.search(str(k)) else _hide_secrets(v) for k, v in value.items()}
+        return {
+            key: "[hidden]"
+            if SECRET_NAME.search(str(key)) and isinstance(part, str | list | dict)
+            else _hide_secrets(part)
+            for key, part in value.items()
+        }
     return [_hide_secrets(item) for item in value] if isinstance(value, list) else value

@@ -1,10 +1,12 @@
 """The live part of a run: plays a plan's trials on the stack, and appends each to the run's folder."""
 
+import asyncio
 import time
 from decimal import Decimal
 
 from lukre_lab.common.digest import digest
 from lukre_lab.common.errors import SetupError
+from lukre_lab.common.pricing import Usage
 from lukre_lab.common.text import counted
 from lukre_lab.common.tool_names import plain_tool_name
 from lukre_lab.relay.errors import RunStopped
@@ -50,6 +52,8 @@ async def _play(
     listener.working("Starting PostgreSQL, the service and Hermes")
     async with setup.models.serving(limits, run.spend, at_once) as providers:
         relay = Relay(setup.endpoint, await providers.get(setup.endpoint), stored.folder.blobs, limits, setup.replay)
+        # Reads the price table while the stack starts, instead of holding up the first call.
+        asyncio.get_running_loop().run_in_executor(None, setup.endpoint.cost_of, Usage())
         judge = await providers.get(judging.endpoint) if judging else None
         async with running_rig(setup.agent, relay, at_once, run.foreign_writes) as rig:
             tools = {plain_tool_name(name): tool for name, tool in rig.prompt.tools.items()}
@@ -66,7 +70,7 @@ async def _play(
                     case=job.case.id, repeat=job.repeat, retry=job.retry, outcome="error", verdicts=[], **vars(played)
                 )
                 trial = graded(trial, job.case, config, setup.graders)
-                if judging and judge and not trial.error:
+                if judging and judge and not trial.error and not trial.retry:
                     trial.opinions = await judging.opinions(judge, trial.transcript)
                 stored.folder.append_trial(trial)
                 stored.trials.append(trial)

@@ -4,7 +4,6 @@ from pathlib import Path
 
 from lukre_lab.common.errors import SetupError
 from lukre_lab.common.otlp.destination import configured_destination
-from lukre_lab.langfuse.connection import LangfuseError, require_connection
 from lukre_lab.langfuse.push.result import PushResult
 from lukre_lab.report.html import render_report
 from lukre_lab.results.folder import StoredRun
@@ -36,6 +35,7 @@ def push_finished_run(reported: Reported, config: Config, listener: Listener) ->
 
 
 def push_run(stored: StoredRun, max_units: int | None, listener: Listener, *, update_items: bool = False) -> PushResult:
+    from lukre_lab.langfuse.connection import LangfuseError, require_connection
     from lukre_lab.langfuse.push.masked import masked_runs
     from lukre_lab.langfuse.push.pushing import Push
 

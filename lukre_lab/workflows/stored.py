@@ -7,6 +7,7 @@ from lukre_lab.common.errors import SetupError
 from lukre_lab.grading.loading import load_graders
 from lukre_lab.results.folder import RunFolder, StoredRun
 from lukre_lab.results.trial import Trial
+from lukre_lab.suite.bundled import bundled_root
 from lukre_lab.suite.workspace import find_workspace, load_workspace
 from lukre_lab.workflows.baseline import at_the_same_bar
 
@@ -22,8 +23,8 @@ def open_run(name: str | None) -> StoredRun:
 
 def baseline_of(stored: StoredRun) -> StoredRun | None:
     """The baseline that a run was gated on, unless that has been replaced or removed since."""
-    root, gate, path = find_workspace(Path.cwd()), stored.run.gate, stored.run.options.baseline
-    if not (root and gate and path and (folder := RunFolder(root / path)).run_file.is_file()):
+    root, gate, path = find_workspace(Path.cwd()) or bundled_root(), stored.run.gate, stored.run.options.baseline
+    if not (gate and path and (folder := RunFolder(root / path)).run_file.is_file()):
         return None
     if folder.read_run().id != gate.baseline:
         return None

@@ -152,7 +152,7 @@ def test_a_model_call_shows_only_its_new_messages(stand_in, new_run):
     yes, asking = {"role": "user", "content": "sim"}, {"role": "assistant", "content": "certeza?"}
     put = stored.folder.blobs.put
     for call, messages in zip(stored.trials[0].transcript.model_calls, ([yes], [yes, asking, yes]), strict=True):
-        recorded = {"messages": [put(message) for message in messages], "instructions": put("THE SYSTEM PROMPT")}
+        recorded = {"messages": stored.folder.blobs.put_list(messages), "instructions": put("THE SYSTEM PROMPT")}
         call.request = call.request.model_copy(update=recorded)
     push(stored)
     inputs = [json.loads(row["input"]) for row in stand_in.observations(type="GENERATION")]
@@ -342,7 +342,7 @@ def test_nothing_personal_is_in_any_byte_sent(stand_in, new_run, monkeypatch, pl
         answer="regressed", reason=f"{case.id} broke", suspects=[suspect], set_aside={"new": [case.id]}, **figures
     )
     call = stored.trials[0].transcript.turns[0].model_calls[1]
-    call.request = call.request.model_copy(update={"messages": [stored.folder.blobs.put({"content": PERSONAL})]})
+    call.request = call.request.model_copy(update={"messages": stored.folder.blobs.put_list([{"content": PERSONAL}])})
     baseline = new_run([case], trials=[personal_trial(case).model_copy(update={"outcome": "pass"})])
     monkeypatch.setattr("lukre_lab.workflows.push.baseline_of", lambda _: baseline)
     local_report = render_report(stored, baseline)

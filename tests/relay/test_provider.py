@@ -101,3 +101,23 @@ def test_listed_prices_split_cached_from_fresh_input():
     cost = listed_cost(Usage(fresh_input=528, cached_input=167_936, output=167), "gpt-5-mini", "openai")
     assert (cost.cached_input, cost.total) == (Decimal("0.0041984"), Decimal("0.0046644"))
     assert listed_cost(Usage(output=1), "home-made") is None
+
+
+def test_one_call_warms_the_cache_before_the_rest_fan_out():
+    with scripted_model(lambda asked: "oi", delay=0.2) as model:
+        call(model, 9)
+    assert model.requests[1].at - model.requests[0].at >= 0.2
+    assert model.most_in_flight == 8
+
+
+def test_concurrency_backs_off_on_429_and_recovers():
+    widths = []
+
+    def script(asked):
+        widths.append(model.in_flight)
+        return refusal(429) if 1 < len(widths) <= 40 else "oi"
+
+    with scripted_model(script, delay=0.02) as model:
+        results = call(model, 150)
+    assert not any(isinstance(result, Exception) for result in results)
+    assert (max(widths[:20]), max(widths[35:41]), max(widths[41:])) == (16, 1, 16)

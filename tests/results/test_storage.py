@@ -20,3 +20,13 @@ def test_long_prompts_that_differ_at_the_end_share_their_start(tmp_path):
     names = [blobs.put({"content": f"{start} dia {day}"}) for day in range(20)]
     assert blobs.path.stat().st_size < 1.5 * len(start.encode())
     assert Blobs(blobs.path).get(names[7]) == {"content": f"{start} dia 7"}
+
+
+def test_a_long_history_is_stored_once_however_often_it_is_sent(tmp_path):
+    history = [{"role": "user", "content": f"mensagem {number}"} for number in range(1003)]
+    blobs = Blobs(tmp_path / "blobs.jsonl")
+    blobs.put_list(history)
+    once = blobs.path.stat().st_size
+    names = [blobs.put_list([*history, f"pergunta {number}"]) for number in range(20)]
+    assert blobs.path.stat().st_size < 1.1 * once
+    assert [blobs.get(name) for name in blobs.names_in_list(names[7])] == [*history, "pergunta 7"]

@@ -95,6 +95,8 @@ def test_stock_hermes_makes_the_very_same_requests_so_all_are_replayed(run):
     (trial,) = run.lab.trials("stock")
     assert (trial["outcome"], run.calls_when_replaying) == ("pass", 0)
     assert [call["replayed"] for turn in trial["transcript"]["turns"] for call in turn["model_calls"]] == [True] * 4
+    tuned, stock = (set((run.lab.root / out / "blobs.jsonl").read_text().splitlines()) for out in ("out", "stock"))
+    assert tuned == stock  # to the order of their keys
 
 
 SDK_CLIENT = """

@@ -41,7 +41,7 @@ def make_trial(case, repeat=1, *, stored=None, reply=None, price=PRICE, calls=3,
     rows = [row(key) for key in range(1, given + 1)]
     new = row(given + 1) | wanted | (stored or {})
     model_calls, tool_calls = [], []
-    request = ModelRequest(key="", instructions="", tools="", messages=[], sizes=SIZES)
+    request = ModelRequest(key="", instructions="", tools="", messages="", sizes=SIZES)
     for at in range(calls):
         if at % 2 == 0:
             paid = {"usage": USAGE, "cost": price and price.of(USAGE)}

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import orjson
@@ -109,7 +108,8 @@ class TrialTrace:
 
     def _new_messages(self, call: ModelCall, sent: Counter[str]) -> object:
         """Counted, since a member may say the same thing twice. The system prompt is not among the messages."""
-        names = call.request.messages if call.request else []
+        blobs = self._stored.folder.blobs
+        names = blobs.names_in_list(call.request.messages) if call.request else []
         if not sent:  # before the member's first message come the profile's example turns
             sent.update(names[:-1])
         messages = []
@@ -118,8 +118,7 @@ class TrialTrace:
             in_this_call[name] += 1
             if in_this_call[name] > sent[name]:
                 sent[name] += 1
-                with suppress(KeyError):  # a run may be kept without its blobs
-                    messages.append(self._stored.folder.blobs.get(name))
+                messages.append(blobs.get(name))
         return self._mask.value(messages) if self._mask else messages
 
 
