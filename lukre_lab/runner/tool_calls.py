@@ -1,9 +1,9 @@
 """Reads the chat adapter's record of a tool call."""
 
-import json
 from typing import Any
 
 from lukre_lab.common.tool_names import plain_tool_name, tool_prefix
+from lukre_lab.common.tool_results import parsed, tool_result
 from lukre_lab.results.transcript import ToolCall
 from lukre_lab.stack.errors import StackFault
 from lukre_lab.suite.config import Service
@@ -13,12 +13,12 @@ MAX_DEPTH = 32
 
 def read_tool_call(record: dict[str, Any], service: Service) -> ToolCall:
     """Hermes wraps a result as {"result": text}, and an `isError` one as {"error": text}."""
-    result = _parsed(record.get("result"))
+    result = parsed(record.get("result"))
     refused = isinstance(result, dict) and "error" in result
     if refused and record["name"].startswith(tool_prefix(service.name)) and not record.get("answered"):
         raise StackFault(f"a tool call never reached the service: {result['error']}")
     if isinstance(result, dict) and not refused:
-        result = _parsed(result.get("result", result))
+        result = tool_result(result)
     reports_failure = bool(service.failure) and isinstance(result, dict) and service.failure.items() <= result.items()
     return ToolCall(
         name=plain_tool_name(record["name"]),
@@ -41,10 +41,3 @@ def _storable(value: Any, depth: int = 0) -> Any:
     if isinstance(value, int | float) and not abs(value) < 2**63:
         return str(value)
     return value.encode(errors="replace").decode() if isinstance(value, str) else value
-
-
-def _parsed(value: Any) -> Any:
-    try:
-        return json.loads(value, parse_float=str, parse_constant=str) if isinstance(value, str) else value
-    except (ValueError, RecursionError):
-        return value

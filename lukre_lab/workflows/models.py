@@ -43,9 +43,6 @@ class Models:
         price, longest = self._config.prices.get(model), TINY_MODEL_OUTPUT_TOKENS if local.is_default else None
         return Endpoint(label, local.name, price=price, own_hardware=True, max_output_tokens=longest)
 
-    def is_local(self, endpoint: Endpoint) -> bool:
-        return endpoint.label in self._local
-
     @asynccontextmanager
     async def serving(self, limits: Limits, spend: Spend, width: int) -> AsyncIterator["Providers"]:
         async with AsyncExitStack() as exits:
@@ -65,13 +62,8 @@ class Providers:
         budget: Budget,
         width: int,
     ) -> None:
-        self._local, self._exits, self._session, self._limits, self._width = (
-            local,
-            exits,
-            session,
-            limits,
-            width,
-        )
+        self._local, self._exits, self._session = local, exits, session
+        self._limits, self._width = limits, width
         self.budget = budget
         self._providers: dict[tuple[str, str], Provider] = {}
 

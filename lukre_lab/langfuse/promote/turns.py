@@ -1,6 +1,5 @@
 """Finds the turns in observations, whether the lab's own spans or those of Hermes' bundled plugin."""
 
-import json
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -11,6 +10,7 @@ from langfuse.api import ObservationV2
 
 from lukre_lab.common.otlp.turns import TURN_SPAN
 from lukre_lab.common.tool_names import plain_tool_name
+from lukre_lab.common.tool_results import parsed, tool_result
 
 HERMES_TURN_SPAN = "Hermes turn"
 
@@ -61,9 +61,9 @@ def _position(step: ObservationV2) -> tuple[int, datetime]:
 def _turn(trace_id: str, span: ObservationV2 | None, steps: list[ObservationV2]) -> SeenTurn:
     own = [span] if span else []
     model_calls = [step for step in steps if step.type == "GENERATION"]
-    answer = next((_parsed(row.output) for row in [*own, *reversed(model_calls)]), None)
+    answer = next((parsed(row.output) for row in [*own, *reversed(model_calls)]), None)
     calls = [
-        SeenCall(_tool_name(step), _parsed(step.input), _unwrapped(step.output))
+        SeenCall(_tool_name(step), parsed(step.input), tool_result(step.output))
         for step in steps
         if step.type == "TOOL"
     ]
@@ -71,7 +71,7 @@ def _turn(trace_id: str, span: ObservationV2 | None, steps: list[ObservationV2])
         trace_id=trace_id,
         started_at=min(row.start_time for row in own + steps),
         member=str((span.metadata or {}).get("member") or "") if span else "",
-        message=next(filter(None, (_last_said(_parsed(row.input)) for row in own + model_calls)), ""),
+        message=next(filter(None, (_last_said(parsed(row.input)) for row in own + model_calls)), ""),
         reply=_text(answer),
         error=next((row.status_message or "error" for row in own + model_calls[-1:] if row.level == "ERROR"), ""),
         calls=calls or (_listed_calls(answer) if span else []),
@@ -88,7 +88,7 @@ def _listed_calls(answer: Any) -> list[SeenCall]:
     """The bundled plugin's root repeats its calls, and only roots are found by session."""
     listed = answer.get("tool_calls") if isinstance(answer, dict) else None
     return [
-        SeenCall(plain_tool_name(str(call.get("name"))), _parsed(call.get("arguments")), _unwrapped(call.get("output")))
+        SeenCall(plain_tool_name(str(call.get("name"))), parsed(call.get("arguments")), tool_result(call.get("output")))
         for call in (listed if isinstance(listed, list) else ())
         if isinstance(call, dict)
     ]
@@ -104,16 +104,3 @@ def _text(message: Any) -> str:
     if isinstance(content, list):
         return "\n".join(str(part["text"]) for part in content if isinstance(part, dict) and "text" in part)
     return "" if content is None else str(content)
-
-
-def _unwrapped(output: Any) -> Any:
-    result = _parsed(output)
-    return _parsed(result["result"]) if isinstance(result, dict) and "result" in result else result
-
-
-def _parsed(raw: Any) -> Any:
-    """Langfuse gives inputs and outputs as raw strings. Decimals stay text, to the cent."""
-    try:
-        return json.loads(raw, parse_float=str, parse_constant=str) if isinstance(raw, str) else raw
-    except (ValueError, RecursionError):
-        return raw

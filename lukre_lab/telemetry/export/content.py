@@ -6,6 +6,7 @@ from typing import Any
 
 from lukre_lab.common.masking import REDACTED, Mask
 from lukre_lab.common.masking.mask import MAX_DEPTH
+from lukre_lab.common.tool_results import parsed
 
 MAX_CHARACTERS = 64_000  # of one input or output
 _CUT_MARK = re.compile(r"…\[cut (\d{1,12}) characters\]")
@@ -21,19 +22,6 @@ def masked(mask: Mask, value: object) -> Any:
     safe = mask.value(_legible(value))
     text = safe if isinstance(safe, str) else json.dumps(safe, ensure_ascii=False)
     return safe if len(text) <= MAX_CHARACTERS else _marked(text[:MAX_CHARACTERS], len(text) - MAX_CHARACTERS)
-
-
-def tool_result(recorded: object) -> Any:
-    """The tool's own result, out of Hermes' `{"result": "<JSON text>"}`."""
-    result = _parsed(recorded)
-    return _parsed(result["result"]) if isinstance(result, dict) and "result" in result else result
-
-
-def _parsed(value: object) -> Any:
-    try:
-        return json.loads(value, parse_float=str, parse_constant=str) if isinstance(value, str) else value
-    except (ValueError, RecursionError):
-        return value
 
 
 def _legible(value: object, depth: int = 0) -> Any:
@@ -53,8 +41,8 @@ def _legible_text(text: str, depth: int) -> str:
     if wrapped := _UNTRUSTED.fullmatch(text):  # how a model is shown a tool's result, after a fixed warning
         text = wrapped[1]
     if "\\" in text or _CUT_MARK.search(text):
-        if isinstance(parsed := _parsed(text), dict | list):
-            return json.dumps(_legible(parsed, depth + 1), ensure_ascii=False)
+        if isinstance(inner := parsed(text), dict | list):
+            return json.dumps(_legible(inner, depth + 1), ensure_ascii=False)
         # JSON that was cut or quoted in prose no longer parses, and there "João" is "Jo\u00e3o".
         text = _without_partial_words(_ESCAPE.sub(_unescaped, text))
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

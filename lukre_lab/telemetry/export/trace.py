@@ -9,8 +9,9 @@ from lukre_lab.common.otlp.spans import Attribute, Span, span_id_of, trace_id_of
 from lukre_lab.common.otlp.turns import OBSERVATION, TURN_SPAN, ModelStep, ToolStep, TracedTurn, turn_spans
 from lukre_lab.common.pricing import listed_cost
 from lukre_lab.common.tool_names import plain_tool_name
+from lukre_lab.common.tool_results import tool_result
 from lukre_lab.telemetry.events import Event, ModelEvent, ToolEvent, TurnEvent
-from lukre_lab.telemetry.export.content import masked, tool_result
+from lukre_lab.telemetry.export.content import masked
 from lukre_lab.telemetry.ingest_prices import listing_of
 
 _TOOL_NAME = re.compile(r"[a-z][a-z0-9_]{0,63}")
