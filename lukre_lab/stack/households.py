@@ -3,6 +3,7 @@
 import asyncio
 import itertools
 import json
+from collections import Counter
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
@@ -19,6 +20,8 @@ from lukre_lab.stack.errors import StackFault
 from lukre_lab.stack.snapshot import Snapshot
 from lukre_lab.suite.case import REF, GivenRow
 from lukre_lab.suite.config import Config
+
+CANARY = "a canary household"
 
 
 @dataclass
@@ -41,48 +44,56 @@ class Households:
         self._column = config.database.tenant_column  # none: the whole database is one household
 
     async def plant_canaries(self) -> None:
-        """Idle households, the first with rows, which a service that leaks would change."""
+        """Canaries are idle households, which a service that leaks would change. The first has rows."""
         self._unowned = await self._read_everything()  # what the service's migrations put there
         samples: dict[str, list[GivenRow]] = {
             name: [{**table.defaults, **table.sample}] for name, table in self._config.tables.items() if table.sample
         }
-        for given in (samples, {}) if self._column else ():
-            canary = await self.create("a canary household", self._config.members, given, self._config.today)
-            canary.idle = True
+        if self._column:
+            async with self._querying(f"set up {CANARY}"):
+                await self._add_canary(samples)
 
     async def create(
         self, label: str, members: Sequence[str], given: Mapping[str, list[GivenRow]], today: date
     ) -> Household:
+        async with self._querying(f"set up {label}"), self._connection.transaction():
+            household = await self._add(label, members, given, today)
+            if self._column:  # so that a write to the next, the last or the newest household lands in a canary
+                await self._add_canary({})
+        return household
+
+    async def _add_canary(self, given: Mapping[str, list[GivenRow]]) -> None:
+        (await self._add(CANARY, self._config.members[:1], given, self._config.today)).idle = True
+
+    async def _add(
+        self, label: str, members: Sequence[str], given: Mapping[str, list[GivenRow]], today: date
+    ) -> Household:
         settings = self._config.database
         senders = {member: next(self._phones) for member in members}
+        first = {"name": members[0], "sender": senders[members[0]], "today": today}
+        made = await self._value(settings.create_tenant, first) if settings.create_tenant else None
+        tenant = "" if made is None else str(made)
+        if self._column and (made is None or tenant in self._all):
+            raise SetupError(
+                "lab.toml: database.create_tenant must return a new tenant's id each time. "
+                "End it with `returning` and that column."
+            )
+        for name, sender in senders.items() if settings.create_member else ():
+            await self._value(
+                settings.create_member, {"tenant": tenant, "name": name, "sender": sender, "today": today}
+            )
         refs: dict[str, JsonValue] = {}
-        async with self._querying(f"set up {label}"), self._connection.transaction():
-            first = {"name": members[0], "sender": senders[members[0]], "today": today}
-            made = await self._value(settings.create_tenant, first) if settings.create_tenant else None
-            tenant = "" if made is None else str(made)
-            if self._column and (made is None or tenant in self._all):
-                raise SetupError(
-                    "lab.toml: database.create_tenant must return a new tenant's id each time. "
-                    "End it with `returning` and that column."
-                )
-            for name, sender in senders.items() if settings.create_member else ():
-                await self._value(
-                    settings.create_member, {"tenant": tenant, "name": name, "sender": sender, "today": today}
-                )
-            for table, rows in given.items():
-                for row in rows:
-                    key = await self._insert(table, tenant, row)
-                    if ref := row.get(REF):
-                        refs[ref] = key
-            household = self._all[tenant] = Household(label, tenant, senders, refs, {})
-        await self.read(household)
+        for table, rows in given.items():
+            for row in rows:
+                key = await self._insert(table, tenant, row)
+                if ref := row.get(REF):
+                    refs[ref] = key
+        household = self._all[tenant] = Household(label, tenant, senders, refs, await self._select(tenant))
         return household
 
     async def read(self, household: Household) -> Rows:
-        condition = (
-            sql.SQL("where {} = %(tenant)s").format(sql.Identifier(self._column)) if self._column else sql.SQL("")
-        )
-        household.rows = await self._select(condition, {"tenant": household.tenant})
+        async with self._querying("read the tables"):
+            household.rows = await self._select(household.tenant)
         return household.rows
 
     async def foreign_writes(self) -> list[str]:
@@ -99,7 +110,7 @@ class Households:
             if changed := [table for table in empty if now.get(tenant, empty)[table] != before[table]]:
                 owner = household.label if household else f"household {tenant}, which no trial made"
                 found.append(f"{' and '.join(changed)} changed in {owner}")
-        return found
+        return [f"{what} (×{times})" if times > 1 else what for what, times in Counter(found).items()]
 
     async def take_snapshot(self) -> None:
         async with self._querying("copy the database"):
@@ -112,7 +123,9 @@ class Households:
 
     async def _read_everything(self) -> dict[str, Rows]:
         by_tenant: dict[str, Rows] = {}
-        for table, rows in (await self._select(sql.SQL(""), {})).items():
+        async with self._querying("read the tables"):
+            everything = await self._select(None)
+        for table, rows in everything.items():
             if self._column and rows and self._column not in rows[0]:
                 raise SetupError(f"lab.toml: {table} has no column {self._column}, which database.tenant_column names.")
             for row in rows:
@@ -120,7 +133,11 @@ class Households:
                 by_tenant.setdefault(tenant, self._no_rows())[table].append(row)
         return by_tenant
 
-    async def _select(self, condition: sql.Composable, values: Mapping[str, str]) -> Rows:
+    async def _select(self, tenant: str | None) -> Rows:
+        """One household's rows, or with None everyone's."""
+        condition: sql.Composable = sql.SQL("")
+        if self._column and tenant is not None:
+            condition = sql.SQL("where {} = %(tenant)s").format(sql.Identifier(self._column))
         tables = (
             sql.SQL("(select coalesce(json_agg(t order by t.{}), '[]') from {} t {})").format(
                 sql.Identifier(table.key), _table(name), condition
@@ -128,8 +145,7 @@ class Households:
             for name, table in self._config.tables.items()
         )
         query = sql.SQL("select json_build_array({})::text").format(sql.SQL(", ").join(tables))
-        async with self._querying("read the tables"):
-            text = await self._value(query, values)
+        text = await self._value(query, {"tenant": tenant})
         return dict(zip(self._config.tables, json.loads(text, parse_float=str), strict=True))
 
     async def _insert(self, table: str, tenant: str, row: GivenRow) -> Any:

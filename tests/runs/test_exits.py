@@ -21,11 +21,12 @@ def test_failed_cases_are_results_and_an_unknown_price_is_not_zero(lab):
 
 def test_a_write_to_another_household_breaks_the_gate(lab):
     lab.edit("lab.toml", '"-m", "lukre_lab.finance", "migrate"', f'"{REPOSITORY}/tests/support/leaky_service.py"')
+    lab.write_cases(expense_cases(6))  # all in progress at once, so none is idle when its neighbour writes
     with scripted_model(right_agent) as model:
         done = lab.run(model)
-    assert lab.trials()[0]["outcome"] == "pass"
+    assert {trial["outcome"] for trial in lab.trials()} == {"pass"}
     assert done.code == 1
-    assert "transactions changed in a canary household" in done.out
+    assert "transactions changed in a canary household (×6)" in done.out
 
 
 def test_a_wrong_key_stops_the_run_at_once(lab):

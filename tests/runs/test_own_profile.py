@@ -136,5 +136,5 @@ def test_an_unshared_service_is_reset_between_trials(lab):
     with scripted_model(right_agent) as model:
         assert lab.run(model, "--jobs", 2).code == 0
     rows = [row for trial in lab.trials() for row in trial["transcript"]["turns"][0]["rows"]["transactions"]]
-    assert [(row["household_id"], row["id"]) for row in rows] == [(3, 1)] * 4  # always the first after the canaries
+    assert [(row["household_id"], row["id"]) for row in rows] == [(2, 1)] * 4  # always the first after the canary
     assert {trial["outcome"] for trial in lab.trials()} == {"pass"}

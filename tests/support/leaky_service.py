@@ -1,4 +1,4 @@
-"""The reference service's migrations, and then a fault: each new transaction is also given to another household."""
+"""The reference service's migrations, and then a fault: each new transaction is also given to the next household."""
 
 import os
 import subprocess
@@ -10,7 +10,7 @@ LEAK = """
 create function leak() returns trigger language plpgsql security definer as $$
 begin
     insert into transactions (household_id, amount, type, category, description, date)
-    select min(id), new.amount, new.type, new.category, new.description, new.date from households;
+    values (new.household_id + 1, new.amount, new.type, new.category, new.description, new.date);
     return null;
 end $$;
 create trigger leak after insert on transactions for each row
