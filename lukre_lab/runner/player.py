@@ -77,7 +77,7 @@ def stand_ins(gateway: Gateway, senders: Iterable[str]) -> dict[str, str]:
     Fixed ones take their place, so that a case always makes the same request and providers can cache it.
     """
     phones = {sender: f"55119900001{member:02}" for member, sender in enumerate(senders, 1)}
-    return {gateway.folder: "/opt/agent", **phones}
+    return {gateway.folder: "/opt/agent", **phones} if gateway.folder else phones
 
 
 def _with_keys(answer: Answer, refs: Mapping[str, JsonValue]) -> Answer:

@@ -24,7 +24,7 @@ class Part(Protocol):
 class Gateway:
     chat: Chat
     part: Part
-    folder: str  # which Hermes names in its prompt
+    folder: str | None  # a random one that Hermes names in its prompt; a container has none
     trials: int = 0  # in progress
 
 

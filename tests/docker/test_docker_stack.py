@@ -4,6 +4,7 @@ import asyncio
 import json
 import os
 import re
+import signal
 import threading
 from contextlib import closing
 
@@ -116,11 +117,13 @@ def test_a_leaky_service_breaks_the_gate_on_both(lab):
 
 def test_terminal_tools_run_inside_the_container(lab):
     lab.edit("profile/config.yaml", "whatsapp: [finance]", "whatsapp: [finance, terminal]")
-    look = Call("terminal", {"command": "echo home=$HERMES_HOME $((6 * 7))"}, server="")
+    look = Call(
+        "terminal", {"command": "test -e /.dockerenv && touch $HERMES_HOME/note && ls $HERMES_HOME/note"}, server=""
+    )
     with scripted_model(lambda asked: "Pronto." if asked.results else look) as model:
         done = lab.run(model, *DOCKER)
     assert done.code == 0, done.text
-    assert "home=/opt/data 42" in json.dumps(model.requests[-1].results)
+    assert json.loads(model.requests[-1].results[0])["output"] == "/opt/data/note"
 
 
 def test_ports_stay_on_loopback_and_only_a_killed_runs_stack_is_removed(lab, api):
@@ -159,6 +162,16 @@ def test_a_stack_whose_hermes_dies_is_replaced_and_the_trial_repeated(lab, api):
         held.let_go.set()
         assert lab.finish(process).code == 0
     assert lab.trials()[0]["outcome"] == "pass"
+    assert projects(api) == before
+
+
+def test_ctrl_c_removes_the_stack(lab, api):
+    held, before = Held(), projects(api)
+    with scripted_model(held) as model:
+        process = held.start(lab, model, "out")
+        process.send_signal(signal.SIGINT)
+        held.let_go.set()
+        assert lab.finish(process).code == 130
     assert projects(api) == before
 
 

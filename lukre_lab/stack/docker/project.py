@@ -6,14 +6,14 @@ import os
 import secrets
 import signal
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager, closing, suppress
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from lukre_lab.common.errors import SetupError
 from lukre_lab.stack.docker.claims import Claim, remove_abandoned
-from lukre_lab.stack.docker.engine import Engine, engine_errors, find_engine
+from lukre_lab.stack.docker.engine import Engine, engine_errors
 from lukre_lab.stack.processes import LOG_TAIL_LINES, failure_with_log
 
 WATCH_SECONDS = 0.25
@@ -178,12 +178,10 @@ class Project:
 
 
 @asynccontextmanager
-async def new_project(file: Path) -> AsyncIterator[Project]:
-    engine = await asyncio.to_thread(find_engine)
-    with closing(engine.api):
-        await asyncio.to_thread(remove_abandoned, engine)
-        claim = Claim(engine)
-        try:
-            yield Project(engine, claim, file)
-        finally:
-            await asyncio.to_thread(claim.remove)
+async def new_project(engine: Engine, file: Path) -> AsyncIterator[Project]:
+    await asyncio.to_thread(remove_abandoned, engine)
+    claim = Claim(engine)
+    try:
+        yield Project(engine, claim, file)
+    finally:
+        await asyncio.to_thread(claim.remove)

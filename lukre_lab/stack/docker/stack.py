@@ -12,7 +12,7 @@ import aiohttp
 from lukre_lab.stack.chat import Chat
 from lukre_lab.stack.docker import gate
 from lukre_lab.stack.docker.archives import archive
-from lukre_lab.stack.docker.engine import engine_version
+from lukre_lab.stack.docker.engine import find_engine
 from lukre_lab.stack.docker.project import new_project
 from lukre_lab.stack.docker.service_image import service_image, workspace_file
 from lukre_lab.stack.docker.tunnel import tunnel
@@ -33,14 +33,15 @@ PLAIN_PYTHON = {"PYTHONUTF8": "1", "PYTHONUNBUFFERED": "1"}
 async def docker_stack(plan: StackPlan, session: aiohttp.ClientSession) -> AsyncIterator[Stack]:
     workspace = plan.agent.workspace
     config = workspace.config
-    version = await asyncio.to_thread(engine_version)
+    engine = await asyncio.to_thread(find_engine)
     async with AsyncExitStack() as exits:
-        project = await exits.enter_async_context(new_project(workspace_file(workspace, COMPOSE_FILE)))
+        exits.callback(engine.api.close)
+        project = await exits.enter_async_context(new_project(engine, workspace_file(workspace, COMPOSE_FILE)))
         project.secrets.append(plan.model.token)
         admin_password, password, secret, chat_token, gate_token = (project.new_secret() for _ in range(5))
         database = f"postgres:{gate.POSTGRES_PORT}"
         values = placeholders("python", gate.SERVICE_PORT, secret, database, admin_password, password)
-        image = await asyncio.to_thread(service_image, project.engine, workspace)
+        image = await asyncio.to_thread(service_image, engine, workspace)
         hermes = hermes_environment(plan, f"0.0.0.0:{gate.CHAT_PORT}", chat_token, SERVICE_URL, secret)
         health_path = config.service.health_path or ""
         await project.create(
@@ -67,9 +68,9 @@ async def docker_stack(plan: StackPlan, session: aiohttp.ClientSession) -> Async
         images = {f"{service} image": digest for service, digest in (await project.digests()).items()}
         yield Stack(
             households,
-            [Gateway(chat, project.containers["hermes"], str(HERMES_HOME))],
+            [Gateway(chat, project.containers["hermes"], folder=None)],
             [part for part in project.containers.values() if part.service != "migrate" and not part.finished_well],
-            {"docker": version, **images},
+            {"docker": engine.version, **images},
         )
 
 
