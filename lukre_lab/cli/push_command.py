@@ -15,7 +15,9 @@ def push(
     ] = None,
     as_json: Json = False,
 ) -> None:
-    """Send a stored run to Langfuse, or whatever of it has not arrived."""
+    """Send a stored run to Langfuse.
+
+    Sends only whatever of it has not arrived."""
     from lukre_lab.cli.progress import LiveProgress
     from lukre_lab.cli.run_output import print_push
     from lukre_lab.cli.terminal import print_json

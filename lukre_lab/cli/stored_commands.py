@@ -14,7 +14,7 @@ def grade(
     judge_model: Annotated[str | None, typer.Option(help="Also judge again, on this model.")] = None,
     judge_base_url: JudgeBaseUrl = None,
 ) -> None:
-    """Grade a stored run again with today's graders and expectations, keeping the earlier result."""
+    """Grade a stored run again, keeping the earlier result."""
     from lukre_lab.cli.progress import LiveProgress
     from lukre_lab.cli.run_output import print_changed_outcomes, print_run
     from lukre_lab.suite.workspace import current_workspace
@@ -35,7 +35,7 @@ def show(
     repeat: Annotated[int | None, typer.Option(help="Which repeat; by default the first that did not pass.")] = None,
     as_json: Json = False,
 ) -> None:
-    """Print one trial: the chat, tool calls, stored rows and verdicts."""
+    """Print one trial: chat, tool calls, rows and verdicts."""
     from lukre_lab.cli.terminal import print_json
     from lukre_lab.cli.trial_output import print_trial
     from lukre_lab.workflows.stored import find_trial, open_run
