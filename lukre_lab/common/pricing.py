@@ -1,6 +1,9 @@
 """Token counts and what they cost."""
 
+import time
+from collections.abc import Callable
 from decimal import Decimal
+from functools import lru_cache, partial
 from typing import Annotated, Self
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -70,33 +73,46 @@ class Price(BaseModel):
 
 def listed_cost(usage: Usage, model: str, provider: str | None = None) -> Cost | None:
     """The cost by genai-prices' bundled table, or None for a model that it does not list."""
+    if not (rates := _listed_rates(model, provider, int(time.time() // 60))):
+        return None
+    whole_input = usage.input
+
+    def part(bucket: str, count: int) -> Decimal:
+        return rates[bucket](count, whole_input) if count else Decimal(0)
+
+    hour = usage.cache_write_for_an_hour
+    return Cost(
+        fresh_input=part("input", usage.fresh_input),
+        cached_input=part("cache_read", usage.cached_input),
+        cache_write=part("cache_write", usage.cache_write - hour) + part("cache_write_1h", hour),
+        output=part("output", usage.output),
+    )
+
+
+@lru_cache(256)
+def _listed_rates(model: str, provider: str | None, minute: int) -> dict[str, Callable[[int, int], Decimal]] | None:
+    """Each takes a count and the call's whole input, on which a rate may depend, as it may on the time of day."""
     import genai_prices  # takes a fifth of a second
     from genai_prices.types import calc_unit_price
 
-    tokens = genai_prices.Usage(
-        input_tokens=usage.input,
-        cache_read_tokens=usage.cached_input,
-        cache_write_tokens=usage.cache_write,
-        cache_write_1h_tokens=usage.cache_write_for_an_hour,
-        output_tokens=usage.output,
-    )
     try:
-        found = genai_prices.calc_price(tokens, model, provider_id=provider)
+        listed = genai_prices.calc_price(genai_prices.Usage(input_tokens=0), model, provider_id=provider).model_price
     except LookupError:
         return None
-    rates = found.model_price
-    if rates.input_mtok is None:
+    if listed.input_mtok is None:
         return None
 
-    def part(rate: str, count: int) -> Decimal:
-        listed = getattr(rates, rate)
-        return calc_unit_price(rates.input_mtok if listed is None else listed, count, usage.input, MILLION)
+    def rate(*names: str) -> Callable[[int, int], Decimal]:
+        price = next((price for name in names if (price := getattr(listed, f"{name}_mtok")) is not None), None)
+        return partial(calc_unit_price, price, per=MILLION)
 
-    cached = part("cache_read_mtok", usage.cached_input)
-    hour = usage.cache_write_for_an_hour if rates.cache_write_1h_mtok is not None else 0
-    written = part("cache_write_mtok", usage.cache_write - hour) + part("cache_write_1h_mtok", hour)
-    fresh = found.total_price - found.output_price - cached - written
-    return Cost(fresh_input=fresh, cached_input=cached, cache_write=written, output=found.output_price)
+    return {
+        "input": rate("input"),
+        "cache_read": rate("cache_read", "input"),
+        "cache_write": rate("cache_write", "input"),
+        "cache_write_1h": rate("cache_write_1h", "cache_write", "input"),
+        "output": rate("output"),
+    }
 
 
 def format_dollars(amount: Decimal | None) -> str:

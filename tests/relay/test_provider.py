@@ -3,8 +3,11 @@ import json
 from decimal import Decimal
 
 import aiohttp
+import genai_prices
 import pytest
 from aiohttp import web
+from hypothesis import given
+from hypothesis import strategies as st
 
 from lukre_lab.common.errors import SetupError
 from lukre_lab.common.pricing import Price, Usage, listed_cost
@@ -121,3 +124,26 @@ def test_concurrency_backs_off_on_429_and_recovers():
         results = call(model, 150)
     assert not any(isinstance(result, Exception) for result in results)
     assert (max(widths[:20]), max(widths[35:41]), max(widths[41:])) == (16, 1, 16)
+
+
+@pytest.mark.parametrize(
+    ("provider", "model"), [("openai", "gpt-5"), ("anthropic", "claude-sonnet-4-5"), ("google", "gemini-2.5-pro")]
+)
+@given(counts=st.lists(st.integers(0, 150_000), min_size=5, max_size=5))
+def test_the_buckets_add_up_to_what_genai_prices_charges(provider, model, counts):
+    fresh, cached, short, hour, output = counts
+    written = short + hour
+    usage = Usage(
+        fresh_input=fresh, cached_input=cached, cache_write=written, cache_write_for_an_hour=hour, output=output
+    )
+    theirs = genai_prices.Usage(
+        input_tokens=usage.input,
+        cache_read_tokens=cached,
+        cache_write_tokens=written,
+        cache_write_1h_tokens=hour,
+        output_tokens=output,
+    )
+    assert (
+        listed_cost(usage, model, provider).total
+        == genai_prices.calc_price(theirs, model, provider_id=provider).total_price
+    )
