@@ -1,6 +1,7 @@
 """A run's prompts, tool lists, messages and answers, each stored once under its hash."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 import orjson
 
 from lukre_lab.common.digest import digest
+from lukre_lab.common.errors import SetupError
 from lukre_lab.results.lines import append_line, read_lines
 
 # Long prompts differ only near their end (the date, the member), so their pieces are shared.
@@ -22,8 +24,15 @@ class Blobs:
 
     @cached_property
     def _entries(self) -> dict[str, dict[str, Any]]:
-        entries = (orjson.loads(line) for _, line in (read_lines(self.path) if self.path else ()))
+        entries = (self._parse(number, line) for number, line in (read_lines(self.path) if self.path else ()))
         return {entry["id"]: entry for entry in entries}
+
+    def _parse(self, number: int, line: bytes) -> dict[str, Any]:
+        with suppress(orjson.JSONDecodeError):
+            match entry := orjson.loads(line):
+                case {"id": str(), "pieces": list()} | {"id": str(), "value": _}:
+                    return dict(entry)
+        raise SetupError(f"{self.path}:{number}: damaged record: not JSON with an id and a value")
 
     def put(self, value: Any) -> str:
         name = digest(value)
@@ -39,8 +48,12 @@ class Blobs:
         return name
 
     def get(self, name: str) -> Any:
-        entry = self._entries[name]
-        return orjson.loads("".join(map(self.get, entry["pieces"]))) if "pieces" in entry else entry["value"]
+        if (entry := self._entries.get(name)) is None:
+            raise SetupError(f"{self.path}: the record {name!r} is missing, though the run refers to it")
+        try:
+            return orjson.loads("".join(map(self.get, entry["pieces"]))) if "pieces" in entry else entry["value"]
+        except (orjson.JSONDecodeError, TypeError):
+            raise SetupError(f"{self.path}: the pieces of the record {name!r} are damaged") from None
 
     def put_list(self, values: Sequence[Any]) -> str:
         """Stored as a chain of links, so that lists with the same start share it."""

@@ -71,7 +71,11 @@ class RunFolder:
     def all_in(cls, reports: Path) -> list[Self]:
         """Oldest first, without saved baselines."""
         folders = (cls(file.parent) for file in reports.glob("*/trials.jsonl"))
-        return sorted((f for f in folders if f.run_file.is_file()), key=lambda f: f.cases_file.stat().st_mtime)
+        return sorted((f for f in folders if f.run_file.is_file()), key=cls._made_at)
+
+    def _made_at(self) -> float:
+        """A damaged run keeps its place, so that it hides no other."""
+        return (self.cases_file if self.cases_file.exists() else self.run_file).stat().st_mtime
 
     def claim(self) -> None:
         """Keeps other processes from writing here until this one ends."""
@@ -88,15 +92,29 @@ class RunFolder:
             self.path.rmdir()
 
     def load(self) -> StoredRun:
-        return StoredRun(self, self.read_run(), self.read_cases(), self.read_trials())
+        run = self.read_run()
+        for file in (self.cases_file, self.trials_file):
+            if not file.exists():
+                raise SetupError(f"{file} is missing, and the run cannot be read without it.")
+        cases, trials = self.read_cases(), []
+        for number, line in read_lines(self.trials_file):
+            where = f"{self.trials_file}:{number}"
+            trials.append(trial := _parse(Trial, line, where))
+            if trial.case not in cases:
+                raise SetupError(f"{where}: this trial's case {trial.case!r} is not in {self.cases_file}.")
+        return StoredRun(self, run, cases, trials)
 
     def read_run(self) -> Run:
-        data = self.run_file.read_bytes()
         try:
+            data = self.run_file.read_bytes()
             version = orjson.loads(data)["format"]
             newer = version > FORMAT_VERSION
-        except (orjson.JSONDecodeError, KeyError, TypeError):
-            raise SetupError(f"{self.run_file}:1: this is not a run.json that the lab wrote.") from None
+        except OSError as error:
+            raise SetupError(f"{self.run_file}: cannot be read: {error.strerror}") from None
+        except (orjson.JSONDecodeError, KeyError, TypeError) as error:
+            raise SetupError(
+                f"{self.run_file}:{getattr(error, 'lineno', 1)}: this is not a run.json that the lab wrote."
+            ) from None
         if newer:
             raise SetupError(
                 f"{self.run_file} has format {version}, and this lukre-lab reads up to {FORMAT_VERSION}. "
@@ -137,4 +155,4 @@ def _parse(kind: type[Record], data: bytes, where: str) -> Record:
     except ValidationError as error:
         first = error.errors()[0]
         field = ".".join(map(str, first["loc"]))
-        raise SetupError(f"{where}: damaged record: {field} {first['msg']}") from None
+        raise SetupError(f"{where}: damaged record: {f'{field} ' if field else ''}{first['msg']}") from None

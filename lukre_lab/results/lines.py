@@ -6,15 +6,26 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import BinaryIO
 
+from lukre_lab.common.errors import SetupError
+
 BLOCK = 1 << 16
 COMPRESSED = ".xz"
 
 
 def read_lines(path: Path) -> Iterator[tuple[int, bytes]]:
     """Yields the numbered lines, without a last one whose write never finished."""
-    if path.exists():
+    number = 0
+    try:
         with lzma.open(path) if path.suffix == COMPRESSED else path.open("rb") as file:
-            yield from ((n, line) for n, line in enumerate(file, 1) if line.endswith(b"\n") and line.strip())
+            for number, line in enumerate(file, 1):
+                if line.endswith(b"\n") and line.strip():
+                    yield number, line
+    except FileNotFoundError:
+        return
+    except (EOFError, lzma.LZMAError):
+        raise SetupError(f"{path}:{number + 1}: the compressed file is cut short or damaged. Restore it.") from None
+    except OSError as error:
+        raise SetupError(f"{path}: cannot be read: {error.strerror}") from None
 
 
 def append_line(path: Path, line: bytes) -> None:
