@@ -9,7 +9,8 @@ import orjson
 import yaml
 
 from lukre_lab.common.errors import SetupError
-from lukre_lab.common.text_files import TextFileError, read_text
+from lukre_lab.common.text_files import MAX_FILE_BYTES, MAX_SETTINGS_BYTES, TextFileError, read_text
+from lukre_lab.suite.yaml_files import check_foreign_yaml
 
 SECRET_NAME = re.compile(r"key|token|secret|passw|auth|credential|dsn|headers|env|ur[li]|args|command", re.I)
 LASTING_TOOLSETS = ("memory", "session_search", "skills", "terminal", "file", "code_execution", "cronjob", "all")
@@ -50,24 +51,33 @@ def load_profile(folder: Path) -> Profile:
     return Profile(folder, settings, files)
 
 
-def _read(path: Path) -> str:
+def _read(path: Path, max_bytes: int = MAX_FILE_BYTES) -> str:
     try:
-        return read_text(path)
+        return read_text(path, max_bytes)
     except TextFileError as error:
         raise SetupError(f"{path}: {error}") from None
 
 
 def _read_settings(path: Path) -> dict[str, Any]:
+    text = _read(path, MAX_SETTINGS_BYTES)
+    check_foreign_yaml(text, str(path))
     try:
-        settings = yaml.load(_read(path), yaml.CSafeLoader) or {}
+        settings = yaml.load(text, yaml.CSafeLoader) or {}
     except yaml.MarkedYAMLError as error:
         raise SetupError(
             f"{path}:{error.problem_mark.line + 1 if error.problem_mark else 1}: {error.problem}"
         ) from None
-    except yaml.YAMLError as error:
+    except (yaml.YAMLError, ValueError) as error:  # ValueError: a date such as 2026-02-30
         raise SetupError(f"{path}: {str(error).splitlines()[0]}") from None
     if not isinstance(settings, dict):
         raise SetupError(f"{path}:1: Hermes' settings must be a mapping of keys to values.")
+    for key, shape, words in (
+        ("prefill_messages_file", str, "a file's name"),
+        ("platform_toolsets", dict, "a mapping"),
+    ):
+        if settings.get(key) and not isinstance(settings[key], shape):
+            line = text.count("\n", 0, f"\n{text}".find(f"\n{key}")) + 1
+            raise SetupError(f"{path}:{line}: {key} must be {words}.")
     return settings
 
 

@@ -1,5 +1,6 @@
 """Collects what is wrong with the input, so that one message lists all of it."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from difflib import get_close_matches
@@ -13,6 +14,16 @@ from lukre_lab.common.text import fold
 
 Keys = tuple[str | int, ...]  # the way from the top of a file to one value
 
+MAX_FAULTS = 1_000
+MAX_DEPTH = 30
+TOO_DEEP = f"nested deeper than the limit of {MAX_DEPTH} levels"
+NO_BREAK_SPACE = "this line has a no-break space; type a plain space instead"
+
+_PASTING_SLIPS = (
+    (re.compile(r"^\s*```"), "remove the ``` lines, which came with text copied from Markdown"),
+    (re.compile(r"^[ -]*(?:[\w.-]+ *[:=]? *)?\xa0"), NO_BREAK_SPACE),
+    (re.compile(r"^[\w. -]+= *\[? *[“”‘’]"), "use straight quotes, not curly ones"),
+)
 _SHAPES = {
     "string_type": "text",
     "list_type": "a list",
@@ -27,12 +38,17 @@ class Faults:
 
     def add(self, file: str, line: int | None, cause: str) -> None:
         self.found.append((file, line, cause))
+        if len(self.found) >= MAX_FAULTS:
+            raise SetupError(f"{self._listed()}\nStopped at the limit of {MAX_FAULTS:,} faults.")
 
     def raise_if_any(self) -> None:
+        if self.found:
+            raise SetupError(self._listed())
+
+    def _listed(self) -> str:
         ordered = sorted(dict.fromkeys(self.found), key=lambda fault: (fault[0], fault[1] or 0))
         lines = [f"{file}:{line}: {cause}" if line else f"{file}: {cause}" for file, line, cause in ordered]
-        if lines:
-            raise SetupError("\n".join(map(_printable, lines)))
+        return "\n".join(map(_printable, lines))
 
 
 class Place:
@@ -51,6 +67,9 @@ class Place:
 
     def invalid(self, model: type[BaseModel], error: ValidationError) -> None:
         """Reports pydantic's findings in plain words."""
+        if error.error_count() > MAX_FAULTS:
+            self.fault(f"{error.error_count():,} values are wrong, too many to list; is this the right file?")
+            return
         details = error.errors(include_url=False)
         misspelt = {
             (*keys_of(d)[:-1], _nearest(str(d["loc"][-1]), _keys_beside(model, keys_of(d))))
@@ -74,6 +93,11 @@ def unknown(noun: str, name: str, known: Iterable[str]) -> str:
         return f"unknown {noun} {quoted(name)}; did you mean {nearest!r}?"
     listed = ", ".join(options[:20]) + (", ..." if len(options) > 20 else "")
     return f"unknown {noun} {quoted(name)}; " + (f"choose from {listed}" if options else "none is defined")
+
+
+def pasting_slip(line: str) -> str | None:
+    """What a chat, a web page or a word processor left in a line that could not be parsed."""
+    return next((hint for slip, hint in _PASTING_SLIPS if slip.search(line[:500])), None)
 
 
 def quoted(text: str) -> str:

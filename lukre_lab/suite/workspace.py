@@ -3,7 +3,7 @@
 import re
 import tomllib
 from dataclasses import dataclass, replace
-from decimal import Decimal
+from decimal import Decimal, InvalidOperation
 from functools import reduce
 from operator import truediv
 from pathlib import Path
@@ -12,18 +12,20 @@ from typing import Any, get_args
 from pydantic import ValidationError
 
 from lukre_lab.common.errors import SetupError
-from lukre_lab.common.text_files import TextFileError, read_text
+from lukre_lab.common.text_files import MAX_SETTINGS_BYTES, TextFileError, read_text
 from lukre_lab.suite.bundled import bundled_root, on_fallback
 from lukre_lab.suite.case import REF
 from lukre_lab.suite.cells import checked_cell
 from lukre_lab.suite.config import ColumnKind, Config, Service, Table
-from lukre_lab.suite.faults import Faults, Keys, Place, unknown
+from lukre_lab.suite.faults import MAX_DEPTH, TOO_DEEP, Faults, Keys, Place, pasting_slip, unknown
 from lukre_lab.suite.finding import CONFIG_FILE
 from lukre_lab.suite.finding import find_workspace as find_workspace
 from lukre_lab.suite.writing import with_text_scalars
 
 _KEY_PART = r"""[\w-]+|"[^"]*"|'[^']*'"""
 _DOTTED_KEY = rf"(?:{_KEY_PART})(?:\s*\.\s*(?:{_KEY_PART}))*"
+# tomllib's time and memory grow with the square of a dotted key's length.
+_DEEP_KEY = re.compile(rf"(?:\.[ \t]*+(?>{_KEY_PART})[ \t]*+){{{MAX_DEPTH}}}")
 _HEADER_OR_KEY = re.compile(rf"\s*(?:\[\s*(?P<header>{_DOTTED_KEY})\s*\]\s*(?:#|$)|(?P<key>{_DOTTED_KEY})\s*=)")
 
 
@@ -54,7 +56,7 @@ def current_workspace() -> Workspace:
 
 def load_workspace(root: Path) -> Workspace:
     try:
-        text = read_text(root / CONFIG_FILE)
+        text = read_text(root / CONFIG_FILE, MAX_SETTINGS_BYTES)
     except TextFileError as error:
         raise SetupError(f"{root / CONFIG_FILE}: {error}") from error
     data = _parse(text)
@@ -65,8 +67,10 @@ def load_workspace(root: Path) -> Workspace:
         faults.add(CONFIG_FILE, next((lines[key] for key in around if key in lines), 1), cause)
 
     top = Place(report)
+    _check_depth(data, top)
+    faults.raise_if_any()
     try:
-        config = Config.model_validate(data)
+        config = Config.model_validate(_with_text_cells(data))
     except ValidationError as error:
         top.invalid(Config, error)
     else:
@@ -76,15 +80,32 @@ def load_workspace(root: Path) -> Workspace:
 
 
 def _parse(text: str) -> dict[str, Any]:
+    if deep := _DEEP_KEY.search(text):
+        number = text.count("\n", 0, deep.start()) + 1
+        raise SetupError(f"{CONFIG_FILE}:{number}: {TOO_DEEP}")
     try:
-        data = tomllib.loads(text, parse_float=Decimal)
+        return tomllib.loads(text, parse_float=Decimal)
     except RecursionError:
-        raise SetupError(f"{CONFIG_FILE}: nested too deeply") from None
+        raise SetupError(f"{CONFIG_FILE}: {TOO_DEEP}") from None
+    except InvalidOperation:
+        raise SetupError(f"{CONFIG_FILE}: holds a number whose exponent is too large") from None
     except ValueError as error:
         position = re.search(r"\(at line (\d+)", str(error))
-        line = position[1] if position else text.rstrip().count("\n") + 1
-        raise SetupError(f"{CONFIG_FILE}:{line}: not valid TOML: {str(error).split(' (at ')[0]}") from error
-    # A cell may be typed without quotes: `amount = 73.19`.
+        line = int(position[1]) if position else text.rstrip().count("\n") + 1
+        cause = pasting_slip(text.split("\n")[line - 1]) or str(error).split(" (at ")[0]
+        raise SetupError(f"{CONFIG_FILE}:{line}: not valid TOML: {cause}") from error
+
+
+def _check_depth(value: object, place: Place, depth: int = 1) -> None:
+    if isinstance(value, dict | list) and depth > MAX_DEPTH:
+        place.fault(TOO_DEEP)
+    elif isinstance(value, dict | list):
+        for key, part in value.items() if isinstance(value, dict) else enumerate(value):
+            _check_depth(part, place / key, depth + 1)
+
+
+def _with_text_cells(data: dict[str, Any]) -> dict[str, Any]:
+    """A cell may be typed without quotes: `amount = 73.19`."""
     tables = data.get("tables")
     for table in tables.values() if isinstance(tables, dict) else ():
         for row in ("defaults", "sample"):

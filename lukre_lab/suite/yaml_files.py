@@ -8,9 +8,9 @@ from typing import Any
 import yaml
 
 from lukre_lab.common.text_files import TextFileError, read_text
-from lukre_lab.suite.faults import Faults, Keys, Place, quoted
+from lukre_lab.suite.faults import MAX_DEPTH, NO_BREAK_SPACE, TOO_DEEP, Faults, Keys, Place, pasting_slip, quoted
 
-MAX_DEPTH = 30
+MAX_VALUES = 1_000_000
 MAX_ALIASED_VALUES = 500_000  # what all the aliases of one file may stand for
 
 _NULLS = frozenset(("", "~", "null", "Null", "NULL"))
@@ -19,7 +19,6 @@ _LINE_BREAK = re.compile("[\n\x85\u2028\u2029]")  # as libyaml counts lines
 _COMMENT = re.compile(r"\s+#(\w)?")
 _COLON = re.compile(r"\s*:")
 _AFTER_DECIMAL_COMMA = re.compile(r"[0-9]{1,3}(?![-/0-9])")
-_TOO_DEEP = f"nested deeper than the limit of {MAX_DEPTH} levels"
 _QUOTE_IT = "put the text in quotes"
 _HINTS = (
     (re.compile(r"^ *(- *)?\t"), "indent with spaces, not tabs"),
@@ -74,9 +73,27 @@ def read_yaml(path: Path, name: str, faults: Faults) -> Document | None:
     """None, with a fault, when the file cannot be read to its end."""
     try:
         text = read_text(path)
-        return Document(name, _Builder(text, name, faults).build(), faults)
     except TextFileError as error:
         faults.add(name, None, str(error))
+        return None
+    return _document(text, name, faults, faults)
+
+
+def check_foreign_yaml(text: str, name: str) -> None:
+    """Holds another program's file to the syntax and the limits, but not to the rules for writing cases."""
+    faults = Faults()
+    _document(text, name, faults, _Unheard())
+    faults.raise_if_any()
+
+
+class _Unheard(Faults):
+    def add(self, file: str, line: int | None, cause: str) -> None:
+        pass
+
+
+def _document(text: str, name: str, faults: Faults, slips: Faults) -> Document | None:
+    try:
+        return Document(name, _Builder(text, name, slips).build(), faults)
     except _Refusal as refusal:
         faults.add(name, refusal.line, refusal.cause)
     except yaml.MarkedYAMLError as error:
@@ -90,7 +107,11 @@ def read_yaml(path: Path, name: str, faults: Faults) -> Document | None:
 def _explain(error: yaml.MarkedYAMLError, lines: list[str]) -> tuple[int, str]:
     marked = [min(mark.line, len(lines) - 1) for mark in (error.problem_mark, error.context_mark) if mark]
     if "nesting depth" in str(error.problem):  # libyaml reads ahead, and may meet its own limit first
-        return marked[0] + 1, _TOO_DEEP
+        return marked[0] + 1, TOO_DEEP
+    # A key with a no-break space after it reads as text, so the parser only stumbles on the next line.
+    for number in (*marked, max(marked[0] - 1, 0)):
+        if pasted := pasting_slip(lines[number]):
+            return number + 1, f"not valid YAML: {pasted}"
     for number in marked:
         for slip, hint in _HINTS:
             if slip.search(lines[number][:500]):
@@ -131,6 +152,8 @@ class _Builder:
         self.faults.add(self.name, _line(event), cause)
 
     def value(self, event: Any, depth: int, key: str | None = None) -> Any:
+        if self.size - self.aliased > MAX_VALUES:
+            raise _Refusal(_line(event), f"holds more than the limit of {MAX_VALUES:,} values; split the file")
         if type(event) is yaml.AliasEvent:
             return self.alias(event, depth)
         if event.tag and event.tag != "tag:yaml.org,2002:str":
@@ -157,7 +180,7 @@ class _Builder:
 
     def reach(self, event: Any, depth: int) -> None:
         if depth > MAX_DEPTH:
-            raise _Refusal(_line(event), _TOO_DEEP)
+            raise _Refusal(_line(event), TOO_DEEP)
         self.deepest = max(self.deepest, depth)
 
     def content(self, event: Any, depth: int, key: str | None) -> Any:
@@ -206,6 +229,8 @@ class _Builder:
             if type(key_event) is not yaml.ScalarEvent:
                 raise _Refusal(_line(key_event), f"a key must be plain text; if this is a value, {_QUOTE_IT}")
             key, event = key_event.value, self.next()
+            if key != key.strip("\xa0"):  # indenting with them would move the key to the top level
+                raise _Refusal(_line(key_event), NO_BREAK_SPACE)
             value = self.value(event, depth, key)
             if flow and value is None and not self.colon_follows(key_event):
                 if previous and pairs.get(previous_key) and _split_number(previous, key_event):
@@ -217,8 +242,9 @@ class _Builder:
                     self.fault(key_event, f"{quoted(key)} has no key: a comma ends a value inside {{}}; {_QUOTE_IT}")
                 continue
             if key == "<<" and not key_event.style:
-                merged += value if isinstance(value, list) else [value]
-                if not all(isinstance(source, _Mapping) for source in merged):
+                sources = value if isinstance(value, list) else [value]
+                merged += sources
+                if not all(isinstance(source, _Mapping) for source in sources):
                     raise _Refusal(_line(key_event), "<< merges only mappings")
             elif key in pairs:
                 self.fault(key_event, f"duplicate key {quoted(key)}; the first is on line {pairs.lines[key]}")
