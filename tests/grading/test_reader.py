@@ -102,3 +102,7 @@ def test_any_text_gives_ordered_spans_within_it(text, locale):
     spans = [number.span for number in read_numbers(text, locale)]
     assert all(0 <= start < end <= len(text) for start, end in spans)
     assert all(first[1] <= second[0] for first, second in pairwise(spans))
+
+
+def test_a_fraction_sign_adds_no_digits_to_its_neighbour():
+    assert [(n.value, n.span) for n in read_numbers("1⅓ e ¼", "pt-BR")] == [(1, (0, 1))]

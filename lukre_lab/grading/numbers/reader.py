@@ -64,9 +64,15 @@ def _date_reader(locale: Locale) -> DateReader:
 
 def _fold(text: str) -> tuple[str, list[int]]:
     """The text without case, accents or markup, and where each of its characters came from."""
-    table = {character: fold(character) for character in set(text)} | _PLAINER
+    table = {character: _fold_character(character) for character in set(text)} | _PLAINER
     pieces = [table[character] for character in text]
     return "".join(pieces), [at for at, piece in enumerate(pieces) for _ in piece]
+
+
+def _fold_character(character: str) -> str:
+    folded = fold(character)
+    # "⅓" would fold to two numbers in one span, and turn the 1 of "1⅓" into 11.
+    return character if len(folded) > 1 and any(map(str.isdigit, folded)) else folded
 
 
 def _blank_non_numbers(text: str) -> str:
