@@ -71,6 +71,8 @@ class NameFinder:
 
     def find(self, text: str, shadow: str, is_person: bool, spans: list[Span]) -> None:
         """Adds one span for each run of words that names someone. `is_person` says that a name is expected here."""
+        if not _WORD.search(shadow):
+            return
         words, members = vocabulary(), self._members
         readings, member_words = words.readings, members.words
         shadow = _NOT_PEOPLE.sub(claim, shadow)

@@ -1,20 +1,21 @@
 """The second layer: identifiers with a shape. Every repeat is bounded or possessive, which keeps time linear."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from operator import mul
 
 from lukre_lab.common.masking.members import NOT_DIGITS, Members, national_number
 from lukre_lab.common.masking.shadow import CLAIMED, FILLER, Span
 
 # A number that continues an amount, a date or a longer token is none of ours.
-_START = r"(?<![a-z0-9$])(?<!\$ )(?<!\d\.)(?:(?<!\d[,/:-])|(?!\d\d?\D))"
+_FRESH = r"(?<![a-z0-9$])"  # comes before any lookahead: in a text of numbers it rules out most places at once
+_START = r"(?<!\$ )(?<!\d\.)(?>(?<!\d[,/:-])|(?!\d\d?\D))"
 _END = r"(?![a-z0-9]|[.,]\d\d?(?!\d)|/\d\d?(?!\d)| ?(?:reais|real|contos?|pilas?|mil)\b)"
 _GAP = r"[ .-]{0,3}+"
 _AREA = r"(?:1[1-9]|2[12478]|3[1-578]|4[1-9]|5[1345]|6[1-9]|7[134579]|8[1-9]|9[1-9])"
 _EIGHT = rf"(?:\d{{4}}{_GAP}\d\d[ -]?\d\d|\d\d[ -]\d{{3}}[ -]\d{{3}})"
 _PHONE = (
-    rf"(?=[+(\d][\d +().x-]{{7}}){_START}(?:"
+    rf"{_FRESH}(?=[+(\d][\d +().x-]{{7}}){_START}(?:"
     rf"(?:\(?(?:\+ ?|00)?55\)?{_GAP})?(?:\( ?(?:0|0?xx)?{_AREA} ?\)|(?<!dia )(?:0(?:xx|\d\d)? ?)?{_AREA}){_GAP}"
     rf"(?:9{_GAP}{_EIGHT}|[2-9]\d{{3}}{_GAP}\d{{4}})"
     rf"|\+[1-9](?:[ ()-]{{0,2}}\d){{9,13}}?"
@@ -38,8 +39,9 @@ _ADDRESS = (
 _NAMED_STREET = re.compile(
     r"\b(?:[Rr]ua|[Aa]venida|[Aa]v\.|[Aa]lameda|[Tt]ravessa)(?: (?:d[aeo]s? )?[A-ZÀ-Ú][a-zà-ú]{1,30}\b){1,5}"
 )
-_NOT_ALPHANUMERIC = re.compile(r"[^a-z0-9]+")
-_DOUBLED = str.maketrans("0123456789", "0246813579")
+_NOT_ALPHANUMERIC = bytes(code for code in range(256) if code not in b"0123456789abcdefghijklmnopqrstuvwxyz")
+_VALUES = bytes((code - ord("0")) % 256 for code in bytes(range(256)).upper())
+_DOUBLED = bytes.maketrans(bytes(range(10)), bytes((0, 2, 4, 6, 8, 1, 3, 5, 7, 9)))
 # Eight digits close together, or the end of an alphanumeric CNPJ.
 _LONG_NUMBER = re.compile(r"[0-9](?:(?:[ ().x/\x01-]{0,4}+[0-9]){7}|(?<=[a-z0-9]{12}\d)\d|(?<=[a-z0-9]{4}-\d)\d)")
 _STREET_WORD = re.compile(_STREET.removeprefix(r"\b"))
@@ -51,15 +53,16 @@ def _check_digits(*weights: int) -> Callable[[str], bool]:
     Written here for speed: a text can be all candidates. The tests compare it with validate_docbr.
     """
 
-    def holds(codes: bytes, factors: Sequence[int]) -> bool:
-        total = sum(map(mul, codes, factors)) - ord("0") * sum(factors)
-        return total * 10 % 11 % 10 == codes[len(factors)] - ord("0")
+    shorter = weights[1:]
 
     def is_valid(number: str) -> bool:
-        codes = number.upper().encode()
-        if len(codes) != len(weights) + 1:
-            return False
-        return holds(codes, weights[1:]) and holds(codes, weights) and len(set(codes)) > 1
+        codes = number.encode().translate(_VALUES)
+        return (
+            len(codes) == len(weights) + 1
+            and sum(map(mul, codes, shorter)) * 10 % 11 % 10 == codes[-2]
+            and sum(map(mul, codes, weights)) * 10 % 11 % 10 == codes[-1]
+            and len(set(codes)) > 1
+        )
 
     return is_valid
 
@@ -69,8 +72,8 @@ _is_cnpj = _check_digits(6, 5, 4, 3, 2, 9, 8, 7, 6, 5, 4, 3, 2)
 
 
 def _passes_luhn(digits: str) -> bool:
-    summed = (digits[-1::-2] + digits[-2::-2].translate(_DOUBLED)).encode()
-    return (sum(summed) - ord("0") * len(summed)) % 10 == 0
+    values = digits.encode().translate(_VALUES)
+    return sum(values[-1::-2] + values[-2::-2].translate(_DOUBLED)) % 10 == 0
 
 
 # Kind, a piece of text without which the search is skipped, pattern, check. The group `it`, if any, is what is masked.
@@ -94,7 +97,7 @@ _NUMBER_RULES: list[_Rule] = [
         "CNPJ",
         "",
         re.compile(
-            rf"\b(?=\w\w(?:\.|\w{{6}}|\b(?<=\d\d) \d)){_START}"
+            rf"\b(?=\w\w(?:\.|\w{{6}}|\b(?<=\d\d) \d)){_FRESH}{_START}"
             rf"[a-z0-9]{{2}}[. ]?[a-z0-9]{{3}}[. ]?[a-z0-9]{{3}}[/. ]?\x01*[a-z0-9]{{4}}[-. ]?\d\d{_END}"
         ),
         _is_cnpj,
@@ -103,14 +106,15 @@ _NUMBER_RULES: list[_Rule] = [
         "CARD",
         "",
         re.compile(
-            rf"(?=[2-6]\d{{3}}){_START}\d{{4}}(?:(?:[ .-]\d{{4}}){{3}}|[ .-]\d{{6}}[ .-]\d{{4,5}}|\d{{10,15}}){_END}"
+            rf"{_FRESH}(?=[2-6]\d{{3}}){_START}\d{{4}}"
+            rf"(?:(?:[ .-]\d{{4}}){{3}}|[ .-]\d{{6}}[ .-]\d{{4,5}}|\d{{10,15}}){_END}"
         ),
         _passes_luhn,
     ),
     ("CEP", "cep", re.compile(rf"\bcep{_CUE_GAP}(?P<it>\d\d\.?\d{{3}}[ -]?\d{{3}})(?!\d)"), None),
     ("PHONE", "", re.compile(_PHONE), None),
-    ("CPF", "", re.compile(rf"(?=\d{{3}}){_CPF}"), _is_cpf),
-    ("CEP", "-", re.compile(rf"(?=\d\d){_START}\d\d\.?\d{{3}}-\d{{3}}{_END}"), None),
+    ("CPF", "", re.compile(rf"{_FRESH}(?=\d{{3}}){_CPF}"), _is_cpf),
+    ("CEP", "-", re.compile(rf"{_FRESH}(?=\d\d){_START}\d\d\.?\d{{3}}-\d{{3}}{_END}"), None),
     (
         "PHONE",
         "",
@@ -162,7 +166,7 @@ def _apply(rule: _Rule, shadow: str, windows: list[tuple[int, int]], members: Me
             elif kind == "EMAIL":
                 identity = match[group].replace(FILLER, "")
             else:
-                identity = _NOT_ALPHANUMERIC.sub("", match[group])
+                identity = match[group].encode("ascii", "ignore").translate(None, _NOT_ALPHANUMERIC).decode()
                 if is_valid and not is_valid(identity):
                     position = match.start() + 1
                     continue
