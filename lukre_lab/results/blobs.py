@@ -27,6 +27,10 @@ class Blobs:
         entries = (self._parse(number, line) for number, line in (read_lines(self.path) if self.path else ()))
         return {entry["id"]: entry for entry in entries}
 
+    def load(self) -> None:
+        """Reads the file now, so that damage is reported before any work depends on it."""
+        _ = self._entries
+
     def _parse(self, number: int, line: bytes) -> dict[str, Any]:
         with suppress(orjson.JSONDecodeError):
             match entry := orjson.loads(line):

@@ -83,6 +83,7 @@ class RunFolder:
             fcntl.flock(os.open(self.path, os.O_RDONLY), fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             raise SetupError(f"Another lab command is writing to {self.path}.") from None
+        self.blobs.load()
 
     def discard(self) -> None:
         """Removes a run that never began, and nothing else that its folder holds."""

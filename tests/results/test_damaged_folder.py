@@ -63,3 +63,9 @@ def test_a_lost_piece_of_a_blob_is_named(folder):
     replace_second_line(folder.blobs_file, b"")
     with pytest.raises(SetupError, match=r"blobs.jsonl: the record .* is missing"):
         Blobs(folder.blobs_file).get(name)
+
+
+def test_damaged_blobs_stop_a_writer_before_it_starts(folder):
+    folder.blobs_file.write_text("{}\n")
+    with pytest.raises(SetupError, match=r"blobs.jsonl:1: damaged record"):
+        RunFolder(folder.path).claim()
