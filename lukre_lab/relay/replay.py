@@ -15,6 +15,7 @@ class Replay:
 
     def __init__(self, earlier: StoredRun) -> None:
         self._blobs = earlier.folder.blobs
+        self._blobs.load()  # damage is reported now, not in the middle of the run
         self._calls: dict[tuple[str, int], dict[str, ModelCall]] = {}  # request, repeat -> case -> call
         for trial in earlier.trials:
             for call in trial.transcript.model_calls:
