@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test test-docker test-model test-slow bench lint lock
+.PHONY: run test test-docker test-model test-slow test-soak bench lint lock
 
 run: .venv/installed
 	@$(BIN)/lab run $(ARGS)
@@ -19,6 +19,9 @@ test-docker: .venv/installed
 
 test-slow: .venv/installed
 	$(BIN)/pytest -q -n 2 -m slow
+
+test-soak: .venv/installed
+	$(BIN)/pytest -q -m soak
 
 bench: .venv/installed
 	$(BIN)/python -m benchmarks

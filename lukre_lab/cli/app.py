@@ -1,6 +1,7 @@
 """The `lab` command. Each command imports what it needs when it runs, so that --help is quick."""
 
 import errno
+import gc
 import io
 import os
 import signal
@@ -97,6 +98,7 @@ def _run_app() -> None:
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # the default keeps searching fresh imports, cases and trials for garbage
     for ending in (signal.SIGTERM, signal.SIGHUP):  # unwind as on Ctrl-C, unless told to ignore it, as by nohup
         if signal.getsignal(ending) != signal.SIG_IGN:
             signal.signal(ending, signal.default_int_handler)

@@ -1,6 +1,7 @@
 """`python -m lukre_lab.finance`: migrate the database, add a household, or serve the tools."""
 
 import argparse
+import gc
 import os
 import sys
 
@@ -13,6 +14,7 @@ from lukre_lab.finance.schema import migrate
 
 
 def main() -> int:
+    gc.set_threshold(50_000)  # the default keeps searching fresh imports for garbage
     parser = argparse.ArgumentParser("python -m lukre_lab.finance", description="Lukre's finance service.")
     commands = parser.add_subparsers(dest="command", required=True)
     commands.add_parser("migrate", help="create or update the tables and the service's role")

@@ -104,6 +104,7 @@ def test_many_error_results_at_once_cost_a_bystander_nothing(lab):
     assert set(Counter(asked.said for asked in model.requests).values()) == {2}  # none was repeated
 
 
+@pytest.mark.slow
 def test_a_trial_that_the_circuit_breaker_hits_is_repeated(lab):
     def agent(asked):
         if "(bystander)" in asked.said:

@@ -29,6 +29,7 @@ def lab(tmp_path):
     return Lab(tmp_path, CASES)
 
 
+@pytest.mark.slow
 def test_each_part_of_the_stack_dies_in_turn(lab):
     lab.write_cases([*CASES, expense_case("really-wrong")])
     victims = {CASES[1]["id"]: "gateway run", CASES[5]["id"]: "finance serve", CASES[9]["id"]: "bin/postgres -D"}
@@ -46,6 +47,7 @@ def test_each_part_of_the_stack_dies_in_turn(lab):
     assert lab.leftovers() == []
 
 
+@pytest.mark.slow
 def test_a_case_that_always_brings_the_stack_down_is_the_only_error(lab):
     lab.write_cases([expense_case("poison"), *CASES[:3]])
 
@@ -118,6 +120,7 @@ def test_an_explicit_cap_on_an_unpriced_model_refuses_to_start(lab):
     assert (done.code, "no known price" in done.err) == (2, True)
 
 
+@pytest.mark.slow
 def test_a_full_disk_loses_no_finished_trial(lab):
     """The run's file becomes /dev/full, which fails each write as a full disk does."""
     trials = lab.root / "out/trials.jsonl"

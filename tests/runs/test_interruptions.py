@@ -25,7 +25,7 @@ def finished(lab):
     return file.read_bytes().rpartition(b"\n")[0].splitlines() if file.exists() else []
 
 
-@pytest.mark.parametrize("times", [3, pytest.param(50, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("times", [pytest.param(3, marks=pytest.mark.slow), pytest.param(50, marks=pytest.mark.soak)])
 def test_no_finished_trial_is_lost_or_counted_twice(tmp_path, times):
     cases, chance = expense_cases(8 * times + 10), random.Random(times)
     lab = Lab(tmp_path, cases)
@@ -57,6 +57,7 @@ def test_no_finished_trial_is_lost_or_counted_twice(tmp_path, times):
     assert Counter((t["case"], t["outcome"]) for t in lab.trials()) == Counter((case["id"], "pass") for case in cases)
 
 
+@pytest.mark.slow
 def test_two_runs_at_once_share_a_cold_cache_that_an_interrupted_install_left(tmp_path):
     labs = [Lab(tmp_path / name, expense_cases(2)) for name in ("one", "other")]
     cache = tmp_path / "cache"
