@@ -1,4 +1,4 @@
-"""`make bench`: about a quarter of an hour on two otherwise idle cores."""
+"""`make bench`: about eight minutes on two otherwise idle cores."""
 
 import sys
 
