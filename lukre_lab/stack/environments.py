@@ -1,13 +1,14 @@
 """Cached Python environments for programs whose pinned dependencies clash with the lab's."""
 
+import fcntl
 import hashlib
 import shutil
 import subprocess
 import sys
 from collections.abc import Callable
 from pathlib import Path
+from typing import IO
 
-from filelock import FileLock
 from uv import find_uv_bin
 
 from lukre_lab.common.cache import cache_folder
@@ -31,19 +32,22 @@ def ensure_environment(name: str, announce: Callable[[str], None]) -> Path:
     """Returns the `bin` folder of the environment pinned in `pins/<name>.lock`, building it on first use."""
     folder = environment_folder(name)
     folder.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(folder.with_suffix(".lock")):
+    with folder.with_suffix(".lock").open("a") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
         if not is_built(name):
             announce(f"Installing the {name} environment, once, in {folder}")
             shutil.rmtree(folder, ignore_errors=True)  # what an interrupted build left
             python = sys.executable if sys.version_info[:2] <= NEWEST_PYTHON else "{}.{}".format(*NEWEST_PYTHON)
-            _uv(name, "venv", "--python", python, folder)
-            _uv(name, "pip", "install", "--python", folder, "--compile-bytecode", "-r", PINS / f"{name}.lock")
+            _uv(name, lock, "venv", "--python", python, folder)
+            _uv(name, lock, "pip", "install", "--python", folder, "--compile-bytecode", "-r", PINS / f"{name}.lock")
             (folder / "complete").touch()
     return folder / "bin"
 
 
-def _uv(name: str, *arguments: str | Path) -> None:
-    done = subprocess.run([find_uv_bin(), *arguments], capture_output=True, text=True, cwd=cache_folder())
+def _uv(name: str, lock: IO[str], *arguments: str | Path) -> None:
+    """uv inherits the lock, so that one left running by a killed lab ends before the next build begins."""
+    command = [find_uv_bin(), *arguments]
+    done = subprocess.run(command, capture_output=True, text=True, cwd=cache_folder(), pass_fds=[lock.fileno()])
     if done.returncode:
         tail = "\n".join(done.stderr.strip().splitlines()[-LOG_TAIL_LINES:])
         raise SetupError(f"The {name} environment could not be installed. The end of the log:\n{tail}")

@@ -64,12 +64,12 @@ def test_two_runs_at_once_share_a_cold_cache_that_an_interrupted_install_left(tm
     with scripted_model(right_agent) as model:
         command = ["run", "--model", "gpt-5-mini", "--base-url", model.url, "--out", "out"]
         first = labs[0].start(*command, LUKRE_LAB_CACHE=str(cache))
-        wait_until(lambda: any(cache.glob("environments/*/bin/python")))
-        first.send_signal(signal.SIGTERM)
-        assert labs[0].finish(first).code == 130
+        wait_until(lambda: any(cache.glob("environments/*/lib/*/site-packages/*.dist-info")))
+        first.kill()  # its installer goes on by itself
+        assert labs[0].finish(first).code == -signal.SIGKILL
         assert not any(cache.glob("environments/*/complete"))
         both = [lab.start(*command, LUKRE_LAB_CACHE=str(cache)) for lab in labs]
         results = [lab.finish(process) for lab, process in zip(labs, both, strict=True)]
-    assert [done.code for done in results] == [0, 0]
+    assert [done.code for done in results] == [0, 0], [done.err for done in results]
     assert sum("Installing the hermes environment" in done.err for done in results) == 1
     assert [trial["outcome"] for lab in labs for trial in lab.trials()] == ["pass"] * 4
