@@ -2,7 +2,7 @@
 model:
   default: gpt-5-mini
   context_length: 128000
-  max_tokens: 2048
+  max_tokens: 8192 # a reasoning model thinks out of this too
 timezone: America/Sao_Paulo
 prefill_messages_file: examples.json
 

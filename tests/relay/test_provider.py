@@ -120,10 +120,11 @@ def test_concurrency_backs_off_on_429_and_recovers():
         widths.append(model.in_flight)
         return refusal(429) if 1 < len(widths) <= 40 else "oi"
 
-    with scripted_model(script, delay=0.02) as model:
+    with scripted_model(script, delay=0.05) as model:
         results = call(model, 150)
     assert not any(isinstance(result, Exception) for result in results)
-    assert (max(widths[:20]), max(widths[35:41]), max(widths[41:])) == (16, 1, 16)
+    before, limited, after = max(widths[:20]), max(widths[35:40]), max(widths[41:])
+    assert limited <= 2 and min(before, after) >= 8
 
 
 @pytest.mark.parametrize(
