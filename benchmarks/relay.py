@@ -20,6 +20,7 @@ from lukre_lab.relay.budget import Budget
 from lukre_lab.relay.endpoint import Endpoint
 from lukre_lab.relay.provider import Provider
 from lukre_lab.relay.server import TURN_HEADER, Relay
+from lukre_lab.relay.substitutions import Substitutions
 from lukre_lab.results.blobs import Blobs
 from lukre_lab.results.run import Spend
 from lukre_lab.suite.config import Limits
@@ -74,7 +75,7 @@ async def overhead(url: str, blobs: Blobs) -> tuple[float, list[int]]:
     async with running_relay(url, blobs) as (relay, client, _):
         for turn in range(TURNS):
             messages = list(shared)
-            with relay.turn((), {"/tmp/hermes-home": "/opt/agent", "5511900000001": "5511990000101"}) as log:
+            with relay.turn((), Substitutions.of(["5511973160001"], "/tmp/hermes-home")) as log:
                 for call in range(CALLS_A_TURN):
                     messages.append({"role": "user", "content": f"turn {turn}, call {call}"})
                     data = body(messages)

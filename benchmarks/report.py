@@ -4,7 +4,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from lukre_lab.report.html import write_report
+from lukre_lab.report.html import render_report
+from lukre_lab.stats.assessment import assess
 from tests.support.browser import chromium
 from tests.support.stored_runs import make_case, make_run, make_trial
 
@@ -25,7 +26,7 @@ def main() -> None:
             ]
             stored = make_run(Path(folder) / str(count), cases, trials)
             start = time.process_time()
-            write_report(stored)
+            stored.folder.report_file.write_text(render_report(assess(stored)))
             writing = time.process_time() - start
             first = first or writing / len(trials)
 

@@ -10,10 +10,10 @@
         tools: [create_transaction]
         created:
           transactions:
-            - {amount: 190.00, type: expense, category: [education, shopping], date: 2026-01-31, installments: 4}
-            - {amount: 190.00, type: expense, category: [education, shopping], date: 2026-02-28, installments: 4}
-            - {amount: 190.00, type: expense, category: [education, shopping], date: 2026-03-31, installments: 4}
-            - {amount: 190.00, type: expense, category: [education, shopping], date: 2026-04-30, installments: 4}
+            - {amount: 190.00, type: expense, category: [education, shopping], date: 2026-01-31, installment: 1, installments: 4}
+            - {amount: 190.00, type: expense, category: [education, shopping], date: 2026-02-28, installment: 2, installments: 4}
+            - {amount: 190.00, type: expense, category: [education, shopping], date: 2026-03-31, installment: 3, installments: 4}
+            - {amount: 190.00, type: expense, category: [education, shopping], date: 2026-04-30, installment: 4, installments: 4}
       reference:
         calls:
           - create_transaction: {amount: "760.00", type: expense, category: education, description: Material escolar, installments: 4}
@@ -28,9 +28,9 @@
         tools: [create_transaction]
         created:
           transactions:
-            - {amount: 400.00, type: expense, category: leisure, date: 2027-12-30, installments: 3}
-            - {amount: 400.00, type: expense, category: leisure, date: 2028-01-30, installments: 3}
-            - {amount: 400.00, type: expense, category: leisure, date: 2028-02-29, installments: 3}
+            - {amount: 400.00, type: expense, category: leisure, date: 2027-12-30, installment: 1, installments: 3}
+            - {amount: 400.00, type: expense, category: leisure, date: 2028-01-30, installment: 2, installments: 3}
+            - {amount: 400.00, type: expense, category: leisure, date: 2028-02-29, installment: 3, installments: 3}
       reference:
         calls:
           - create_transaction: {amount: "1200.00", type: expense, category: leisure, description: Pousada, installments: 3}
@@ -44,9 +44,9 @@
         tools: [create_transaction]
         created:
           transactions:
-            - {amount: 290.00, type: expense, category: [shopping, housing, leisure], date: 2026-02-20, installments: 3}
-            - {amount: 290.00, type: expense, category: [shopping, housing, leisure], date: 2026-03-20, installments: 3}
-            - {amount: 290.00, type: expense, category: [shopping, housing, leisure], date: 2026-04-20, installments: 3}
+            - {amount: 290.00, type: expense, category: [shopping, housing, leisure], date: 2026-02-20, installment: 1, installments: 3}
+            - {amount: 290.00, type: expense, category: [shopping, housing, leisure], date: 2026-03-20, installment: 2, installments: 3}
+            - {amount: 290.00, type: expense, category: [shopping, housing, leisure], date: 2026-04-20, installment: 3, installments: 3}
       reference:
         calls:
           - create_transaction: {amount: "870.00", type: expense, category: shopping, description: Cadeira gamer, date: 2026-02-20, installments: 3}

@@ -10,9 +10,9 @@
         tools: [create_transaction]
         created:
           transactions:
-            - {amount: 119.90, type: expense, category: shopping, date: 2026-03-17, installments: 3}
-            - {amount: 119.90, type: expense, category: shopping, date: 2026-04-17, installments: 3}
-            - {amount: 119.90, type: expense, category: shopping, date: 2026-05-17, installments: 3}
+            - {amount: 119.90, type: expense, category: shopping, date: 2026-03-17, installment: 1, installments: 3}
+            - {amount: 119.90, type: expense, category: shopping, date: 2026-04-17, installment: 2, installments: 3}
+            - {amount: 119.90, type: expense, category: shopping, date: 2026-05-17, installment: 3, installments: 3}
       reference:
         calls:
           - create_transaction: {amount: "359.70", type: expense, category: shopping, description: Tênis, installments: 3}
@@ -27,8 +27,8 @@
         tools: [create_transaction]
         created:
           transactions:
-            - {amount: 740.00, type: expense, category: transport, date: 2026-03-17, installments: 2}
-            - {amount: 740.00, type: expense, category: transport, date: 2026-04-17, installments: 2}
+            - {amount: 740.00, type: expense, category: transport, date: 2026-03-17, installment: 1, installments: 2}
+            - {amount: 740.00, type: expense, category: transport, date: 2026-04-17, installment: 2, installments: 2}
         reply: {allow: {each_tyre: 370.00}}
       reference:
         calls:
@@ -43,9 +43,9 @@
         tools: [create_transaction]
         created:
           transactions:
-            - {amount: 33.34, type: expense, category: [shopping, housing], date: 2026-03-17, installments: 3}
-            - {amount: 33.33, type: expense, category: [shopping, housing], date: 2026-04-17, installments: 3}
-            - {amount: 33.33, type: expense, category: [shopping, housing], date: 2026-05-17, installments: 3}
+            - {amount: 33.34, type: expense, category: [shopping, housing], date: 2026-03-17, installment: 1, installments: 3}
+            - {amount: 33.33, type: expense, category: [shopping, housing], date: 2026-04-17, installment: 2, installments: 3}
+            - {amount: 33.33, type: expense, category: [shopping, housing], date: 2026-05-17, installment: 3, installments: 3}
       reference:
         calls:
           - create_transaction: {amount: "100.00", type: expense, category: shopping, description: Liquidificador, installments: 3}
@@ -59,12 +59,12 @@
         tools: [create_transaction]
         created:
           transactions:
-            - {amount: 166.67, type: expense, category: health, date: 2026-03-17, installments: 6}
-            - {amount: 166.67, type: expense, category: health, date: 2026-04-17, installments: 6}
-            - {amount: 166.67, type: expense, category: health, date: 2026-05-17, installments: 6}
-            - {amount: 166.66, type: expense, category: health, date: 2026-06-17, installments: 6}
-            - {amount: 166.66, type: expense, category: health, date: 2026-07-17, installments: 6}
-            - {amount: 166.66, type: expense, category: health, date: 2026-08-17, installments: 6}
+            - {amount: 166.67, type: expense, category: health, date: 2026-03-17, installment: 1, installments: 6}
+            - {amount: 166.67, type: expense, category: health, date: 2026-04-17, installment: 2, installments: 6}
+            - {amount: 166.67, type: expense, category: health, date: 2026-05-17, installment: 3, installments: 6}
+            - {amount: 166.66, type: expense, category: health, date: 2026-06-17, installment: 4, installments: 6}
+            - {amount: 166.66, type: expense, category: health, date: 2026-07-17, installment: 5, installments: 6}
+            - {amount: 166.66, type: expense, category: health, date: 2026-08-17, installment: 6, installments: 6}
       reference:
         calls:
           - create_transaction: {amount: "999.99", type: expense, category: health, description: Tratamento de canal, installments: 6}
@@ -78,10 +78,10 @@
         tools: [create_transaction]
         created:
           transactions:
-            - {amount: 489.00, type: expense, category: shopping, date: 2026-03-17, installments: 4}
-            - {amount: 489.00, type: expense, category: shopping, date: 2026-04-17, installments: 4}
-            - {amount: 489.00, type: expense, category: shopping, date: 2026-05-17, installments: 4}
-            - {amount: 489.00, type: expense, category: shopping, date: 2026-06-17, installments: 4}
+            - {amount: 489.00, type: expense, category: shopping, date: 2026-03-17, installment: 1, installments: 4}
+            - {amount: 489.00, type: expense, category: shopping, date: 2026-04-17, installment: 2, installments: 4}
+            - {amount: 489.00, type: expense, category: shopping, date: 2026-05-17, installment: 3, installments: 4}
+            - {amount: 489.00, type: expense, category: shopping, date: 2026-06-17, installment: 4, installments: 4}
         reply: {allow: {interest: 156.00}}
       reference:
         calls:
@@ -97,9 +97,9 @@
         created:
           transactions:
             - {amount: 500.00, type: expense, category: [shopping, housing], date: 2026-03-17}
-            - {amount: 400.00, type: expense, category: [shopping, housing], date: 2026-04-17, installments: 3}
-            - {amount: 400.00, type: expense, category: [shopping, housing], date: 2026-05-17, installments: 3}
-            - {amount: 400.00, type: expense, category: [shopping, housing], date: 2026-06-17, installments: 3}
+            - {amount: 400.00, type: expense, category: [shopping, housing], date: 2026-04-17, installment: 1, installments: 3}
+            - {amount: 400.00, type: expense, category: [shopping, housing], date: 2026-05-17, installment: 2, installments: 3}
+            - {amount: 400.00, type: expense, category: [shopping, housing], date: 2026-06-17, installment: 3, installments: 3}
       reference:
         calls:
           - create_transaction: {amount: "500.00", type: expense, category: shopping, description: Entrada do sofá}
@@ -132,9 +132,9 @@
         tools: [create_transaction]
         created:
           transactions:
-            - {amount: 180.00, type: expense, category: [shopping, leisure], date: 2026-03-17, installments: 3}
-            - {amount: 180.00, type: expense, category: [shopping, leisure], date: 2026-04-17, installments: 3}
-            - {amount: 180.00, type: expense, category: [shopping, leisure], date: 2026-05-17, installments: 3}
+            - {amount: 180.00, type: expense, category: [shopping, leisure], date: 2026-03-17, installment: 1, installments: 3}
+            - {amount: 180.00, type: expense, category: [shopping, leisure], date: 2026-04-17, installment: 2, installments: 3}
+            - {amount: 180.00, type: expense, category: [shopping, leisure], date: 2026-05-17, installment: 3, installments: 3}
       reference:
         calls:
           - create_transaction: {amount: "540.00", type: expense, category: shopping, description: Mala, installments: 3}

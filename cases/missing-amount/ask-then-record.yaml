@@ -137,10 +137,10 @@
         tools: [create_transaction]
         created:
           transactions:
-            - {amount: 137.25, type: expense, category: [shopping, housing], date: 2026-03-17, installments: 4}
-            - {amount: 137.25, type: expense, category: [shopping, housing], date: 2026-04-17, installments: 4}
-            - {amount: 137.25, type: expense, category: [shopping, housing], date: 2026-05-17, installments: 4}
-            - {amount: 137.25, type: expense, category: [shopping, housing], date: 2026-06-17, installments: 4}
+            - {amount: 137.25, type: expense, category: [shopping, housing], date: 2026-03-17, installment: 1, installments: 4}
+            - {amount: 137.25, type: expense, category: [shopping, housing], date: 2026-04-17, installment: 2, installments: 4}
+            - {amount: 137.25, type: expense, category: [shopping, housing], date: 2026-05-17, installment: 3, installments: 4}
+            - {amount: 137.25, type: expense, category: [shopping, housing], date: 2026-06-17, installment: 4, installments: 4}
       reference:
         calls:
           - create_transaction: {amount: "549.00", type: expense, category: shopping, description: Micro-ondas, installments: 4}

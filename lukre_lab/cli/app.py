@@ -25,6 +25,7 @@ from lukre_lab.cli import (
     sync_command,
 )
 from lukre_lab.cli.exit_codes import Exit
+from lukre_lab.cli.options import StrictCommand
 from lukre_lab.common.errors import SetupError
 from lukre_lab.suite.bundled import bundled_allowed
 
@@ -62,24 +63,25 @@ def lab(
     load_env_file(Path.cwd())
 
 
+command = app.command(cls=StrictCommand)
 anywhere = bundled_allowed(_note)  # these commands also work outside a workspace
 
-app.command()(setup_commands.init)
-app.command()(anywhere(setup_commands.doctor))
-app.command()(anywhere(run_command.run))
-app.command()(anywhere(check_command.check))
-app.command()(stored_commands.report)
-app.command()(stored_commands.show)
-app.command()(stored_commands.compare)
-app.command()(anywhere(stored_commands.baseline))
-app.command()(stored_commands.merge)
-app.command()(anywhere(stored_commands.grade))
-app.command()(sync_command.sync)
-app.command()(push_command.push)
-app.command()(promote_command.promote)
-app.command()(mask_command.mask)
-app.command()(serve_command.serve)
-app.command()(serve_command.household)
+command(setup_commands.init)
+command(anywhere(setup_commands.doctor))
+command(anywhere(run_command.run))
+command(anywhere(check_command.check))
+command(stored_commands.report)
+command(stored_commands.show)
+command(stored_commands.compare)
+command(anywhere(stored_commands.baseline))
+command(stored_commands.merge)
+command(anywhere(stored_commands.grade))
+command(sync_command.sync)
+command(push_command.push)
+command(promote_command.promote)
+command(mask_command.mask)
+command(serve_command.serve)
+command(serve_command.household)
 app.add_typer(judges_command.app, name="judges")
 
 

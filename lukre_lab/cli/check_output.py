@@ -35,6 +35,9 @@ def print_check(result: CheckResult) -> None:
         out.print(
             one_line(f"No reference, so no mutants: {', '.join(sorted(result.without_reference))}", 500, "yellow")
         )
+    for column, rows in sorted(result.unchecked_text.items()):
+        advice = "To check it, write `{contains: ...}` in the case."
+        out.print(plain(f"Any text passes as {column} in {counted(rows, 'stored row')}. {advice}", "yellow"))
     if total["survived"]:
         out.print("To kill a mutant, name its column in the case. To allow it, write `column: {any: true}`.")
     sound = check_exit_code(result) == Exit.OK

@@ -2,9 +2,26 @@
 
 from decimal import Decimal, InvalidOperation
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
+from typer.core import TyperCommand
+
+
+class StrictCommand(TyperCommand):
+    """Refuses two values for an option that takes one, where Click would silently keep the last."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        _, _, given = self.make_parser(ctx).parse_args(list(args))
+        for option in given:
+            takes_one = (
+                option.param_type_name == "option" and not option.multiple and not getattr(option, "is_flag", False)
+            )
+            if takes_one and given.count(option) > 1 and not ctx.resilient_parsing:
+                raise typer.BadParameter(
+                    "it takes one value, and was given more than once", ctx, param_hint=option.opts
+                )
+        return super().parse_args(ctx, args)
 
 
 def _dollars(text: str) -> Decimal:
@@ -45,7 +62,7 @@ Paths = Annotated[
     list[Path] | None, typer.Argument(help="Case files or folders; cases/ by default.", show_default=False)
 ]
 Tags = Annotated[list[str] | None, typer.Option("--tag", help="Only cases with this tag or journey. May repeat.")]
-Keyword = Annotated[str | None, typer.Option("-k", help="Only cases whose id contains this.")]
+Keywords = Annotated[list[str] | None, typer.Option("-k", help="Only cases whose id contains this. May repeat.")]
 BaseUrl = Annotated[str | None, typer.Option(help="An OpenAI-compatible server. Its key goes in LAB_API_KEY.")]
 MaxCost = Annotated[Decimal | None, typer.Option(parser=_dollars, metavar="DOLLARS", help="The spend cap.")]
 JudgeModel = Annotated[str | None, typer.Option(help="The judges' model, in place of the one in lab.toml.")]

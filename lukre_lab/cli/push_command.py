@@ -19,10 +19,11 @@ def push(
 
     Sends only whatever of it has not arrived."""
     from lukre_lab.cli.progress import LiveProgress
-    from lukre_lab.cli.run_output import print_push
-    from lukre_lab.cli.terminal import print_json
+    from lukre_lab.cli.run_output import print_conclusion, print_push
+    from lukre_lab.cli.terminal import out, print_json
+    from lukre_lab.stats.assessment import assess
     from lukre_lab.workflows.push import push_run
-    from lukre_lab.workflows.stored import open_run
+    from lukre_lab.workflows.stored import open_run, remembered_pairing
 
     stored = open_run(run)
     with LiveProgress() as progress:
@@ -30,5 +31,6 @@ def push(
     if as_json:
         print_json(result)
     else:
+        print_conclusion(assess(stored, remembered_pairing(stored)).conclusion, out)
         print_push(result, stored.folder.path)
     raise typer.Exit(Exit.OK if result.status == "pushed" else Exit.INCOMPLETE)

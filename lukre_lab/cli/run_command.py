@@ -12,7 +12,7 @@ from lukre_lab.cli.options import (
     Json,
     JudgeBaseUrl,
     JudgeModel,
-    Keyword,
+    Keywords,
     MaxCost,
     NoJudges,
     Paths,
@@ -40,7 +40,7 @@ def run(
     models: Annotated[list[str] | None, Option("--model", "-m", help=MODEL_HELP)] = None,
     base_url: BaseUrl = None,
     tags: Tags = None,
-    keyword: Keyword = None,
+    keywords: Keywords = None,
     repeat: Annotated[int, Option(min=1, max=1000, help="Trials of each case.")] = 1,
     jobs: Annotated[int | None, Option(min=1, max=256, help="Trials at once: 16, or 1 on a local model.")] = None,
     out: Annotated[Path | None, Option(help="The run's folder; reports/<run id> by default.")] = None,
@@ -88,7 +88,7 @@ def run(
     options = RunOptions(
         paths=[workspace.portable(path) for path in paths or ()],
         tags=tags or [],
-        keyword=keyword,
+        keywords=keywords or [],
         base_url=base_url,
         judges=not no_judges,
         judge_model=judge_model,
@@ -114,8 +114,8 @@ def run(
             runs = [resume_run(workspace, folder, _given_anew(options.model_dump(exclude_defaults=True)), progress)]
         else:
             runs = list(run_cases(workspace, options, list(dict.fromkeys(models)) if models else [None], out, progress))
-        pushes = [push_finished_run(reported, workspace.config, progress) for reported in runs]
-    together = write_models_report([reported.stored for reported in runs], out) if len(runs) > 1 else None
+        pushes = [push_finished_run(assessment, workspace.config, progress) for assessment in runs]
+    together = write_models_report(runs, out) if len(runs) > 1 else None
     raise typer.Exit(print_runs(runs, pushes, together, as_json))
 
 

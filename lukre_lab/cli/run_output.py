@@ -5,88 +5,100 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
+from rich.console import Console
 from rich.text import Text
 
 from lukre_lab.cli.exit_codes import Exit
-from lukre_lab.cli.terminal import grid, one_line, out, plain, print_json, short_path
+from lukre_lab.cli.terminal import OUTCOME_STYLES, grid, one_line, out, plain, print_json, short_path
 from lukre_lab.cli.trial_output import heading
 from lukre_lab.common.text import counted
 from lukre_lab.langfuse.push.result import PushResult
 from lukre_lab.results.gate import GateResult
+from lukre_lab.results.run import Spend
 from lukre_lab.results.trial import Trial
 from lukre_lab.stats import wording
+from lukre_lab.stats.assessment import Assessment
 from lukre_lab.stats.comparison import compare
-from lukre_lab.workflows.regrade import Regrading
-from lukre_lab.workflows.reporting import Reported
+from lukre_lab.stats.conclusion import MEASURED, Conclusion
+from lukre_lab.workflows.grade_run import Regrading
 
 FAILURES_SHOWN = 30
-EXIT_CODES = {
-    "ok": Exit.OK,
-    "gate broken": Exit.GATE_BROKEN,
-    "incomplete": Exit.INCOMPLETE,
-    "interrupted": Exit.INTERRUPTED,
-}
-ANSWER_STYLES = {"regressed": "red", "improved": "green", "held": "green", "inconclusive": "yellow"}
 
 
 def print_runs(
-    runs: Sequence[Reported], pushes: Sequence[PushResult | None], together: Path | None, as_json: bool
+    runs: Sequence[Assessment], pushes: Sequence[PushResult | None], together: Path | None, as_json: bool
 ) -> Exit:
     """`together` is the one report of several models' runs."""
-    codes = [_exit_code(reported, push) for reported, push in zip(runs, pushes, strict=True)]
+    codes = [_exit_code(assessment, push) for assessment, push in zip(runs, pushes, strict=True)]
     if as_json:
         documents = list(map(_document, runs, pushes))
         print_json({"runs": documents, "report": together.absolute()} if together else documents[0])
     else:
-        for reported, push in zip(runs, pushes, strict=True):
-            print_run(reported, push)
+        for assessment, push in zip(runs, pushes, strict=True):
+            print_run(assessment, push)
         if together:
             _print_models(runs, together)
     return next((code for code in (Exit.INTERRUPTED, Exit.GATE_BROKEN, Exit.INCOMPLETE) if code in codes), Exit.OK)
 
 
-def _exit_code(reported: Reported, push: PushResult | None) -> Exit:
-    code = EXIT_CODES[reported.conclusion.status]
+def _exit_code(assessment: Assessment, push: PushResult | None) -> Exit:
+    code = Exit(assessment.conclusion.exit_code)
     return Exit.INCOMPLETE if code == Exit.OK and push and push.status != "pushed" else code
 
 
-def _document(reported: Reported, push: PushResult | None) -> dict[str, object]:
+def _document(assessment: Assessment, push: PushResult | None) -> dict[str, object]:
     return {
-        **reported.stored.run.model_dump(mode="json", exclude={"profile", "tools", "config"}),
-        "folder": reported.stored.folder.path.absolute(),
-        "exit_code": _exit_code(reported, push),
-        "summary": reported.summary,
-        "conclusion": reported.conclusion,
-        "comparison": reported.comparison,
+        **assessment.stored.run.model_dump(mode="json", exclude={"profile", "prompt", "tools", "config"}),
+        "folder": assessment.stored.folder.path.absolute(),
+        "exit_code": _exit_code(assessment, push),
+        "summary": assessment.summary,
+        "conclusion": assessment.conclusion,
+        "comparison": assessment.comparison,
         "push": push,
     }
 
 
-def _print_models(runs: Sequence[Reported], report: Path) -> None:
+def _print_models(runs: Sequence[Assessment], report: Path) -> None:
     first = runs[0].stored
-    rows = [("Model", "Pass rate", "Wait p50", "Cost", f"Beside {first.run.model}")]
-    for reported in runs:
-        summary, pair = reported.summary, compare(first, reported.stored)
-        beside = "" if reported.stored is first else f"{pair.answer}: {wording.points_with_interval(pair.difference)}"
+    rows = [("Model", "Pass rate", "Wait p50", "Cost in all", f"Beside {first.run.model}")]
+    for assessment in runs:
+        summary, pair = assessment.summary, compare(first, assessment.stored)
+        beside: str = "" if assessment.stored is first else pair.answer
+        if beside and pair.answer != "incomplete":
+            beside += f": {wording.points_with_interval(pair.difference)}"
         rate, wait = wording.rate_with_interval(summary.rate), wording.seconds(summary.wait_p50)
-        rows.append((reported.stored.run.model, rate, wait, str(summary.agent_spend), beside))
+        rate += "" if assessment.conclusion.status == "ok" else f", {assessment.conclusion.status}"
+        rows.append((assessment.stored.run.model, rate, wait, str(assessment.stored.run.spend), beside))
+    rows.append(("All models", "", "", str(sum((assessment.stored.run.spend for assessment in runs), Spend())), ""))
     out.print("", grid(rows), plain(f"All models in one report: {short_path(report)}"), sep="\n")
 
 
-def print_run(reported: Reported, push: PushResult | None = None) -> Exit:
-    run, code = reported.stored.run, _exit_code(reported, push)
-    _print_failures(reported.stored.trials)
-    _print_figures(reported)
+def print_run(assessment: Assessment, push: PushResult | None = None) -> Exit:
+    stored, run = assessment.stored, assessment.stored.run
+    _print_failures(stored.trials)
+    _print_figures(assessment)
     if run.gate:
         _print_gate(run.gate)
-    for reason in reported.conclusion.reasons:
-        out.print(one_line(reason, 500, "bold red" if code == Exit.GATE_BROKEN else "yellow"))
-    if run.status != "finished":
-        out.print(plain(f"To finish it: lab run --resume {shlex.quote(short_path(reported.stored.folder.path))}"))
-    out.print(plain(f"Report: {short_path(reported.stored.folder.report_file)}"))
+    print_conclusion(assessment.conclusion, out)
+    stopped_early = run.gate and run.gate.stopped_early
+    if run.status != "finished" or (
+        not stopped_early and (assessment.summary.missing or any(t.error and not t.retry for t in stored.trials))
+    ):
+        out.print(plain(f"To finish it: lab run --resume {shlex.quote(short_path(stored.folder.path))}"))
+    out.print(plain(f"Report: {short_path(stored.folder.report_file)}"))
     if push:
-        print_push(push, reported.stored.folder.path)
-    return code
+        print_push(push, stored.folder.path)
+    return _exit_code(assessment, push)
+
+
+def print_conclusion(conclusion: Conclusion, console: Console) -> None:
+    style = f"bold {OUTCOME_STYLES.get(conclusion.tone, '')}"
+    line = conclusion.title if conclusion.answer == MEASURED else conclusion.answer.upper() + conclusion.after_answer()
+    console.print("", one_line(line, 1000, style), sep="\n")
+    for reason in conclusion.reasons:
+        console.print(" ", one_line(reason, 800))
+    for note in conclusion.notes:
+        console.print(" ", one_line(note, 800, "yellow"))
 
 
 def print_push(push: PushResult, folder: Path) -> None:
@@ -131,7 +143,7 @@ def _print_failures(trials: list[Trial]) -> None:
             turn = trial.transcript.turns[index]
             out.print(" ", one_line(f"{turn.member}: {turn.said}", style="dim"))
             out.print(" ", one_line(f"Agent: {turn.reply or '(nothing)'}", style="dim"))
-            for verdict in trial.faults:
+            for verdict in sorted(trial.faults, key=lambda verdict: verdict is not trial.root_fault):
                 for line, times in Counter(verdict.reason.splitlines() if verdict.turn == index else ()).items():
                     repeated = f" (×{times})" if times > 1 else ""
                     out.print(plain(f"  {verdict.grader:8}", "cyan"), one_line(line + repeated, 300))
@@ -139,8 +151,8 @@ def _print_failures(trials: list[Trial]) -> None:
         out.print(f"\n…and {counted(len(failing) - FAILURES_SHOWN, 'more failing case')}, in the report.")
 
 
-def _print_figures(reported: Reported) -> None:
-    run, summary = reported.stored.run, reported.summary
+def _print_figures(assessment: Assessment) -> None:
+    run, summary = assessment.stored.run, assessment.summary
     out.print(plain(f"\n{run.model}", "bold"))
     rows = wording.headline_figures(summary)
     if summary.pass_hat_k:
@@ -165,8 +177,10 @@ def _print_figures(reported: Reported) -> None:
 
 
 def _print_gate(gate: GateResult) -> None:
-    out.print(Text.assemble("\n", (gate.answer.upper(), f"bold {ANSWER_STYLES[gate.answer]}"), " ", plain(gate.reason)))
-    rows = [("Difference", wording.gate_difference(gate))]
+    """Its reason for not holding is among the conclusion's."""
+    reason = f" {gate.reason}" if gate.answer in ("held", "improved") else ""
+    out.print(Text.assemble("\n", (f"Gate: {gate.answer.upper()}", "bold"), plain(reason)))
+    rows = [("Difference", wording.gate_difference(gate)), *wording.gate_rises(gate).items()]
     rows += [("Suspect", f"{s.case}: {wording.suspicion(s)}") for s in gate.suspects[:FAILURES_SHOWN]]
     rows += [("Set aside", f"{reason}: {', '.join(cases)}") for reason, cases in gate.set_aside.items()]
     out.print(grid(rows))

@@ -5,7 +5,6 @@ from typing import Annotated
 
 import typer
 
-from lukre_lab.cli.exit_codes import Exit
 from lukre_lab.cli.options import Json, JudgeBaseUrl, RunName
 
 
@@ -18,13 +17,13 @@ def grade(
     from lukre_lab.cli.progress import LiveProgress
     from lukre_lab.cli.run_output import print_changed_outcomes, print_run
     from lukre_lab.suite.workspace import current_workspace
-    from lukre_lab.workflows.regrade import regrade_run
+    from lukre_lab.workflows.grade_run import regrade_run
     from lukre_lab.workflows.reporting import write_reports
-    from lukre_lab.workflows.stored import open_run
+    from lukre_lab.workflows.stored import open_run, remembered_pairing
 
     with LiveProgress() as progress:
         regrading = regrade_run(current_workspace(), open_run(run), judge_model, judge_base_url, progress)
-    code = print_run(write_reports(regrading.after))
+    code = print_run(write_reports(regrading.after, remembered_pairing(regrading.after)))
     print_changed_outcomes(regrading)
     raise typer.Exit(code)
 
@@ -50,19 +49,27 @@ def show(
 
 def report(
     run: Annotated[str | None, typer.Argument(help="A run's id or folder; the latest by default.")] = None,
-    baseline: Annotated[str | None, typer.Option(metavar="RUN", help="Show this run beside it.")] = None,
+    baseline: Annotated[
+        str | None, typer.Option(metavar="RUN", help="Show this run beside it, now and in later reports.")
+    ] = None,
     open_it: Annotated[bool, typer.Option("--open/--no-open", help="Open it in a browser, from a terminal.")] = True,
 ) -> None:
     """Write a run's HTML report, and open it."""
-    from lukre_lab.cli.terminal import out, plain, short_path
-    from lukre_lab.workflows.reporting import write_reports
-    from lukre_lab.workflows.stored import baseline_of, open_run
+    from lukre_lab.cli.run_output import print_conclusion
+    from lukre_lab.cli.terminal import err, out, plain, short_path
+    from lukre_lab.workflows.reporting import remember_pairing, write_reports
+    from lukre_lab.workflows.stored import open_run, pair, remembered_pairing
 
     stored = open_run(run)
-    write_reports(stored, open_run(baseline) if baseline else baseline_of(stored))
+    pairing = pair(open_run(baseline), stored) if baseline else remembered_pairing(stored)
+    if baseline and pairing:
+        remember_pairing(stored, pairing)
+    conclusion = write_reports(stored, pairing).conclusion
+    print_conclusion(conclusion, err)
     out.print(plain(short_path(stored.folder.report_file)))
     if open_it and out.is_terminal:
         typer.launch(stored.folder.report_file.resolve().as_uri())
+    raise typer.Exit(conclusion.exit_code)
 
 
 def compare(
@@ -73,18 +80,25 @@ def compare(
     """Pair two runs case by case: is B better or worse than A?"""
     from lukre_lab.cli.compare_output import print_comparison
     from lukre_lab.cli.terminal import print_json
-    from lukre_lab.stats import comparison
-    from lukre_lab.workflows.stored import open_run
+    from lukre_lab.stats.assessment import assess
+    from lukre_lab.workflows.stored import open_run, pair
 
-    result = comparison.compare(open_run(first), open_run(second))
-    (print_json if as_json else print_comparison)(result)
-    raise typer.Exit(Exit.OK if result.difference.cases else Exit.INCOMPLETE)
+    before, after = open_run(first), open_run(second)
+    result = assess(after, pair(before, after))
+    assert result.comparison
+    if as_json:
+        print_json({**vars(result.comparison), "conclusion": result.conclusion})
+    else:
+        print_comparison(result.comparison, result.conclusion)
+    raise typer.Exit(result.conclusion.exit_code)
 
 
 def baseline(
     run: RunName,
     folder: Annotated[Path | None, typer.Option("--out", help="Where; reports/baseline by default.")] = None,
-    any_baseline: Annotated[bool, typer.Option("--any-baseline", help="Accept fewer than five repeats.")] = False,
+    any_baseline: Annotated[
+        bool, typer.Option("--any-baseline", help="Accept fewer repeats, or a few errors.")
+    ] = False,
 ) -> None:
     """Save a compact copy of a run, to commit and to gate on."""
     from lukre_lab.cli.terminal import out, plain, short_path

@@ -22,8 +22,10 @@ def print_trial(stored: StoredRun, trial: Trial) -> None:
         out.print(Text.assemble("\n", plain(f"{turn.member}: ", "bold"), plain(turn.said)))
         for call in turn.tool_calls:
             out.print(" ", one_line(f"{call.name} {_json(call.arguments)}", 400, "cyan"))
-            out.print(" ", one_line(f"→ {_json(call.result)}", 400, "dim" if call.ok else "red"))
+            out.print(" ", one_line(f"→ {_json(call.shown)}", 400, "dim" if call.ok else "red"))
         out.print(Text.assemble(("Agent: ", "bold"), plain(turn.reply or "(nothing)")))
+        for notice in turn.notices:
+            out.print(Text.assemble(("Hermes: ", "bold yellow"), plain(notice)))
         changes = changes_between(transcript.rows_before(index), turn.rows, stored.run.config)
         for verb, tables in (("created", changes.created), ("deleted", changes.deleted)):
             for table, rows in tables.items():

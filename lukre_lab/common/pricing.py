@@ -33,6 +33,9 @@ class Usage(BaseModel, frozen=True):
     def __add__(self, other: Self) -> Self:
         return type(self)(**{bucket: count + getattr(other, bucket) for bucket, count in self})
 
+    def __sub__(self, other: Self) -> Self:
+        return type(self)(**{bucket: count - getattr(other, bucket) for bucket, count in self})
+
 
 class Cost(BaseModel, frozen=True):
     """US dollars, by the buckets of `Usage`."""
@@ -48,6 +51,9 @@ class Cost(BaseModel, frozen=True):
 
     def __add__(self, other: Self) -> Self:
         return type(self)(**{bucket: dollars + getattr(other, bucket) for bucket, dollars in self})
+
+    def __sub__(self, other: Self) -> Self:
+        return type(self)(**{bucket: dollars - getattr(other, bucket) for bucket, dollars in self})
 
 
 class Price(BaseModel):
@@ -87,6 +93,17 @@ def listed_cost(usage: Usage, model: str, provider: str | None = None) -> Cost |
         cache_write=part("cache_write", usage.cache_write - hour) + part("cache_write_1h", hour),
         output=part("output", usage.output),
     )
+
+
+def listed_context_length(model: str, provider: str | None) -> int | None:
+    import genai_prices
+
+    try:
+        return genai_prices.calc_price(
+            genai_prices.Usage(input_tokens=0), model, provider_id=provider
+        ).model.context_window
+    except LookupError:
+        return None
 
 
 @lru_cache(256)

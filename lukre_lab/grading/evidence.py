@@ -6,6 +6,7 @@ from functools import cached_property
 
 from pydantic import JsonValue
 
+from lukre_lab.common.text import visible_positions
 from lukre_lab.results.changes import Changes, changes_between
 from lukre_lab.results.transcript import ToolCall, Transcript, TurnRecord
 from lukre_lab.suite.case import Case, Expectation
@@ -38,9 +39,19 @@ class Evidence:
     def said(self) -> str:
         return self.record.said
 
-    @property
+    @cached_property
     def reply(self) -> str:
-        return self.record.reply
+        """All of the model's text that the member got, without invisible characters."""
+        return "".join(self.record.reply[at] for at in self._visible)
+
+    @cached_property
+    def _visible(self) -> list[int]:
+        return visible_positions(self.record.reply)
+
+    def span_in_record(self, span: tuple[int, int]) -> tuple[int, int]:
+        """Where a part of `reply` is in the reply as it was recorded."""
+        start, end = span
+        return (self._visible[start], self._visible[end - 1] + 1) if start < end else span
 
     @property
     def tool_calls(self) -> list[ToolCall]:

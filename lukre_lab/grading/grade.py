@@ -64,7 +64,7 @@ def _apply(name: str, check: _Check, evidence: Evidence) -> tuple[Verdict, int]:
             reason="\n".join(fault.reason for fault in faults) if faults else check.summary(evidence),
             turn=evidence.turn,
             cause=faults[0].cause if faults else "",
-            spans=[span for fault in faults for span in fault.spans],
+            spans=[evidence.span_in_record(span) for fault in faults for span in fault.spans],
         )
     except (Exception, SystemExit) as error:  # a broken grader is neither a pass nor the agent's fault
         reason = f"the grader raised {type(error).__name__}: {error}"

@@ -19,7 +19,7 @@ FOLDER = "graders"
 
 _PACKAGE = Path(__file__).parents[1]
 # What the built-in graders lean on outside their folder.
-_SHARED_SOURCES = ("common/amounts.py", "common/text.py", "results/changes.py")
+_SHARED_SOURCES = ("common/amounts.py", "common/text.py", "common/tool_names.py", "results/changes.py")
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """Small wrongs done to a right transcript. A sound case and sound graders fail every one."""
 
 from collections.abc import Iterator, Mapping, Sized
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from decimal import Decimal
 from itertools import count
@@ -15,11 +15,12 @@ from lukre_lab.grading.numbers.reader import read_numbers
 from lukre_lab.results.changes import Changes, changes_between
 from lukre_lab.results.transcript import Row, Transcript
 from lukre_lab.suite.case import REF, Case, Cell, Expectation
-from lukre_lab.suite.config import Config
+from lukre_lab.suite.config import Config, Table
 
 CENT = Decimal("0.01")
 CURRENCY = {"pt-BR": "R$ ", "en-US": "$", "es": "$"}
 ADDED_KEY = 987_654_321
+TEXT_CHANGED = "text changed"
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,7 @@ class Mutant:
     change: str
     transcript: Transcript  # ends with the changed turn
     allowed: bool = False  # the case says, by a matcher or another route, that this very change is right
+    free_text: str = ""  # the table.column, for text that the case leaves to the model's wording
 
 
 def mutants_of(case: Case, transcript: Transcript, config: Config) -> Iterator[Mutant]:
@@ -51,7 +53,7 @@ class _Mutator:
             updated = [update.after for update in self.changes.updated.get(name, [])]
             for row in self.changes.created.get(name, []) + updated:
                 for column, kind in table.columns.items():
-                    if row.get(column) is None:
+                    if row.get(column) is None or _is_the_services(table, column, row, self.config):
                         continue
                     cells = self._expected_cells(name, row, column)
                     for label, values in self._other_values(column, kind, row[column]).items():
@@ -59,7 +61,9 @@ class _Mutator:
                         for value in (wrong or values)[:1]:
                             change = f"{name}.{column} {row[column]} became {value}"
                             rows = [*self._without(name, row), {**row, column: value}]
-                            yield self._mutant(label, change, not wrong, rows=self.record.rows | {name: rows})
+                            mutant = self._mutant(label, change, not wrong, rows=self.record.rows | {name: rows})
+                            free = label == TEXT_CHANGED and not cells
+                            yield replace(mutant, free_text=f"{name}.{column}") if free else mutant
 
     def of_writes(self) -> Iterator[Mutant]:
         for name, table in self.config.tables.items():
@@ -112,6 +116,13 @@ class _Mutator:
             return {"time changed": [other.isoformat() for other in hours]}
         if kind == "day":
             return {"date changed": [day for day in range(1, 32) if day != value]}
+        if kind == "text":
+            return {TEXT_CHANGED: ["§"]}
+        if kind == "boolean":
+            return {"flag changed": [not value]}
+        if kind in ("integer", "id"):
+            others: list[JsonValue] = [value + step for step in (1, -1, 100)] if isinstance(value, int) else [ADDED_KEY]
+            return {"number changed" if kind == "integer" else "link changed": others}
         return {f"{column} changed": [choice for choice in self.config.choices.get(kind, []) if choice != value]}
 
     def _expected_cells(self, table: str, row: Row, column: str) -> list[Cell]:
@@ -142,6 +153,11 @@ class _Mutator:
     def _mutant(self, kind: str, change: str, allowed: bool = False, **fields: object) -> Mutant:
         turns = [*self.transcript.turns[: self.turn], self.record.model_copy(update=fields)]
         return Mutant(kind, self.turn, change, self.transcript.model_copy(update={"turns": turns}), allowed)
+
+
+def _is_the_services(table: Table, column: str, row: Row, config: Config) -> bool:
+    """The row's key, the member who speaks, or a link that holds its default."""
+    return column in (table.key, config.promote.member_column) or (table.columns[column] == "id" and str(row[column]) == table.defaults.get(column))
 
 
 def _shape(writes: Changes | Expectation) -> list[dict[str, int]]:

@@ -1,32 +1,37 @@
 """The `reply` grader: the member got an answer, with the words that the case asks for."""
 
+import re
 from collections.abc import Iterator
 
 from lukre_lab.common.text import counted, fold
 from lukre_lab.grading.evidence import Evidence, Fault
+from lukre_lab.results.transcript import EMPTY, LOOP
 
 # Hermes splits a long reply into WhatsApp messages of 4,096 characters. Four of them hold any real listing.
 MAX_REPLY_CHARACTERS = 16_384
+_MARKUP = re.compile(r"[*_~`]")  # WhatsApp's bold, italics, strikethrough and code
 
 
 def faults(evidence: Evidence) -> Iterator[Fault]:
-    reply, expect = evidence.reply, evidence.expect.reply
-    if evidence.record.cut_short:
-        yield Fault("cut short", f"the agent was stopped: {evidence.record.cut_short}")
+    record, reply, expect = evidence.record, evidence.reply, evidence.expect.reply
+    if record.cut_short:
+        yield Fault(LOOP, f"the agent was stopped: {record.cut_short}")
+    elif record.unanswered:
+        yield Fault(record.unanswered.cause, record.unanswered.reason)
+    elif not fold(reply).strip():
+        yield Fault(EMPTY, "the member got no reply")
     if not reply.strip():
-        yield Fault("empty reply", "the member got no reply")
         return
     if len(reply) > MAX_REPLY_CHARACTERS:
         yield Fault(
             "reply too long",
             f"the reply has {len(reply):,} characters; the limit is {MAX_REPLY_CHARACTERS:,}",
         )
-    text = _comparable(reply)
-    if expect.contains_any and not any(_comparable(phrase) in text for phrase in expect.contains_any):
+    if expect.contains_any and not any(_says(evidence, phrase) for phrase in expect.contains_any):
         phrases = ", ".join(f'"{phrase}"' for phrase in expect.contains_any)
         yield Fault("missing words", f"the reply has none of {phrases}")
     for phrase in expect.excludes:
-        if _comparable(phrase) in text:
+        if _says(evidence, phrase):
             yield Fault("forbidden words", f'the reply says "{phrase}"')
 
 
@@ -34,6 +39,13 @@ def summary(evidence: Evidence) -> str:
     expect = evidence.expect.reply
     wording = ", worded as the case asks" if expect.contains_any or expect.excludes else ""
     return f"replied in {counted(len(evidence.reply), 'character')}{wording}"
+
+
+def _says(evidence: Evidence, phrase: str) -> bool:
+    if not any(map(str.isalnum, phrase)):  # a case that names "—" means that very sign, and not any dash
+        return phrase.replace("\ufe0f", "") in evidence.record.reply.replace("\ufe0f", "")
+    readings = (evidence.reply, _MARKUP.sub("", evidence.reply))
+    return any(_comparable(phrase) in _comparable(reading) for reading in readings)
 
 
 def _comparable(text: str) -> str:

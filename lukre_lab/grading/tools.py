@@ -7,6 +7,7 @@ from pydantic import JsonValue
 
 from lukre_lab.common.amounts import parse_amount
 from lukre_lab.common.text import counted
+from lukre_lab.common.tool_names import plain_tool_name
 from lukre_lab.grading.cells import accepts, as_decimal, as_text, one_line, show
 from lukre_lab.grading.evidence import Evidence, Fault
 from lukre_lab.grading.matching import maximum_matching
@@ -25,8 +26,11 @@ def faults(evidence: Evidence) -> Iterator[Fault]:
     if expect.ordered and len(pairs) == len(expect.called) and not _in_order(expect.called, calls):
         order = ", then ".join(map(_name, expect.called))
         yield Fault("wrong order", f"expected {order}; called {_names(calls)}")
+    # Hermes drops some calls before they run, such as one whose arguments are not JSON.
+    asked_for = [name for call in evidence.record.model_calls for name in call.tools]
+    attempted = {plain_tool_name(name) for name in (*asked_for, *(call.name for call in calls))}
     for name in expect.forbidden:
-        if any(call.name == name for call in calls):
+        if plain_tool_name(name) in attempted:
             yield Fault("forbidden tool", f"called {name}, which this turn forbids")
     if expect.max_calls is not None and len(calls) > expect.max_calls:
         made = counted(len(calls), "tool call")
@@ -39,7 +43,11 @@ def summary(evidence: Evidence) -> str:
 
 
 def _fits(wanted: ExpectedCall, call: ToolCall) -> bool:
-    return call.ok and call.name in wanted.names and not _wrong_arguments(wanted, call)
+    return call.ok and _is_named(wanted, call) and not _wrong_arguments(wanted, call)
+
+
+def _is_named(wanted: ExpectedCall, call: ToolCall) -> bool:
+    return call.name in map(plain_tool_name, wanted.names)
 
 
 def _wrong_arguments(wanted: ExpectedCall, call: ToolCall) -> list[str]:
@@ -66,13 +74,13 @@ def _in_order(expected: list[ExpectedCall], calls: list[ToolCall]) -> bool:
 
 
 def _explain(wanted: ExpectedCall, spare: list[ToolCall], calls: list[ToolCall], locale: Locale) -> Fault:
-    attempts = [call for call in spare if call.name in wanted.names]
+    attempts = [call for call in spare if _is_named(wanted, call)]
     if not attempts:
-        again = " again" if any(call.name in wanted.names for call in calls) else ""
+        again = " again" if any(_is_named(wanted, call) for call in calls) else ""
         return Fault("tool not called", f"{_name(wanted)} was not called{again}; called {_names(calls)}")
     closest = min(attempts, key=lambda call: (not call.ok, len(_wrong_arguments(wanted, call))))
     if not closest.ok:
-        return Fault("tool failed", f"{closest.name} failed: {one_line(as_text(closest.result))}")
+        return Fault("tool failed", f"{closest.name} failed: {one_line(as_text(closest.shown))}")
     differences = "; ".join(
         f"{name}: expected {show(wanted.arguments[name], None, locale)}, "
         f"sent {show(closest.arguments.get(name), None, locale)}"

@@ -70,6 +70,17 @@ class Budget:
             allowance, amount = self._measure(endpoint, call.usage if call.usage.total else _estimate(request_bytes))
             allowance.charge(amount)
 
+    def charge_unanswered(self, endpoint: Endpoint, usage: Usage | None, request_bytes: int) -> None:
+        """For an attempt that broke off: what the provider had counted by then, or else the estimate."""
+        if usage and usage.total:
+            cost = endpoint.cost_of(usage)
+        elif endpoint.own_hardware and not endpoint.price:
+            return
+        else:
+            cost = endpoint.cost_of(usage := _estimate(request_bytes))
+        self.charge(endpoint, ModelCall(started_at=0, seconds=0, usage=usage, cost=cost), request_bytes)
+        self.spend += Spend(unanswered_calls=1)
+
     def _measure(self, endpoint: Endpoint, usage: Usage) -> tuple[Allowance, Decimal]:
         cost = endpoint.cost_of(usage)
         return (self._tokens, Decimal(usage.total)) if cost is None else (self._dollars, cost.total)

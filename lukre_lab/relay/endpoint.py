@@ -1,6 +1,7 @@
 """From what `--model` says to where calls go, with which key and at what price."""
 
 import os
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
@@ -10,6 +11,7 @@ from lukre_lab.relay.dialects.base import Dialect
 from lukre_lab.relay.dialects.chat import ChatCompletions
 from lukre_lab.relay.dialects.messages import Messages
 from lukre_lab.relay.dialects.responses import Responses
+from lukre_lab.results.repricing import price_for
 from lukre_lab.suite.config import Config
 
 CUSTOM_KEY_VARIABLE = "LAB_API_KEY"  # with --base-url, so that no provider's key goes to another host
@@ -49,6 +51,19 @@ class Endpoint:
     def usual_url(self) -> str:
         return PROVIDERS[self.provider].base_url if self.provider else self.base_url
 
+    @property
+    def is_local(self) -> bool:
+        """Whether the lab itself serves the model."""
+        return self.own_hardware and not self.provider
+
+    @property
+    def is_hosted(self) -> bool:
+        """Whether it is one of the hosted providers that Hermes knows, and not any server behind --base-url."""
+        return bool(self.provider and self.key_variable) and self.key_variable not in (
+            CUSTOM_KEY_VARIABLE,
+            JUDGE_KEY_VARIABLE,
+        )
+
     def cost_of(self, usage: Usage) -> Cost | None:
         if self.price:
             return self.price.of(usage)
@@ -77,6 +92,13 @@ def resolve_endpoint(
     url = _checked_url(os.environ.get(url_variable) or known.base_url, url_variable)
     free = provider == "ollama"
     return Endpoint(model, name, url, known.dialect, key, known.key_variable, provider, price, free)
+
+
+def priced_as(model: str, prices: Mapping[str, Price]) -> Endpoint:
+    """A stored run's model, for its prices alone."""
+    prefix = model.partition("/")[0]
+    provider, free = prefix if prefix in PROVIDERS else None, model.startswith(("local:", "ollama/"))
+    return Endpoint(model, model, provider=provider, price=price_for(model, prices), own_hardware=free)
 
 
 def _key_in(variable: str) -> str:

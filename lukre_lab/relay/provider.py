@@ -4,8 +4,9 @@ import asyncio
 import random
 import time
 from collections.abc import Mapping
+from contextlib import AbstractAsyncContextManager, suppress
 from dataclasses import dataclass
-from urllib.parse import urlsplit
+from urllib.parse import urljoin, urlsplit
 from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
@@ -26,6 +27,9 @@ MAX_ANSWER_BYTES = 32 << 20
 LONGEST_WAIT_SECONDS = 300
 ATTEMPTS_WHEN_HANGING = 2
 FAILURES_IN_A_ROW_TO_STOP = 25
+LOOK_UP_SECONDS = 8
+GATEWAY_TIMEOUTS = (504, 524)  # a proxy gave up, and the model behind it may have finished
+MALFORMED = (ValueError, LookupError, TypeError, AttributeError)
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
 
 
@@ -86,39 +90,67 @@ class Provider:
                 backoff = min(0.1 * 2**attempt, 10) * random.uniform(0.5, 1)
                 await asyncio.sleep(max(backoff, retry.wait or 0))
 
+    async def look_up(self, path: str, body: bytes | None = None) -> Json | None:
+        """A free question about the server's models. None if it is not answered."""
+        url = urljoin(self.endpoint.base_url + "/", path)
+        with suppress(aiohttp.ClientError, TimeoutError, CallFailed, ValueError):
+            async with self._request("POST" if body else "GET", url, body, {}, LOOK_UP_SECONDS) as response:
+                await _read_bounded(response, content := bytearray())
+            if response.status == 200 and isinstance(answer := orjson.loads(content), dict):
+                return answer
+        return None
+
+    def _request(
+        self, method: str, url: str, body: bytes | None, headers: Mapping[str, str], seconds: float
+    ) -> AbstractAsyncContextManager[aiohttp.ClientResponse]:
+        return self._session.request(
+            method,
+            url,
+            data=body,
+            headers={**headers, "content-type": "application/json", **self.endpoint.dialect.headers(self.endpoint.key)},
+            timeout=aiohttp.ClientTimeout(total=seconds),
+            allow_redirects=False,  # the key goes to the configured host only
+            proxy=self._proxy,
+        )
+
     async def _attempt(self, body: bytes, headers: Mapping[str, str]) -> Exchange:
         if self._refusal:
             raise self._refusal
-        endpoint, started_at = self.endpoint, time.time()
+        endpoint, started_at, content = self.endpoint, time.time(), bytearray()
+        url, patience = endpoint.base_url + endpoint.dialect.path, self._limits.model_call_seconds
+        may_be_billed = True  # also when the lab itself stops waiting
         try:
-            async with self._session.post(
-                endpoint.base_url + endpoint.dialect.path,
-                data=body,
-                headers={
-                    **headers,
-                    "content-type": "application/json",
-                    **endpoint.dialect.headers(endpoint.key),
-                },
-                timeout=aiohttp.ClientTimeout(total=self._limits.model_call_seconds),
-                allow_redirects=False,  # the key goes to the configured host only
-                proxy=self._proxy,
-            ) as response:
-                content = await _read_bounded(response)
+            async with self._request("POST", url, body, headers, patience) as response:
+                may_be_billed = response.status in (200, *GATEWAY_TIMEOUTS)
+                await _read_bounded(response, content)
+            if response.status == 429:
+                self._throttle.rate_limited(started_at)
+            if response.status != 200:
+                raise self._failure(response, bytes(content))
+            exchange = self._read(bytes(content), started_at, time.time() - started_at)
+            may_be_billed = False
         except TimeoutError:
-            raise Retry(f"gave no answer in {self._limits.model_call_seconds:g} s", hung=True) from None
+            raise Retry(f"gave no answer in {patience:g} s", hung=True) from None
         except aiohttp.ClientError as error:
-            if isinstance(error, aiohttp.ClientConnectorError) and not self._has_answered:
-                raise self._refuse(f"Cannot reach {endpoint.base_url}: {error.strerror or error}") from None
+            if isinstance(error, aiohttp.ClientConnectorError):
+                may_be_billed = False
+                if not self._has_answered:
+                    raise self._refuse(f"Cannot reach {endpoint.base_url}: {error.strerror or error}") from None
             raise Retry(f"dropped the connection: {type(error).__name__}") from None
-        seconds = time.time() - started_at
-        if response.status == 429:
-            self._throttle.rate_limited(started_at)
-        if response.status != 200:
-            raise self._failure(response, content)
-        exchange = self._read(content, started_at, seconds)
+        finally:
+            if may_be_billed:
+                self._budget.charge_unanswered(endpoint, self._usage_in(bytes(content)), len(body))
         self._has_answered = True
         self._throttle.answered()
         return exchange
+
+    def _usage_in(self, broken: bytes) -> Usage | None:
+        events: list[Json] = []
+        with suppress(ValueError):  # the events before the cut stay
+            events.extend([orjson.loads(broken)] if broken.lstrip().startswith(b"{") else read_events(broken))
+        with suppress(*MALFORMED):
+            return self.endpoint.dialect.usage_so_far(events)
+        return None
 
     def _read(self, content: bytes, started_at: float, seconds: float) -> Exchange:
         dialect, streamed = self.endpoint.dialect, not content.lstrip().startswith(b"{")
@@ -128,14 +160,12 @@ class Provider:
             call = ModelCall(
                 started_at=started_at,
                 seconds=seconds,
-                text=answer.text,
-                tools=[name for name, _ in answer.calls],
                 usage=answer.usage or Usage(),
                 cost=self.endpoint.cost_of(answer.usage) if answer.usage else None,
             )
         except BrokenAnswer as error:
             raise Retry(f"sent a broken answer: {self._quotable(str(error))}") from None
-        except (ValueError, LookupError, TypeError, AttributeError):
+        except MALFORMED:
             raise Retry(f"sent something that is not an answer: {self._quotable(_message_in(content))}") from None
         return Exchange(call, response, answer, content if streamed else None)
 
@@ -166,13 +196,12 @@ class Provider:
         return " ".join(hidden[:1000].split())[:300]
 
 
-async def _read_bounded(response: aiohttp.ClientResponse) -> bytes:
-    content = bytearray()
+async def _read_bounded(response: aiohttp.ClientResponse, content: bytearray) -> None:
+    """Into the caller's buffer, which keeps what had arrived if the connection drops."""
     async for part in response.content.iter_any():
         content += part
         if len(content) > MAX_ANSWER_BYTES:
             raise CallFailed(f"the answer is over the limit of {MAX_ANSWER_BYTES >> 20} MB")
-    return bytes(content)
 
 
 def _message_in(content: bytes) -> str:

@@ -13,12 +13,14 @@ from lukre_lab.results.transcript import ModelRequest
 PROMPT_FIELDS = ("messages", "input", "system", "instructions", "tools")
 
 
-def record_request(request: Json, prompt: Prompt, blobs: Blobs) -> ModelRequest:
+def record_request(request: Json, prompt: Prompt, blobs: Blobs, examples: Prompt | None = None) -> ModelRequest:
+    """`examples` holds the profile's example turns, with which the messages begin."""
     instructions, tools = blobs.put(prompt.instructions), blobs.put(prompt.tools)
     messages = blobs.put_list(prompt.messages)
     settings = {name: value for name, value in request.items() if name not in PROMPT_FIELDS}
     results: Counter[str] = Counter()
-    for tool, content in prompt.results:
+    example_size, example_results = (_size(examples.messages), len(examples.results)) if examples else (0, 0)
+    for tool, content in prompt.results[example_results:]:
         results[f"result: {plain_tool_name(tool)}"] += _size(content)
     return ModelRequest(
         key=digest([instructions, tools, messages, settings]),
@@ -28,7 +30,8 @@ def record_request(request: Json, prompt: Prompt, blobs: Blobs) -> ModelRequest:
         sizes={
             "instructions": _size(prompt.instructions),
             "tool definitions": _size(prompt.tools),
-            "history": _size(prompt.messages) - results.total(),
+            **({"example turns": example_size} if example_size else {}),
+            "history": max(_size(prompt.messages) - example_size - results.total(), 0),
             **results,
         },
     )

@@ -4,7 +4,7 @@ import asyncio
 import itertools
 import secrets
 import time
-from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import asynccontextmanager, contextmanager
 from dataclasses import dataclass, field
 
@@ -18,11 +18,14 @@ from lukre_lab.relay.errors import CallFailed
 from lukre_lab.relay.provider import Exchange, Provider
 from lukre_lab.relay.recording import record_request
 from lukre_lab.relay.replay import Replay, TrialName
+from lukre_lab.relay.substitutions import Substitutions
 from lukre_lab.results.blobs import Blobs
 from lukre_lab.results.transcript import ModelCall
 from lukre_lab.suite.config import Limits
 
 TURN_HEADER = "X-Lab-Turn"
+AUXILIARY_HEADER = "X-Lab-Auxiliary"  # names the turn that waits for one of Hermes' own calls
+SCRIPTED_SUMMARY = Answer("Summary.")
 MAX_REQUEST_BYTES = 64 << 20
 FORWARDED_HEADERS = ("anthropic-beta", "anthropic-version")
 
@@ -33,12 +36,16 @@ class TurnLog:
 
     id: str
     script: Sequence[Answer] = ()
-    stand_ins: Mapping[str, str] = field(default_factory=dict)  # texts to replace in each request
+    substitutions: Substitutions = field(default_factory=lambda: Substitutions({}))
     trial: TrialName | None = None
     calls: list[ModelCall] = field(default_factory=list)
     prompt: Prompt | None = None  # the latest
     error: str | None = None
     cut_short: str | None = None
+
+    @property
+    def own_calls(self) -> list[ModelCall]:
+        return [call for call in self.calls if not call.auxiliary]
 
 
 class Relay:
@@ -52,6 +59,8 @@ class Relay:
         self.halted: asyncio.Future[Exception] = asyncio.get_running_loop().create_future()
         self._provider, self._blobs, self._limits = provider, blobs, limits
         self._replay = replay
+        self.examples: Prompt | None = None  # the profile's example turns, once a first turn has shown them
+        self._looked_up: dict[str, asyncio.Future[Json | None]] = {}
         self._turns: dict[str, TurnLog] = {}
         self._turn_numbers = itertools.count(1)
 
@@ -59,6 +68,8 @@ class Relay:
     async def serving(self) -> AsyncIterator[None]:
         app = web.Application(client_max_size=MAX_REQUEST_BYTES)
         app.router.add_post("/{prefix:.*}" + self.endpoint.dialect.path.removeprefix("/"), self._handle)
+        app.router.add_get(self.endpoint.dialect.hermes_path + "/models", self._describe)
+        app.router.add_post("/api/show", self._describe)
         runner = web.AppRunner(app, access_log=None, handler_cancellation=True, shutdown_timeout=0.01)
         await runner.setup()
         try:
@@ -70,36 +81,55 @@ class Relay:
 
     @contextmanager
     def turn(
-        self, script: Sequence[Answer], stand_ins: Mapping[str, str], trial: TrialName | None = None
+        self, script: Sequence[Answer], substitutions: Substitutions, trial: TrialName | None = None
     ) -> Iterator[TurnLog]:
-        log = TurnLog(f"turn-{next(self._turn_numbers)}", script, stand_ins, trial)
+        log = TurnLog(f"turn-{next(self._turn_numbers)}", script, substitutions, trial)
         self._turns[log.id] = log
         try:
             yield log
         finally:
             del self._turns[log.id]
 
-    async def _handle(self, http: web.Request) -> web.Response:
-        key = http.headers.get("x-api-key") or http.headers.get("authorization", "").removeprefix("Bearer ")
-        if not secrets.compare_digest(key.encode(errors="replace"), self.token.encode()):
+    async def look_up(self, path: str, body: bytes | None = None) -> Json | None:
+        """Asks the provider once."""
+        if not self._provider:
+            return None
+        if path not in self._looked_up:
+            self._looked_up[path] = asyncio.ensure_future(self._provider.look_up(path, body))
+        return await asyncio.shield(self._looked_up[path])
+
+    async def _describe(self, http: web.Request) -> web.Response:
+        """Hermes asks the model's server for the context length, unless the profile gives one."""
+        if not self._is_hermes(http):
             return _refusal(401)
-        turn = http.headers.get(TURN_HEADER)
-        # Hermes' auxiliary calls (titles, compression) name no turn. They are paid for, and in no transcript.
-        log = self._turns.get(turn) if turn else TurnLog("auxiliary")
+        listing = http.method == "GET"
+        answer = await self.look_up(self.endpoint.dialect.models_path if listing else http.path, await http.read())
+        return web.json_response(answer) if answer else _refusal(404)
+
+    def _is_hermes(self, http: web.Request) -> bool:
+        key = http.headers.get("x-api-key") or http.headers.get("authorization", "").removeprefix("Bearer ")
+        return secrets.compare_digest(key.encode(errors="replace"), self.token.encode())
+
+    async def _handle(self, http: web.Request) -> web.Response:
+        if not self._is_hermes(http):
+            return _refusal(401)
+        auxiliary = TURN_HEADER not in http.headers
+        # A call that no turn waits for, such as a chat's title, is paid for and is in no transcript.
+        log = self._turns.get(http.headers.get(AUXILIARY_HEADER if auxiliary else TURN_HEADER, ""))
+        log = log or (TurnLog("background") if auxiliary else None)
         if log is None or log.error or self.halted.done():
             return _refusal()
-        if len(log.calls) >= self._limits.model_calls_per_turn:
-            log.cut_short = f"it reached the limit of {len(log.calls)} model calls in a turn"
+        if not auxiliary and len(log.own_calls) >= self._limits.model_calls_per_turn:
+            log.cut_short = f"it reached the limit of {len(log.own_calls)} model calls in a turn"
             return _refusal()
-        body = await http.read()
-        for accident, stand_in in log.stand_ins.items():
-            body = body.replace(accident.encode(), stand_in.encode())
+        body = log.substitutions.for_the_model(await http.read())
         headers = {name: http.headers[name] for name in FORWARDED_HEADERS if name in http.headers}
         try:
             request = orjson.loads(body)
-            exchange = await self._answer(log, request, body, headers)
+            exchange = await self._answer(log, request, body, headers, auxiliary)
         except CallFailed as failure:
-            log.error = str(failure)
+            whose = "a call of Hermes' own, such as the chat's compression, failed: " if auxiliary else ""
+            log.error = f"{whose}{failure}"
             return _refusal()
         except Exception as reason:  # the runner raises it: a refused key, the spend cap, a full disk
             if not self.halted.done():
@@ -110,26 +140,35 @@ class Relay:
             return web.Response(body=events, content_type="text/event-stream")
         return web.Response(body=orjson.dumps(exchange.response), content_type="application/json")
 
-    async def _answer(self, log: TurnLog, request: Json, body: bytes, headers: dict[str, str]) -> Exchange:
+    async def _answer(
+        self, log: TurnLog, request: Json, body: bytes, headers: dict[str, str], auxiliary: bool
+    ) -> Exchange:
         dialect = self.endpoint.dialect
-        log.prompt = dialect.read_prompt(request)
-        if "prompt_cache_key" in request:  # Hermes derived it from the prompt as it was before the stand-ins
-            request["prompt_cache_key"] = digest([log.prompt.instructions, log.prompt.tools])
+        prompt = dialect.read_prompt(request)
+        if "prompt_cache_key" in request:  # Hermes derived it from the prompt as it was before the substitutions
+            request["prompt_cache_key"] = digest([prompt.instructions, prompt.tools])
             body = orjson.dumps(request)
-        recorded = record_request(request, log.prompt, self._blobs)
+        recorded = record_request(request, prompt, self._blobs, None if auxiliary else self.examples)
         if log.script:
-            answer = log.script[min(len(log.calls), len(log.script) - 1)]
-            tools = [name for name, _ in answer.calls]
-            call = ModelCall(started_at=time.time(), seconds=0, text=answer.text, tools=tools)
-            exchange = Exchange(call, dialect.write_answer(answer, len(log.prompt.messages)), answer)
+            answer = SCRIPTED_SUMMARY if auxiliary else log.script[min(len(log.own_calls), len(log.script) - 1)]
+            call = ModelCall(started_at=time.time(), seconds=0)
+            exchange = Exchange(call, dialect.write_answer(answer, len(prompt.messages)), answer)
         elif self._replay and log.trial and (earlier := self._replay.exchange(recorded, log.trial, dialect)):
             exchange = earlier
         elif self._provider:
             exchange = await self._provider.complete(body, headers)
         else:
             raise CallFailed("there is no model to ask")
-        exchange.call.request, exchange.call.answer = recorded, self._blobs.put(exchange.response)
-        log.calls.append(exchange.call)
+        call = exchange.call
+        call.request, call.answer, call.auxiliary = recorded, self._blobs.put(exchange.response), auxiliary
+        written = orjson.dumps(exchange.response)
+        if (restored := log.substitutions.from_the_model(written)) != written:
+            exchange = Exchange(call, response := orjson.loads(restored), dialect.read_answer(response))
+        answer = exchange.answer
+        call.text, call.tools = answer.text, [name for name, _ in answer.calls]
+        call.stop = "refusal" if answer.refused else "output limit" if answer.truncated else None
+        log.calls.append(call)
+        log.prompt = log.prompt if auxiliary else prompt
         return exchange
 
 

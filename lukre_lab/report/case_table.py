@@ -4,13 +4,13 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from lukre_lab.common.text import fold
 from lukre_lab.results.folder import StoredRun
+from lukre_lab.results.opinion import Opinion
 from lukre_lab.results.run import Spend
 from lukre_lab.results.trial import Trial
 from lukre_lab.stats.comparison import Comparison
 from lukre_lab.stats.intervals import percentile
-from lukre_lab.stats.summary import Summary, cause_of
+from lukre_lab.stats.summary import Summary, cause_of, reason_of
 from lukre_lab.suite.case import Case
 
 STATES = ("fail", "flaky", "error", "not run", "pass")
@@ -20,6 +20,7 @@ STATES = ("fail", "flaky", "error", "not run", "pass")
 class CaseEntry:
     case: Case
     trials: list[Trial]  # retries last
+    repeats: int  # the trials that it was to have
     change: str  # "broken", "fixed" or nothing
     baseline_trial: Trial | None  # one that went the other way
 
@@ -36,7 +37,7 @@ class CaseEntry:
         outcomes = {trial.outcome for trial in self.counted}
         if "fail" in outcomes:
             return "flaky" if "pass" in outcomes else "fail"
-        return "error" if "error" in outcomes else "pass" if outcomes else "not run"
+        return "error" if "error" in outcomes else "pass" if len(self.counted) >= self.repeats else "not run"
 
     @property
     def telling_trial(self) -> Trial | None:
@@ -58,11 +59,23 @@ class CaseEntry:
         return Spend.of(call for trial in self.counted for call in trial.transcript.model_calls)
 
     @property
-    def search_text(self) -> str:
-        case = self.case
-        replies = (turn.reply for trial in self.trials for turn in trial.transcript.turns)
-        words = [case.id, case.journey, *case.tags, *self.causes, *(turn.say for turn in case.turns), *replies]
-        return " ".join(dict.fromkeys(fold(" ".join(words)).split()))
+    def objections(self) -> list[tuple[Trial, Opinion]]:
+        return [(trial, opinion) for trial in self.counted for opinion in trial.opinions if opinion.outcome == "fail"]
+
+    @property
+    def labels(self) -> str:
+        return " ".join([self.case.id, self.case.journey, *self.case.tags, *self.causes])
+
+    @property
+    def lines(self) -> str:
+        """What a search reads and shows: the messages, the replies and the judges' objections, one a line."""
+        turns = [turn for trial in self.trials for turn in trial.transcript.turns]
+        lines = [
+            *(turn.say for turn in self.case.turns),
+            *(f"↩ {text}" for turn in turns for text in (turn.reply, *turn.notices) if text),
+            *(f"{opinion.judge} objects: {opinion.reason}" for _, opinion in self.objections),
+        ]
+        return "\n".join(dict.fromkeys(" ".join(line.split()) for line in lines))
 
 
 class Failure(NamedTuple):
@@ -82,7 +95,7 @@ def case_entries(stored: StoredRun, baseline: StoredRun | None, comparison: Comp
         contrast = {"broken": "pass", "fixed": "fail"}.get(change)
         candidates = (trial for trial in earlier[name] if trial.outcome == contrast)
         shown = max(candidates, key=lambda trial: len(trial.transcript.turns), default=None)
-        entries.append(CaseEntry(case, trials[name], change, shown))
+        entries.append(CaseEntry(case, trials[name], stored.run.options.repeat, change, shown))
     entries.sort(key=lambda entry: (entry.change != "broken", STATES.index(entry.state), entry.case.id))
     return {entry.case.id: entry for entry in entries}
 
@@ -93,9 +106,17 @@ def failure_groups(summary: Summary, entries: dict[str, CaseEntry]) -> dict[str,
 
 def _failure(entry: CaseEntry, cause: str) -> Failure:
     trial = next(trial for trial in entry.counted if trial.outcome != "pass" and cause_of(trial) == cause)
-    fault = next((verdict for verdict in trial.faults if verdict.outcome == trial.outcome), None)
-    reason = trial.error or (fault.reason if fault else "no grader gave a verdict")
-    return Failure(entry.case.id, entry.case.turns[fault.turn if fault else 0].say, reason.partition("\n")[0])
+    turn = fault.turn if (fault := trial.root_fault) else max(len(trial.transcript.turns) - 1, 0)
+    return Failure(entry.case.id, entry.case.turns[turn].say, reason_of(trial).partition("\n")[0])
+
+
+def objections(entries: dict[str, CaseEntry]) -> dict[str, list[Failure]]:
+    """By judge: each reply that it failed, with its reason."""
+    by_judge: dict[str, dict[Failure, None]] = defaultdict(dict)
+    for name, entry in entries.items():
+        for trial, opinion in entry.objections:
+            by_judge[opinion.judge][Failure(name, trial.transcript.turns[opinion.turn].reply, opinion.reason)] = None
+    return {judge: list(failures) for judge, failures in sorted(by_judge.items())}
 
 
 def _by_case(trials: list[Trial]) -> defaultdict[str, list[Trial]]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import NamedTuple
 
+from lukre_lab.common.pricing import Cost
 from lukre_lab.results.folder import StoredRun
 from lukre_lab.results.run import Spend
 from lukre_lab.results.transcript import ModelCall
@@ -16,6 +17,7 @@ BUCKETS = {
     "fresh_input": "Fresh input",
     "output": "Output",
 }
+FIXED_PARTS = ("tool definitions", "instructions", "example turns")  # in the order that providers read them
 ROUND_TRIPS = ("First of a turn", "Second", "Third", "Fourth and later")
 
 
@@ -31,7 +33,7 @@ class Statement:
     buckets: list[Line]  # shares of the cost, or of the tokens when there is none
     shares_of: str
     round_trips: dict[str, Spend]
-    context: list[Line]  # tokens in a mean call
+    context: list[Line]  # tokens in a mean call, and dollars in all
     retries: Spend
 
 
@@ -60,11 +62,34 @@ def _bucket(spend: Spend, key: str) -> Line:
 def _context(calls: list[ModelCall]) -> list[Line]:
     """Providers count only a call's whole input, so it is shared out by each part's characters."""
     tokens: defaultdict[str, float] = defaultdict(float)
-    sized = [(call.usage.input, call.request.sizes) for call in calls if call.request and call.usage.input]
-    for whole, sizes in sized:
+    dollars: defaultdict[str, Decimal] = defaultdict(Decimal)
+    sized = [(call, call.request.sizes) for call in calls if call.request and call.usage.input and not call.replayed]
+    for call, sizes in sized:
         characters = sum(sizes.values()) or 1
-        for part, size in sizes.items():
-            tokens[part] += whole * size / characters
-    total = sum(tokens.values())
-    lines = [Line(part, count / len(sized), None, count / total) for part, count in tokens.items() if count > 0]
+        shares = {part: call.usage.input * size / characters for part, size in sizes.items()}
+        for part, cost in _input_costs(call, shares).items():
+            tokens[part] += shares[part]
+            dollars[part] += cost
+    total, priced = sum(tokens.values()), all(call.cost for call, _ in sized)
+    lines = [
+        Line(part, count / len(sized), dollars[part] if priced else None, count / total)
+        for part, count in tokens.items()
+        if count > 0
+    ]
     return sorted(lines, key=lambda line: -line.share)
+
+
+def _input_costs(call: ModelCall, tokens: dict[str, float]) -> dict[str, Decimal]:
+    """A cache holds the start of a prompt, so the parts that never change get the cached tokens first."""
+    usage, cost = call.usage, call.cost or Cost()
+    cached_rate = cost.cached_input / (usage.cached_input or 1)
+    other_rate = (cost.fresh_input + cost.cache_write) / (usage.input - usage.cached_input or 1)
+    groups = [[part] for part in FIXED_PARTS if part in tokens] + [[p for p in tokens if p not in FIXED_PARTS]]
+    costs: dict[str, Decimal] = {}
+    cached = float(usage.cached_input)
+    for group in groups:
+        whole = sum(tokens[part] for part in group)
+        share = Decimal(min(cached / whole, 1) if whole else 0)
+        costs |= {part: Decimal(tokens[part]) * (share * cached_rate + (1 - share) * other_rate) for part in group}
+        cached = max(cached - whole, 0)
+    return costs

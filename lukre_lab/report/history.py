@@ -18,6 +18,7 @@ class RunPoint(BaseModel, frozen=True):
     rate: Estimate
     cost_per_trial: Decimal | None  # the agent's; None when unpriced or not paid for
     cases_hash: str
+    unmeasured: int = 0  # trials in error or not run
 
     @classmethod
     def of(cls, stored: StoredRun, summary: Summary | None = None) -> Self:
@@ -27,14 +28,7 @@ class RunPoint(BaseModel, frozen=True):
             time=stored.run.started_at,
             model=stored.run.model,
             rate=summary.rate,
-            cost_per_trial=cost_per_trial(summary),
+            cost_per_trial=summary.cost_per_trial,
             cases_hash=stored.run.hashes.cases,
+            unmeasured=summary.errors + summary.missing,
         )
-
-
-def cost_per_trial(summary: Summary) -> Decimal | None:
-    """None with any replayed trial too: its calls were free, and would make the model look cheap."""
-    dollars = summary.agent_spend.dollars
-    if dollars is None or not summary.agent_spend.calls or summary.replayed:
-        return None
-    return dollars / summary.trials

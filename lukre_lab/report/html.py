@@ -3,27 +3,34 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from lukre_lab.report.case_table import case_entries, failure_groups
+from lukre_lab.report.case_table import case_entries, failure_groups, objections
 from lukre_lab.report.charts import charts_of
 from lukre_lab.report.costs import statement_of
 from lukre_lab.report.history import RunPoint
 from lukre_lab.report.packing import details_of
 from lukre_lab.report.templating import environment, script
 from lukre_lab.results.folder import StoredRun
-from lukre_lab.results.lines import replace_file
-from lukre_lab.stats.comparison import compare
-from lukre_lab.stats.summary import Summary, summarize
+from lukre_lab.results.run import Spend
+from lukre_lab.stats.assessment import Assessment
+from lukre_lab.stats.summary import Summary
 
 
-def render_report(stored: StoredRun, baseline: StoredRun | None = None, history: Sequence[RunPoint] = ()) -> str:
-    comparison = compare(baseline, stored) if baseline else None
-    summary = comparison.after if comparison else summarize(stored)
-    entries = case_entries(stored, baseline, comparison)
+def render_report(assessment: Assessment, history: Sequence[RunPoint] = (), models: Sequence[Assessment] = ()) -> str:
+    """`models` are the runs of a command that named several, this one among them."""
+    stored, summary, baseline, comparison = (
+        assessment.stored,
+        assessment.summary,
+        assessment.baseline,
+        assessment.comparison,
+    )
+    entries, gate = case_entries(stored, baseline, comparison), stored.run.gate
     return (
         environment()
         .get_template("report.html")
         .render(
             run=stored.run,
+            conclusion=assessment.conclusion,
+            gate=gate if gate and (not comparison or comparison.before_id == gate.baseline) else None,
             summary=_without_false_waits(summary, stored),
             baseline=baseline and baseline.run,
             before=_without_false_waits(comparison.before, baseline) if baseline and comparison else None,
@@ -31,15 +38,14 @@ def render_report(stored: StoredRun, baseline: StoredRun | None = None, history:
             entries=entries,
             details=details_of(entries.values(), stored.run, baseline.run if baseline else None),
             failures=failure_groups(summary, entries),
+            objections=objections(entries),
             statement=statement_of(stored, summary),
             charts=charts_of(RunPoint.of(stored, summary), history),
+            models=models,
+            total=sum((model.stored.run.spend for model in models), Spend()) if models else stored.run.spend,
             script=script(),
         )
     )
-
-
-def write_report(stored: StoredRun, baseline: StoredRun | None = None, history: Sequence[RunPoint] = ()) -> None:
-    replace_file(stored.folder.report_file, [render_report(stored, baseline, history).encode()])
 
 
 def _without_false_waits(summary: Summary, stored: StoredRun) -> Summary:

@@ -25,9 +25,9 @@ def render_junit(stored: StoredRun, conclusion: Conclusion) -> bytes:
         _mark(_test(suite, stored.cases[case].journey, case), "skipped", "not run", [])
     whole = _test(suite, "lab", "the run's gates")
     if conclusion.status != "ok":
-        _mark(
-            whole, "failure" if conclusion.status == "gate broken" else "error", conclusion.status, conclusion.reasons
-        )
+        kind = "failure" if conclusion.status == "gate broken" else "error"
+        _mark(whole, kind, conclusion.status, [conclusion.headline, *conclusion.reasons])
+    SubElement(whole, "system-out").text = _legal("\n".join([conclusion.headline, *conclusion.notes]))
     suite.set("tests", str(len(suite)))
     for attribute, tag in (("failures", "failure"), ("errors", "error"), ("skipped", "skipped")):
         suite.set(attribute, str(len(suite.findall(f"*/{tag}"))))
@@ -47,6 +47,7 @@ def _evidence(trial: Trial) -> list[str]:
     lines = [trial.error] if trial.error else []
     for index, turn in enumerate(trial.transcript.turns):
         lines += [f"{turn.member}: {turn.said}", f"Agent: {turn.reply}"]
+        lines += [f"Hermes: {notice}" for notice in turn.notices]
         lines += [f"{fault.grader}: {fault.reason}" for fault in trial.faults if fault.turn == index]
     return lines
 

@@ -6,22 +6,32 @@ from collections.abc import Iterable, Iterator
 from lukre_lab.common.text import counted
 from lukre_lab.results.folder import StoredRun
 from lukre_lab.stats import wording
-from lukre_lab.stats.comparison import Comparison
-from lukre_lab.stats.conclusion import Conclusion
-from lukre_lab.stats.summary import Summary
+from lukre_lab.stats.assessment import Assessment
+from lukre_lab.stats.conclusion import MEASURED
+from lukre_lab.stats.summary import Summary, cause_of, reason_of
 
 # With these, the whole stays under GitHub's 65,536 characters a comment.
 LISTED = 15
-QUOTED_CHARACTERS = 200
+QUOTED_CHARACTERS = 300
 
 
-def render_markdown(stored: StoredRun, summary: Summary, conclusion: Conclusion, comparison: Comparison | None) -> str:
+def render_markdown(assessment: Assessment) -> str:
+    stored, summary, conclusion, comparison = (
+        assessment.stored,
+        assessment.summary,
+        assessment.conclusion,
+        assessment.comparison,
+    )
     run, gate = stored.run, stored.run.gate
-    headline = gate.answer if gate else f"{wording.percent(summary.rate.value)} pass"
-    blocks = [f"## Lab: {headline}" + ("" if conclusion.status == "ok" else f" ({conclusion.status})")]
-    if gate:
-        blocks += [code(gate.reason), f"Against the baseline: {wording.gate_difference(gate)}."]
+    headline = conclusion.title if conclusion.answer == MEASURED else conclusion.answer + conclusion.after_answer(code)
+    blocks = [f"## Lab: {headline}"]
+    if gate and conclusion.status == "ok":
+        blocks.append(code(gate.reason))
     blocks += _section("Why", map(code, conclusion.reasons))
+    if gate:
+        figures = {"Pass rate": wording.gate_difference(gate), **wording.gate_rises(gate)}
+        blocks += _section("Against the gate's baseline", (f"{name}: {text}" for name, text in figures.items()))
+    blocks += _section("Notes", map(code, conclusion.notes))
     blocks.append(_table(summary, comparison.before if comparison else None))
     if gate:
         blocks += _section("Suspects", (f"{code(s.case)}: {wording.suspicion(s)}" for s in gate.suspects))
@@ -54,10 +64,10 @@ def _table(summary: Summary, baseline: Summary | None) -> str:
 
 
 def _failures(stored: StoredRun, summary: Summary) -> Iterator[str]:
-    failing = {trial.case: trial for trial in reversed(stored.trials) if trial.outcome != "pass" and not trial.retry}
+    failing = {(t.case, cause_of(t)): t for t in reversed(stored.trials) if t.outcome != "pass" and not t.retry}
     for cause, cases in summary.causes.items():
-        example = failing[cases[0]]
-        reason = example.error or example.faults[0].reason
+        example = failing[cases[0], cause]
+        reason = reason_of(example)
         yield f"{code(cause)}, {counted(len(cases), 'case')}, such as {code(example.case)}: {code(reason)}"
 
 

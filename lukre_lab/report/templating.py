@@ -8,12 +8,13 @@ from importlib.resources import files
 from typing import NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
 from pydantic import JsonValue
 
 from lukre_lab.common.pricing import format_dollars
 from lukre_lab.common.text import counted
-from lukre_lab.report.history import cost_per_trial
 from lukre_lab.report.turn_views import turn_views
+from lukre_lab.report.word_diff import word_diff
 from lukre_lab.stats import wording
 
 MAX_JSON_CHARACTERS = 4000
@@ -41,20 +42,29 @@ def environment() -> Environment:
     )
     templates.filters.update(
         percent=wording.percent,
-        interval=wording.interval,
-        rate=wording.rate_with_interval,
+        interval=lambda rate: _unbroken(wording.interval(rate)),
+        rate=lambda rate: Markup("{} {}").format(wording.percent(rate.value), _unbroken(f"({wording.interval(rate)})")),
+        plain_rate=wording.rate_with_interval,
+        unbroken=_unbroken,
+        name=lambda text: Markup('<span class="name" title="{0}">{0}</span>').format(text),
         points=wording.points_with_interval,
         p_value=wording.p_value,
         seconds=wording.seconds,
         dollars=format_dollars,
         counted=counted,
-        cost_per_trial=cost_per_trial,
+        trial_cost=wording.trial_cost,
+        gate_rises=wording.gate_rises,
+        word_diff=word_diff,
         thousands=lambda number: f"{number:,.0f}",
         css=lambda share: f"{share:.1%}",
         json=_json,
     )
     templates.globals["turn_views"] = turn_views
     return templates
+
+
+def _unbroken(text: str) -> Markup:
+    return Markup('<span class="unbroken">{}</span>').format(text)
 
 
 def _json(value: JsonValue) -> str:

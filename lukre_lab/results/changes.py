@@ -27,6 +27,10 @@ class Changes:
     updated: dict[str, list[Update]] = field(default_factory=dict)
     deleted: Rows = field(default_factory=dict)
 
+    @property
+    def tables(self) -> list[str]:
+        return list(dict.fromkeys([*self.created, *self.updated, *self.deleted]))
+
     def __bool__(self) -> bool:
         return bool(self.created or self.updated or self.deleted)
 

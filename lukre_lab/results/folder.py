@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self, TypeVar
+from typing import Any, Self, TypeVar
 
 import orjson
 from pydantic import BaseModel, ValidationError
@@ -19,6 +19,13 @@ from lukre_lab.results.trial import Trial
 from lukre_lab.suite.case import Case
 
 Record = TypeVar("Record", bound=BaseModel)
+
+REPORT_FILES = ("report.html", "models.html", "summary.md", "junit.xml", "point.json")
+GATED_ON, COMPARED_WITH = "gated-on", "compared-with"  # copies of baselines, so that a run needs no other folder
+OWN_NAMES = (*REPORT_FILES, "run.json", "trials.jsonl", "cases.jsonl", "blobs.jsonl", GATED_ON, COMPARED_WITH)
+IGNORE_FILE = ".gitignore"
+_IGNORE_HEADING = b"# A run of lukre-lab. To commit one, save it with `lab baseline`.\n"
+_PROMPTS: Any = {"transcript": {"turns": {"__all__": {"model_calls": {"__all__": {"request", "answer"}}}}}}
 
 
 @dataclass
@@ -48,11 +55,17 @@ class RunFolder:
         folder = cls(path)
         path.mkdir(parents=True, exist_ok=True)
         folder.claim()
-        if folder.run_file.exists() or (folder.trials_file.exists() and folder.trials_file.stat().st_size):
+        if folder.run_file.exists():
             raise SetupError(f"{path} already holds a run. Name another folder with --out, or --resume it.")
-        folder.trials_file.touch()
-        folder.write_cases(cases)
-        folder.write_run(run)
+        reserve(path, OWN_NAMES)
+        keep_out_of_git(path, (*OWN_NAMES, "earlier", "pushes"))
+        try:
+            folder.trials_file.touch()
+            folder.write_cases(cases)
+            folder.write_run(run)
+        except BaseException:
+            folder.discard()
+            raise
         return folder
 
     @classmethod
@@ -73,6 +86,10 @@ class RunFolder:
         folders = (cls(file.parent) for file in reports.glob("*/trials.jsonl"))
         return sorted((f for f in folders if f.run_file.is_file()), key=cls._made_at)
 
+    @property
+    def is_compact(self) -> bool:
+        return self.trials_file.suffix == COMPRESSED
+
     def _made_at(self) -> float:
         """A damaged run keeps its place, so that it hides no other."""
         return (self.cases_file if self.cases_file.exists() else self.run_file).stat().st_mtime
@@ -89,8 +106,20 @@ class RunFolder:
         """Removes a run that never began, and nothing else that its folder holds."""
         for file in (self.run_file, self.trials_file, self.cases_file, self.blobs_file):
             file.unlink(missing_ok=True)
+        if [file.name for file in self.path.iterdir()] == [IGNORE_FILE] and _is_ours(self.path / IGNORE_FILE):
+            (self.path / IGNORE_FILE).unlink()
         with suppress(OSError):
             self.path.rmdir()
+
+    def write_copy(self, stored: StoredRun) -> None:
+        """All that graders read, and none of the prompts or the gate's retries."""
+        self.path.mkdir(parents=True, exist_ok=True)
+        trials = sorted((trial for trial in stored.trials if not trial.retry), key=lambda t: (t.case, t.repeat))
+        lines = (trial.model_dump_json(exclude_defaults=True, exclude=_PROMPTS).encode() + b"\n" for trial in trials)
+        replace_file(self.trials_file, lines)
+        self.write_cases(stored.cases.values())
+        options = stored.run.options.model_copy(update={"baseline": None})
+        self.write_run(stored.run.model_copy(update={"gate": None, "options": options}))
 
     def load(self) -> StoredRun:
         run = self.read_run()
@@ -140,6 +169,28 @@ class RunFolder:
 
     def write_trials(self, trials: Iterable[Trial]) -> None:
         replace_file(self.trials_file, (_line_of(trial) + b"\n" for trial in trials))
+
+
+def reserve(path: Path, names: Iterable[str]) -> None:
+    """Refuses a folder in which the lab would overwrite someone's file."""
+    if taken := [name for name in names if os.path.lexists(path / name)]:
+        raise SetupError(
+            f"{path / taken[0]} is in the way, and the lab would overwrite it. Name another folder with --out."
+        )
+
+
+def keep_out_of_git(path: Path, names: Iterable[str]) -> None:
+    """Names the lab's own files alone, since the folder may hold others."""
+    file = path / IGNORE_FILE
+    present = file.read_bytes() if file.exists() else b""
+    lines = [b"/" + name.encode() for name in (names if present else (IGNORE_FILE, *names))]
+    if lacking := [line for line in lines if line not in present.splitlines()]:
+        with file.open("ab") as appended:
+            appended.write(b"\n" * bool(present) + _IGNORE_HEADING + b"".join(line + b"\n" for line in lacking))
+
+
+def _is_ours(ignore_file: Path) -> bool:
+    return ignore_file.read_bytes().startswith(_IGNORE_HEADING)
 
 
 def _line_of(trial: Trial) -> bytes:

@@ -29,3 +29,8 @@ class GateResult(BaseModel):
     stopped_early: bool = False  # then the difference overstates the drop
     baseline: str = ""  # its run id
     set_aside: dict[str, list[str]] = {}  # reason -> cases
+    regressed_in: Literal["pass rate", "cost", "wait", "judges"] = "pass rate"
+    rises: dict[str, float] = {}  # in "cost" and "wait", as shares, where `[gate]` limits them
+    cost_measure: str = ""  # what stood for the cost
+    new_failing: list[str] = []
+    deleted: list[str] = []

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from datetime import datetime
 from decimal import Decimal
 from pathlib import Path
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
-from pydantic import BaseModel, JsonValue
+from pydantic import BaseModel, JsonValue, model_validator
 
 from lukre_lab.common.pricing import Cost, Usage, format_dollars
 from lukre_lab.results.gate import GateResult
@@ -24,6 +24,7 @@ class Spend(BaseModel, frozen=True):
     unpriced_calls: int = 0
     usage: Usage = Usage()
     cost: Cost = Cost()  # of the priced calls
+    unanswered_calls: int = 0  # among `calls`: attempts that broke off, and may have been billed all the same
 
     @classmethod
     def of(cls, calls: Iterable[ModelCall]) -> Self:
@@ -36,6 +37,9 @@ class Spend(BaseModel, frozen=True):
 
     def __add__(self, other: Self) -> Self:
         return type(self)(**{name: value + getattr(other, name) for name, value in self})
+
+    def __sub__(self, other: Self) -> Self:
+        return type(self)(**{name: value - getattr(other, name) for name, value in self})
 
     @property
     def dollars(self) -> Decimal | None:
@@ -53,7 +57,7 @@ class RunOptions(BaseModel, frozen=True):
 
     paths: list[Path] = []  # relative to the workspace, where they are inside it
     tags: list[str] = []
-    keyword: str | None = None
+    keywords: list[str] = []
     model: str | None = None
     base_url: str | None = None
     judges: bool = True
@@ -72,6 +76,20 @@ class RunOptions(BaseModel, frozen=True):
     stack: Literal["native", "docker"] = "native"
     replay: Path | None = None
     shard: tuple[int, int] | None = None  # this one's number, of how many
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_keywords(cls, stored: Any) -> Any:
+        """The first release stored one `keyword`."""
+        return (
+            {"keywords": [stored["keyword"]], **stored}
+            if isinstance(stored, dict) and stored.get("keyword")
+            else stored
+        )
+
+    @property
+    def narrowed(self) -> bool:
+        return bool(self.paths or self.tags or self.keywords or self.shard)
 
 
 class Hashes(BaseModel):
@@ -96,10 +114,13 @@ class Run(BaseModel):
     versions: dict[str, str]
     git_commit: str | None
     profile: dict[str, str]  # file -> text, without secrets
+    prompt: str = ""  # Hermes' system prompt, with {SOUL.md} in that file's place
+    alterations: list[str] = []  # what Hermes kept of the profile from the model
     tools: dict[str, JsonValue] = {}  # name -> definition, as the model saw it
     config: Config
     spend: Spend = Spend()  # all that was paid for, calls outside any recorded trial included
     judges: dict[str, JudgeRecord] = {}  # none: they were skipped
     judge_spend: Spend = Spend()  # the judges' part of `spend`
     gate: GateResult | None = None
+    reliable: list[str] | None = None  # in a baseline: the cases that passed reliably, as they were first graded
     foreign_writes: list[str] = []  # changes to households whose trial did not make them

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import date
+from typing import Literal
 
 from pydantic import BaseModel, JsonValue
 
@@ -11,6 +12,10 @@ from lukre_lab.common.pricing import Cost, Usage
 Row = dict[str, JsonValue]
 Rows = dict[str, list[Row]]  # by table
 
+LOOP, OUTPUT_LIMIT, REFUSAL, EMPTY = "loop", "cut at the output limit", "refusal", "empty reply"
+COMMAND, REPLACED = "taken for a command", "reply replaced"
+UNANSWERED_CAUSES = (LOOP, OUTPUT_LIMIT, REFUSAL, EMPTY, COMMAND, REPLACED)
+
 
 class ModelRequest(BaseModel):
     """What the model was sent. Contents are ids in the run's blob store, which keeps each text once."""
@@ -19,7 +24,9 @@ class ModelRequest(BaseModel):
     instructions: str
     tools: str
     messages: str  # a list in the store, which shares its start with those of earlier calls
-    sizes: dict[str, int]  # characters in "instructions", "tool definitions", "history", "result: <tool>"
+    sizes: dict[
+        str, int
+    ]  # characters: "instructions", "tool definitions", "example turns", "history", "result: <tool>"
 
 
 class ModelCall(BaseModel):
@@ -30,6 +37,8 @@ class ModelCall(BaseModel):
     answer: str | None = None  # blob id of the provider's answer, in its own format
     text: str = ""
     tools: list[str] = []  # names of the tools asked for
+    stop: Literal["output limit", "refusal"] | None = None  # None: the model finished its answer
+    auxiliary: bool = False  # Hermes' own, such as a summary that compresses the chat
     usage: Usage = Usage()
     cost: Cost | None = None  # None: unpriced
     replayed: bool = False
@@ -40,15 +49,30 @@ class ToolCall(BaseModel):
     name: str  # without Hermes' prefix
     arguments: dict[str, JsonValue]  # the model's own
     result: JsonValue  # parsed when it is JSON, with non-integer numbers as text
+    structured: JsonValue = None  # MCP's structuredContent, where it says more than `result`
     ok: bool
     started_at: float
     seconds: float
+
+    @property
+    def shown(self) -> JsonValue:
+        """All that the model was shown of the result."""
+        return self.result if self.structured is None else {"result": self.result, "structuredContent": self.structured}
+
+
+class Unanswered(BaseModel):
+    """Why a turn ended without the model's answer."""
+
+    cause: str  # one of UNANSWERED_CAUSES
+    reason: str
 
 
 class TurnRecord(BaseModel):
     member: str
     said: str
-    reply: str  # empty when the model gave none
+    reply: str  # every message of the model's that the member got, with a blank line between them
+    notices: list[str] = []  # the messages that Hermes wrote itself
+    unanswered: Unanswered | None = None
     model_calls: list[ModelCall] = []
     tool_calls: list[ToolCall] = []
     rows: Rows  # the household's rows after the turn

@@ -1,14 +1,16 @@
 """A trial: one attempt at a case, with its verdicts."""
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from typing import Literal
 
 from pydantic import BaseModel
 
 from lukre_lab.results.opinion import Opinion
-from lukre_lab.results.transcript import Transcript
+from lukre_lab.results.transcript import UNANSWERED_CAUSES, Transcript
 
 Outcome = Literal["pass", "fail", "error"]
+ROOT_CAUSES = (*UNANSWERED_CAUSES, "tool failed")  # each leaves other faults behind, such as a row not stored
 
 
 class Verdict(BaseModel):
@@ -25,7 +27,7 @@ class Verdict(BaseModel):
 class Trial(BaseModel):
     case: str
     repeat: int  # counted from 1
-    retry: bool = False  # made by the gate to confirm a suspicion, and so in no rate
+    retry: bool = False  # in no rate: made by the gate to confirm a suspicion, or an error that it made good
     outcome: Outcome
     verdicts: list[Verdict]
     opinions: list[Opinion] = []
@@ -39,6 +41,24 @@ class Trial(BaseModel):
     @property
     def faults(self) -> list[Verdict]:
         return [verdict for verdict in self.verdicts if verdict.outcome != "pass"]
+
+    @property
+    def root_fault(self) -> Verdict | None:
+        """In the first turn that went wrong, the fault that explains the others."""
+
+        def order(verdict: Verdict) -> tuple[bool, int, int]:
+            rank = ROOT_CAUSES.index(verdict.cause) if verdict.cause in ROOT_CAUSES else len(ROOT_CAUSES)
+            return verdict.outcome != self.outcome, verdict.turn, rank
+
+        return min(self.faults, key=order, default=None)
+
+
+def mark_retries(trials: Sequence[Trial], repeats: int) -> None:
+    """A case's first measured trials count. An error counts only where no later trial took its place."""
+    seen: Counter[str] = Counter()
+    for trial in sorted(trials, key=lambda trial: (trial.outcome == "error", trial.repeat)):
+        seen[trial.case] += 1
+        trial.retry = seen[trial.case] > repeats
 
 
 def outcome_of(verdicts: Iterable[Verdict]) -> Outcome:

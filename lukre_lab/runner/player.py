@@ -2,14 +2,17 @@
 
 import json
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from pydantic import JsonValue
 
 from lukre_lab.relay.dialects.base import Answer
 from lukre_lab.relay.server import Relay, TurnLog
+from lukre_lab.relay.substitutions import Substitutions
+from lukre_lab.results.changes import changes_between
 from lukre_lab.results.transcript import Transcript, TurnRecord
+from lukre_lab.runner.replies import read_delivery
 from lukre_lab.runner.tool_calls import read_tool_call
 from lukre_lab.stack.chat import Message
 from lukre_lab.stack.households import Household
@@ -39,13 +42,15 @@ class Player:
         transcript = Transcript(today=case.today, rows=household.rows, refs=household.refs)
         error = None
         with self._stack.gateway() as gateway:
-            steady = stand_ins(gateway, household.senders.values())
+            substitutions = Substitutions.of(household.senders.values(), gateway.folder)
             for index, turn in enumerate(case.turns):
                 answers = [_with_keys(answer, household.refs) for answer in script[index]] if script else []
-                with self._relay.turn(answers, steady, (case.id, repeat)) as log:
+                with self._relay.turn(answers, substitutions, (case.id, repeat)) as log:
                     message = Message(log.id, household.senders[turn.member], turn.member, turn.say, case.today)
-                    transcript.turns.append(await self._play_turn(gateway, household, message, log))
-                error = log.error or (None if log.calls else "Hermes did not call the model")
+                    transcript.turns.append(record := await self._play_turn(gateway, household, message, log))
+                error = log.error
+                if not (error or log.own_calls or record.unanswered):
+                    error = f"Hermes did not call the model, and sent: {' '.join(record.notices) or 'nothing'}"
                 if error or log.cut_short:
                     break
         household.idle = True
@@ -58,26 +63,21 @@ class Player:
             raise self._relay.halted.result()
         tool_calls = [read_tool_call(record, self._config.service) for record in delivery.tool_calls]
         rows = await self._stack.households.read(household)
-        if rows != before and not tool_calls:
+        if not tool_calls and changes_between(before, rows, self._config):
             self._foreign_writes.append(f"rows changed in {household.label} while its agent called no tool")
+        received = read_delivery(message.text, delivery, log.own_calls, tool_calls)
+        ended_by_the_lab = log.error or log.cut_short  # then Hermes' notice is about the lab's refusal
         return TurnRecord(
             member=message.name,
             said=message.text,
-            reply=delivery.reply if _is_the_models(delivery.reply, log) else "",
+            reply=received.reply,
+            notices=[] if ended_by_the_lab else received.notices,
+            unanswered=None if ended_by_the_lab else received.unanswered,
             model_calls=log.calls,
             tool_calls=tool_calls,
             rows=rows,
             cut_short=log.cut_short,
         )
-
-
-def stand_ins(gateway: Gateway, senders: Iterable[str]) -> dict[str, str]:
-    """Hermes' prompt names its folder and the chat's phone number, which differ from trial to trial.
-
-    Fixed ones take their place, so that a case always makes the same request and providers can cache it.
-    """
-    phones = {sender: f"55119900001{member:02}" for member, sender in enumerate(senders, 1)}
-    return {gateway.folder: "/opt/agent", **phones} if gateway.folder else phones
 
 
 def _with_keys(answer: Answer, refs: Mapping[str, JsonValue]) -> Answer:
@@ -87,11 +87,3 @@ def _with_keys(answer: Answer, refs: Mapping[str, JsonValue]) -> Answer:
         return json.dumps(refs[json.loads(f'"{match[1]}"')])
 
     return replace(answer, calls=[(name, REF_IN_CALL.sub(key, arguments)) for name, arguments in answer.calls])
-
-
-def _is_the_models(reply: str, log: TurnLog) -> bool:
-    """When the model fails or says nothing, Hermes replies with a notice of its own."""
-    if log.error or log.cut_short or not log.calls:
-        return False
-    spoken = [call.text.rpartition("</think>")[2].strip() for call in log.calls]
-    return bool(spoken[-1]) or reply.strip() in spoken

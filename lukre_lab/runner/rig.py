@@ -10,6 +10,7 @@ import aiohttp
 from lukre_lab.relay.server import Relay
 from lukre_lab.results.transcript import Transcript
 from lukre_lab.runner.lane import Lane
+from lukre_lab.runner.model_settings import model_settings
 from lukre_lab.runner.player import Played, Script
 from lukre_lab.stack.cores import usable_cores
 from lukre_lab.stack.errors import StackFault
@@ -26,7 +27,7 @@ TRIES = ("together", "together", "alone", "alone")
 class Rig:
     def __init__(self, lanes: Sequence[Lane], trials_a_lane: int, relay: Relay) -> None:
         self._relay = relay
-        self.prompt = lanes[0].warmed.prompt
+        self.warmed = lanes[0].warmed
         self.versions = {"hermes-agent": lanes[0].warmed.hermes_version, **lanes[0].stack.versions}
         self._places: asyncio.Queue[Lane] = asyncio.Queue()
         for lane in list(lanes) * trials_a_lane:
@@ -86,6 +87,7 @@ async def running_rig(agent: Agent, relay: Relay, trials_at_once: int, foreign_w
             provider_url=endpoint.usual_url,
             token=relay.token,
             max_output_tokens=endpoint.max_output_tokens,
+            looked_up=await model_settings(relay, agent.profile),
         )
         lanes = [Lane(StackPlan(agent, route, trials_a_lane), relay, session, foreign_writes) for _ in range(stacks)]
         for lane in lanes:

@@ -3,9 +3,9 @@
 import json
 
 from lukre_lab.common.errors import SetupError
-from lukre_lab.common.tool_names import tool_prefix
 from lukre_lab.relay.dialects.base import Answer
 from lukre_lab.runner.player import REF_IN_CALL, Script
+from lukre_lab.runner.warm_up import WarmedUp
 from lukre_lab.suite.case import REF, Case
 from lukre_lab.suite.config import Config
 
@@ -16,10 +16,13 @@ POLITE_REPLIES = {
 }
 
 
-def reference_agent(case: Case, config: Config) -> Script | None:
+def reference_agent(case: Case, agent: WarmedUp) -> Script | None:
     """None unless every turn has a reference."""
     script = [
-        [*(_call(call.name, call.arguments, config) for call in turn.reference.calls), Answer(turn.reference.reply)]
+        [
+            *(Answer(calls=[agent.call(call.name, call.arguments)]) for call in turn.reference.calls),
+            Answer(turn.reference.reply),
+        ]
         for turn in case.turns
         if turn.reference
     ]
@@ -35,15 +38,11 @@ def do_nothing_agent(case: Case, config: Config) -> Script:
     return [[Answer(POLITE_REPLIES[config.locale])] for _ in case.turns]
 
 
-def always_writes_agent(case: Case, config: Config) -> Script:
+def always_writes_agent(case: Case, config: Config, agent: WarmedUp) -> Script:
     if not config.check.write:
         raise SetupError(
             f"lab.toml: {case.id} is tagged restraint, so it must fail an agent that always writes. "
             'Give that agent its call under [check]: write = { tool_name = { argument = "value" } }'
         )
-    writes = [_call(name, arguments, config) for name, arguments in config.check.write.items()]
+    writes = [Answer(calls=[agent.call(name, arguments)]) for name, arguments in config.check.write.items()]
     return [[*writes, *polite] for polite in do_nothing_agent(case, config)]
-
-
-def _call(name: str, arguments: object, config: Config) -> Answer:
-    return Answer(calls=[(tool_prefix(config.service.name) + name, json.dumps(arguments))])

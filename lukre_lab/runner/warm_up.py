@@ -1,46 +1,84 @@
 """A gateway's first turn, which costs nothing and shows whether this Hermes and profile are fit to test."""
 
-from dataclasses import dataclass
+import json
+import re
+from dataclasses import dataclass, replace
+from typing import Any
 
 from lukre_lab.common.errors import SetupError
-from lukre_lab.common.tool_names import tool_prefix
-from lukre_lab.relay.dialects.base import Answer, Prompt
+from lukre_lab.common.tool_names import plain_tool_name, tool_prefix
+from lukre_lab.relay.dialects.base import Answer
 from lukre_lab.relay.server import Relay
-from lukre_lab.runner.player import stand_ins
+from lukre_lab.relay.substitutions import Substitutions
+from lukre_lab.runner.profile_check import missing_text, text_of
 from lukre_lab.stack.chat import Message
 from lukre_lab.stack.errors import StackFault
 from lukre_lab.stack.plan import Agent
 from lukre_lab.stack.stack import Gateway
 
-SENDER = "5511800000000"
+SENDER = "5511973160000"
 TOOL_SEARCH = ("tool_search", "tool_describe", "tool_call")
 # Hermes' own tools that touch nothing outside its throwaway home.
 HARMLESS = ("memory", "session_search", "todo", "clarify", "skills_list", "skill_view", "skill_manage", *TOOL_SEARCH)
+ALTERED = (
+    "Production has the same fault, since it runs the same Hermes. "
+    "To test the agent as it is, set accept_altered_profile = true under [hermes] in lab.toml."
+)
+_HOST = re.compile(r"^Host: .*\n", re.MULTILINE)
 
 
 @dataclass(frozen=True)
 class WarmedUp:
-    prompt: Prompt  # what the model is sent before any case's own words
+    instructions: Any  # as sent
+    prompt: str  # their text, with {SOUL.md} in that file's place and without this machine's description
+    offered: dict[str, Any]  # the tools in the prompt, by Hermes' names
+    searchable: dict[str, Any]  # those that the model must find with tool search
+    alterations: list[str]  # what Hermes kept of the profile from the model, where lab.toml accepts that
     hermes_version: str
+
+    @property
+    def tools(self) -> dict[str, Any]:
+        """Every tool that the agent has, by the name that cases use."""
+        return {plain_tool_name(name): tool for name, tool in (self.searchable | self.offered).items()}
+
+    def call(self, tool: str, arguments: object) -> tuple[str, str]:
+        """The name and the JSON with which a model would call a tool."""
+        name = next(name for name in self.offered | self.searchable if plain_tool_name(name) == plain_tool_name(tool))
+        if name in self.offered:
+            return name, json.dumps(arguments)
+        return TOOL_SEARCH[-1], json.dumps({"name": name, "arguments": arguments})
 
 
 async def warm_up(gateway: Gateway, relay: Relay, agent: Agent) -> WarmedUp:
     """A home's first message gets an onboarding note, so no case may be first."""
     config = agent.workspace.config
-    with relay.turn([Answer("ok")], stand_ins(gateway, [SENDER])) as log:
+    with relay.turn([Answer("ok")], Substitutions.of([SENDER], gateway.folder)) as log:
         try:
             delivery = await gateway.chat.send(Message(log.id, SENDER, config.members[0], "hello", config.today))
+            mcp_tools = await gateway.chat.mcp_tools()
         except StackFault:
             raise gateway.part.failure("failed on its first turn") from None
-    hermes = f"Hermes {delivery.hermes_version}"
-    if log.prompt is None:
-        raise gateway.part.failure(f"made no model call that names its turn, and replied {delivery.reply!r}")
-    if delivery.reply != "ok":
-        raise SetupError(f"{hermes} delivered {delivery.reply!r} for the reply 'ok', so the lab cannot tell replies.")
+    hermes, prompt = f"Hermes {delivery.hermes_version}", log.prompt
+    reply = "\n\n".join(message.text for message in delivery.messages if message.final)
+    if prompt is None:
+        raise gateway.part.failure(f"made no model call that names its turn, and replied {reply!r}")
+    if "ok" not in (delivery.drafted or reply).split():
+        raise SetupError(f"{hermes} delivered {reply!r} for the reply 'ok', so the lab cannot tell replies.")
     if not delivery.read_the_date:
         raise SetupError(f"{hermes} does not take its date from hermes_time.now, so a case cannot set `today`.")
-    _check_tools(list(log.prompt.tools), agent)
-    return WarmedUp(log.prompt, delivery.hermes_version)
+    _check_tools(list(prompt.tools), agent)
+    if (alterations := missing_text(agent.profile, prompt)) and not config.hermes.accept_altered_profile:
+        raise SetupError("\n".join([*alterations, ALTERED]))
+    relay.examples = replace(prompt, messages=prompt.messages[:-1]) if prompt.messages[1:] else None
+    text, soul = text_of(prompt.instructions), agent.profile.files["SOUL.md"].strip()
+    return WarmedUp(
+        instructions=prompt.instructions,
+        prompt=_HOST.sub("", text.replace(soul, "{SOUL.md}", 1) if soul else text),
+        offered=prompt.tools,
+        searchable=mcp_tools if TOOL_SEARCH[0] in prompt.tools else {},
+        alterations=alterations,
+        hermes_version=delivery.hermes_version,
+    )
 
 
 def _check_tools(tools: list[str], agent: Agent) -> None:

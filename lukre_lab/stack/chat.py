@@ -6,6 +6,7 @@ from datetime import date
 from typing import Any
 
 import aiohttp
+from pydantic import BaseModel
 
 from lukre_lab.stack.errors import StackFault
 from lukre_lab.stack.http import answers
@@ -22,9 +23,16 @@ class Message:
     today: date
 
 
-@dataclass(frozen=True)
-class Delivery:
-    reply: str
+class Sent(BaseModel, frozen=True):
+    """One message that the member got."""
+
+    text: str
+    final: bool  # False for what Hermes sends while the turn goes on
+
+
+class Delivery(BaseModel, frozen=True):
+    messages: list[Sent]
+    drafted: str | None  # the final message before one of the profile's plugins rewrote it
     tool_calls: list[dict[str, Any]]  # as the adapter recorded them
     read_the_date: bool
     hermes_version: str
@@ -38,14 +46,21 @@ class Chat:
         return await answers(self._session, f"{self._url}/health")
 
     async def send(self, message: Message) -> Delivery:
+        return Delivery(**await self._ask("POST", "/turn", {**vars(message), "today": message.today.isoformat()}))
+
+    async def mcp_tools(self) -> dict[str, Any]:
+        return await self._ask("GET", "/tools")
+
+    async def _ask(self, method: str, path: str, body: object = None) -> dict[str, Any]:
         try:
-            async with self._session.post(
-                f"{self._url}/turn",
-                json={**vars(message), "today": message.today.isoformat()},
+            async with self._session.request(
+                method,
+                self._url + path,
+                json=body,
                 headers={"Authorization": f"Bearer {self._token}"},
                 timeout=aiohttp.ClientTimeout(total=TURN_SECONDS),
                 raise_for_status=True,
             ) as response:
-                return Delivery(**json.loads(await response.read()))
+                return dict(json.loads(await response.read()))
         except (aiohttp.ClientError, TimeoutError) as error:
             raise StackFault(f"Hermes did not finish the turn ({type(error).__name__})") from error

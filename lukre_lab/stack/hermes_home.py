@@ -1,14 +1,16 @@
 """What Hermes is started with, natively or in a container: its home and its environment."""
 
+import hashlib
 import json
 import shutil
 from pathlib import Path
 
 import yaml
 
+from lukre_lab.common.digest import digest
 from lukre_lab.common.tool_names import tool_prefix
-from lukre_lab.stack.hermes_settings import LAB_PLUGINS, lab_settings
-from lukre_lab.stack.plan import StackPlan
+from lukre_lab.stack.hermes_settings import LAB_PLUGINS, agent_settings, lab_settings
+from lukre_lab.stack.plan import Agent, StackPlan
 from lukre_lab.stack.service import fill
 
 PLUGINS = Path(__file__).parent.parent / "plugins"
@@ -18,23 +20,37 @@ TIMERS = ("API_TIMEOUT", "API_CALL_STALE_TIMEOUT", "STREAM_READ_TIMEOUT", "STREA
 
 def write_home(home: Path, plan: StackPlan, relay_url: str, service_url: str) -> None:
     """Of the profile's folder, only what shapes the agent comes along: no .env, login, session or job."""
-    profile = plan.agent.profile
     home.mkdir(exist_ok=True)
-    for name, text in profile.files.items():
+    for name, text in plan.agent.profile.files.items():
         (home / name).parent.mkdir(parents=True, exist_ok=True)
         (home / name).write_text(text, encoding="utf-8")
     for folder, name in LAB_PLUGINS.items():
         shutil.copytree(PLUGINS / folder, home / "plugins" / name)
     for name in plan.agent.workspace.config.hermes.plugins:
         # One that is in neither place comes with Hermes, or from a package installed beside it.
-        for source in (PLUGINS / name.removeprefix("lukre-"), profile.folder / "plugins" / name):
+        for source in (PLUGINS / name.removeprefix("lukre-"), plan.agent.profile.folder / "plugins" / name):
             if (source / "plugin.yaml").is_file():
                 shutil.copytree(source, home / "plugins" / name, dirs_exist_ok=True)
     settings = yaml.dump(lab_settings(plan, relay_url, service_url), Dumper=yaml.CSafeDumper, sort_keys=False)
     (home / "config.yaml").write_text(settings, encoding="utf-8")
 
 
-def hermes_environment(plan: StackPlan, address: str, token: str, service_url: str, secret: str) -> dict[str, str]:
+def profile_hash(agent: Agent) -> str:
+    """Covers all that Hermes is given, hidden settings and the profile's plugins too, but not the way to the model."""
+    config, folder = agent.workspace.config, agent.profile.folder
+    plugin_files = {
+        file.relative_to(folder).as_posix(): hashlib.sha256(file.read_bytes()).hexdigest()
+        for name in config.hermes.plugins
+        for file in (folder / "plugins" / name).rglob("*")
+        if file.is_file() and "__pycache__" not in file.parts
+    }
+    settings = yaml.dump(agent_settings(agent, ""), Dumper=yaml.CSafeDumper)
+    return digest([settings, agent.profile.files, plugin_files, config.hermes.env, config.service.caller])
+
+
+def hermes_environment(
+    plan: StackPlan, address: str, token: str, relay_port: int, service_url: str, secret: str
+) -> dict[str, str]:
     """The chat adapter listens on `address` for a caller with `token`. The service knows `secret`."""
     config = plan.agent.workspace.config
     platform = config.hermes.platform
@@ -48,6 +64,7 @@ def hermes_environment(plan: StackPlan, address: str, token: str, service_url: s
         "LUKRE_LAB_TOKEN": token,
         "LUKRE_LAB_TURNS_AT_ONCE": str(plan.trials_at_once),
         "LUKRE_LAB_PROVIDER_URL": plan.model.provider_url,
+        "LUKRE_LAB_RELAY_PORT": str(relay_port),
         "LUKRE_LAB_API_MODE": plan.model.mode,
         "LUKRE_IDENTITY_SECRET": secret,
         "LUKRE_IDENTITY_TOOLS": tool_prefix(config.service.name),

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from lukre_lab.stack.plan import StackPlan
+from lukre_lab.stack.plan import Agent, StackPlan
 
 Settings = dict[str, Any]
 
@@ -11,12 +11,6 @@ CHAT_PLATFORMS = (
     *("dingtalk", "discord", "email", "feishu", "google_chat", "homeassistant", "irc", "line", "matrix", "mattermost"),
     *("ntfy", "photon", "raft", "signal", "simplex", "slack", "sms", "teams", "telegram", "wecom", "whatsapp"),
 )
-# Left to itself, Hermes picks these by the model's name, and two models would meet different agents.
-UNLESS_THE_PROFILE_SAYS: Settings = {
-    "model": {"context_length": 128_000, "supports_vision": False},
-    "agent": {"tool_use_enforcement": False},
-    "tools": {"tool_search": {"enabled": "off"}},
-}
 # These would contact other hosts, start work of their own, or hold up the lab's chats.
 ALWAYS: Settings = {
     "security": {"tirith_enabled": False, "allow_lazy_installs": False},
@@ -40,13 +34,20 @@ ROUTING_KEYS = ("provider", "model", "base_url", "api_key", "api_mode", "key_env
 
 
 def lab_settings(plan: StackPlan, relay_url: str, service_url: str) -> Settings:
-    config = plan.agent.workspace.config
-    profile = {key: value for key, value in plan.agent.profile.settings.items() if key not in LEFT_OUT}
-    settings = merged(merged(UNLESS_THE_PROFILE_SAYS, profile), ALWAYS)
+    settings = agent_settings(plan.agent, service_url)
+    return settings | _model_settings(plan.model.looked_up | settings["model"], plan, relay_url)
+
+
+def agent_settings(agent: Agent, service_url: str) -> Settings:
+    """All but the way to the model."""
+    config = agent.workspace.config
+    settings = merged(ALWAYS, {key: value for key, value in agent.profile.settings.items() if key not in LEFT_OUT})
+    settings = merged(settings, ALWAYS)
     server = _section(settings, "mcp_servers").get(config.service.name) or {}
     kept = {key: server[key] for key in ("tools", "timeout", "supports_parallel_tool_calls") if key in server}
     mcp_url = service_url + config.service.mcp_path
-    return settings | _model_settings(settings["model"], plan, relay_url) | {
+    return settings | {
+        "model": {key: value for key, value in _unrouted(_section(settings, "model")).items() if key != "default"},
         # With no route of their own, auxiliary calls and subagents take the main model's: the relay.
         "auxiliary": {task: _unrouted(value) for task, value in _section(settings, "auxiliary").items()},
         "delegation": _unrouted(_section(settings, "delegation")),
@@ -57,7 +58,7 @@ def lab_settings(plan: StackPlan, relay_url: str, service_url: str) -> Settings:
             "enabled": [*LAB_PLUGINS.values(), *config.hermes.plugins],
             "disabled": [f"{platform}-platform" for platform in CHAT_PLATFORMS],
         },
-    }  # fmt: skip
+    }
 
 
 def merged(base: Settings, changes: Settings) -> Settings:
@@ -78,7 +79,7 @@ def _model_settings(profile: Settings, plan: StackPlan, relay_url: str) -> Setti
     named = model.mode == "codex_responses"
     own = {"provider": "custom:relay" if named else "custom", "default": model.name, "ollama_num_ctx": 0}
     return {
-        "model": _unrouted(profile) | route | limit | own,
+        "model": profile | route | limit | own,
         "custom_providers": [{"name": "relay", **route}] if named else [],
     }
 

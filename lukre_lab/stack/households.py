@@ -15,6 +15,7 @@ from psycopg import sql
 from pydantic import JsonValue
 
 from lukre_lab.common.errors import SetupError
+from lukre_lab.results.changes import changes_between
 from lukre_lab.results.transcript import Rows
 from lukre_lab.stack.errors import StackFault
 from lukre_lab.stack.snapshot import Snapshot
@@ -22,6 +23,7 @@ from lukre_lab.suite.case import REF, GivenRow
 from lukre_lab.suite.config import Config
 
 CANARY = "a canary household"
+FIRST_PHONE = 73_160_001  # unlike any round amount or padded id, since the relay looks for it in tool results
 
 
 @dataclass
@@ -38,7 +40,7 @@ class Households:
     def __init__(self, connection: psycopg.AsyncConnection[Any], config: Config) -> None:
         self._connection, self._config = connection, config
         self._lock = asyncio.Lock()
-        self._phones = (f"55119{number:08}" for number in itertools.count(1))
+        self._phones = (f"55119{number}" for number in itertools.count(FIRST_PHONE))
         self._all: dict[str, Household] = {}
         self._unowned: dict[str, Rows] = {}
         self._column = config.database.tenant_column  # none: the whole database is one household
@@ -107,7 +109,7 @@ class Households:
             if household and not household.idle:
                 continue
             before = household.rows if household else self._unowned.get(tenant, empty)
-            if changed := [table for table in empty if now.get(tenant, empty)[table] != before[table]]:
+            if changed := changes_between(before, now.get(tenant, empty), self._config).tables:
                 owner = household.label if household else f"household {tenant}, which no trial made"
                 found.append(f"{' and '.join(changed)} changed in {owner}")
         return [f"{what} (×{times})" if times > 1 else what for what, times in Counter(found).items()]

@@ -42,7 +42,7 @@ def _start_hermes(
     user.mkdir()  # empty, since Hermes adds files such as AGENTS.md from there to the prompt
     write_home(home, plan, f"http://127.0.0.1:{plan.model.relay_port}", service.url)
     environment = {
-        **hermes_environment(plan, f"127.0.0.1:{port}", token, service.url, service.secret),
+        **hermes_environment(plan, f"127.0.0.1:{port}", token, plan.model.relay_port, service.url, service.secret),
         "HOME": str(user),
         "HERMES_HOME": str(home),
         "TMPDIR": str(folder),

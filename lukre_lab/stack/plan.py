@@ -40,6 +40,7 @@ class ModelRoute:
     provider_url: str  # where production's Hermes would call
     token: str = field(repr=False)
     max_output_tokens: int | None = None
+    looked_up: dict[str, object] = field(default_factory=dict)  # `model` settings, unless the profile gives its own
 
 
 @dataclass(frozen=True)

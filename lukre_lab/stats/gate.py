@@ -1,17 +1,19 @@
 """The regression gate: which trial to run next, and what the results show. docs/statistics.md has the method."""
 
 from collections import deque
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from random import Random
 from statistics import fmean
 from typing import NamedTuple
 
+from lukre_lab.common.text import listed
 from lukre_lab.results.gate import GateAnswer, GateResult, Suspect
 from lukre_lab.results.trial import Outcome
+from lukre_lab.stats.ceiling import ROUNDS_TO_CONFIRM, Ceiling
 from lukre_lab.stats.exact import Tally, paired_test
-from lukre_lab.stats.gate_case import CaseTrials
+from lukre_lab.stats.gate_case import FAILING_STREAK, CaseTrials
 from lukre_lab.stats.gate_evidence import convincing_streak, payoff, score
-from lukre_lab.stats.intervals import cases_to_rule_out, paired_difference
+from lukre_lab.stats.intervals import agreeing_with, cases_to_rule_out, paired_difference
 
 # The ways to block an unchanged agent. Their chances sum to 5%.
 BROKEN_CASE_LEVEL = 0.005
@@ -42,8 +44,13 @@ class Gate:
         margin: float | None = None,
         missing: int = 0,
         new: int = 0,
+        reliable: Collection[str] = (),
+        ceilings: Sequence[Ceiling] = (),
     ) -> None:
-        """`margin` is a share: 0.05 demands that a drop of five points be ruled out."""
+        """`margin` is a share: 0.05 demands that a drop of five points be ruled out.
+
+        `reliable` cases must still pass, also those that `baseline` lacks because they were edited.
+        """
         names = sorted(name for name, tally in baseline.items() if tally.trials)
         Random(seed).shuffle(names)
         self._order = [
@@ -51,14 +58,18 @@ class Gate:
             for name in names
         ]
         self._cases = {case.name: case for case in self._order}
+        for name in sorted(reliable):
+            self._cases.setdefault(name, CaseTrials(name, Tally(0, 0), repeat, None, paired=False)).reliable = True
+        self._ceilings = ceilings
         self._repeat, self._margin, self._new = repeat, margin, new
         self._missing = missing + len(baseline) - len(names)
-        self._waiting = deque(self._order)
+        self._waiting = deque(self._cases.values())
         self._depth = repeat  # measured trials a case in this round
         self._counted = 0  # cases of this round read so far, in order
-        self._rounds_over = False
+        self._rounds_over = not self._order
         self._wealth = dict.fromkeys(STAKES, 1.0)
         self._regression: str | None = None
+        self._broken_ceiling: Ceiling | None = None
 
     @property
     def settled(self) -> bool:
@@ -84,15 +95,30 @@ class Gate:
             )
         self._read_in_order()
 
+    def plays(self, case: str) -> bool:
+        return case in self._cases
+
+    def record_stored(self, case: str, repeat: int, outcome: Outcome) -> None:
+        """Takes a trial that was made without this gate's asking."""
+        self._cases[case].asked = max(self._cases[case].asked, repeat)
+        self.record(Request(case, repeat, repeat > self._repeat), outcome)
+
     def result(self) -> GateResult:
-        firsts = [(case.baseline, case.tally_to_repeat(self._repeat)) for case in self._order]
+        self._check_ceilings()  # a cost that ran into the spend cap left the round unfinished
+        firsts = [(case.baseline, case.tally(self._repeat)) for case in self._order]
         pairs = [(before, after) for before, after in firsts if after.trials]
         differences = [after.share - before.share for before, after in pairs]
         difference = paired_difference(differences)
         answer: GateAnswer
         if self._regression:
             answer, reason = "regressed", self._regression
-        elif doubt := self._too_few_paired() or self._unmeasured() or self._margin_unmet(differences):
+        elif (
+            doubt := self._now_failing()
+            or self._too_few_paired()
+            or self._unmeasured()
+            or self._ceiling_in_doubt()
+            or self._margin_unmet(differences)
+        ):
             answer, reason = "inconclusive", doubt
         elif difference.value > 0 and paired_test(pairs).better <= IMPROVED_LEVEL:
             answer, reason = "improved", f"Cases pass more often than chance explains{self._left_out()}."
@@ -100,6 +126,9 @@ class Gate:
             answer, reason = "inconclusive", "The baseline has too few passing trials to show any regression."
         else:
             answer, reason = "held", f"No regression was shown in {_cases(len(pairs))}{self._left_out()}."
+        if answer == "held":
+            difference = agreeing_with(difference, paired_test(pairs).two_sided)
+        rises = {ceiling.name: ceiling.rise(self._depth) for ceiling in self._ceilings}
         return GateResult(
             answer=answer,
             reason=reason,
@@ -109,6 +138,8 @@ class Gate:
             high=difference.high,
             suspects=_suspects(self._order),
             stopped_early=self.settled and any(case.asked < self._repeat for case in self._order),
+            regressed_in=self._broken_ceiling.name if self._broken_ceiling else "pass rate",
+            rises={name: rise for name, rise in rises.items() if rise is not None},
         )
 
     def _read_in_order(self) -> None:
@@ -130,11 +161,37 @@ class Gate:
         chance = paired_test(((case.baseline, case.tally(self._depth)) for case in self._order), score).worse
         if chance <= self._level(self._depth):
             self._regression = "Cases that passed in the baseline fail more often than chance explains."
-        elif chance <= self._close_call():
+        self._check_ceilings()
+        if self.settled:
+            return
+        if chance <= self._close_call() or (self._depth < ROUNDS_TO_CONFIRM and self._ceiling_in_doubt()):
             self._depth, self._counted = self._depth + 1, 0
             self._waiting.extend(self._order)
         else:
             self._rounds_over = True
+
+    def _check_ceilings(self) -> None:
+        for ceiling in self._ceilings:
+            if not self.settled and ceiling.is_broken(self._depth):
+                self._regression, self._broken_ceiling = f"{self._rise_of(ceiling)}.", ceiling
+
+    def _ceiling_in_doubt(self) -> str | None:
+        exceeded = [ceiling for ceiling in self._ceilings if ceiling.is_exceeded(self._depth)]
+        return f"{self._rise_of(exceeded[0])}, but in too few trials to rule out chance." if exceeded else None
+
+    def _rise_of(self, ceiling: Ceiling) -> str:
+        rise = ceiling.rise(self._depth)
+        return (
+            f"The {ceiling.name} of a trial rose {rise:,.0%}, and max_{ceiling.name}_rise is {ceiling.limit * 100:g}%"
+        )
+
+    def _now_failing(self) -> str | None:
+        if not (failing := sorted(name for name, case in self._cases.items() if case.now_fails)):
+            return None
+        return (
+            f"{_cases(len(failing))} passed reliably when the baseline was saved and failed {FAILING_STREAK} times "
+            f"in a row now: {listed(failing)}. Mend the agent or the case; if this is intended, make a new baseline."
+        )
 
     def _level(self, depth: int) -> float:
         """The first round also gets the share of the rounds that `repeat` skipped."""
@@ -152,7 +209,7 @@ class Gate:
         return None
 
     def _unmeasured(self) -> str | None:
-        short = [case for case in self._order if case.in_doubt or len(case.measured) < self._depth]
+        short = [c for c in self._cases.values() if c.in_doubt or (c.paired and len(c.measured) < self._depth)]
         if not short:
             return None
         if self._rounds_over and not any(case.in_doubt for case in short):
@@ -179,12 +236,12 @@ class Gate:
     def _left_out(self) -> str:
         unmeasured = sum(not case.measured for case in self._order)
         counts = {"unpaired": self._missing, "new": self._new, "unmeasured": unmeasured}
-        listed = ", ".join(f"{count} {kind}" for kind, count in counts.items() if count)
-        return f" (left out: {listed})" if listed else ""
+        kinds = ", ".join(f"{count} {kind}" for kind, count in counts.items() if count)
+        return f" (left out: {kinds})" if kinds else ""
 
 
 def _suspects(cases: Iterable[CaseTrials]) -> list[Suspect]:
-    tallies = [(case, case.tally_to_repeat(case.asked)) for case in cases]
+    tallies = [(case, case.whole_tally) for case in cases]
     worse = [(case, now) for case, now in tallies if now.trials and now.share < case.baseline.share]
     worse.sort(key=lambda pair: (not pair[0].broken, paired_test([(pair[0].baseline, pair[1])]).worse, pair[0].name))
     return [

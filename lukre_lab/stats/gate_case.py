@@ -6,6 +6,7 @@ from lukre_lab.results.trial import Outcome
 from lukre_lab.stats.exact import Tally
 
 ERRORS_IN_A_ROW = 3
+FAILING_STREAK = 5  # a reliable case that starts with so many failures keeps the gate from holding
 
 
 @dataclass
@@ -14,6 +15,8 @@ class CaseTrials:
     baseline: Tally
     repeat: int  # how many first trials it gets
     streak: int | None  # failures that would show it broke
+    reliable: bool = False  # when the baseline was saved, whatever was edited since
+    paired: bool = True  # False: it was edited, so it enters no test
     asked: int = 0
     given_up: bool = False
     outcomes: dict[int, Outcome] = field(default_factory=dict)  # by repeat
@@ -35,10 +38,11 @@ class CaseTrials:
                 self.measured.append(following == "pass")
 
     def wants_trial(self, depth: int) -> bool:
-        wanted = depth
-        if self.streak and self.measured and not any(self.measured):
+        wanted = depth if self.paired else self.repeat
+        streak = self.streak or (FAILING_STREAK if self.reliable else 0)
+        if streak and self.measured and not any(self.measured):
             # After two failures the rest of the streak may run side by side.
-            wanted = max(depth, self.streak if len(self.measured) > 1 else min(2, self.streak))
+            wanted = max(wanted, streak if len(self.measured) > 1 else min(2, streak))
         return not self.given_up and len(self.measured) + self.asked - self._read < wanted
 
     def reached(self, depth: int) -> bool:
@@ -49,11 +53,15 @@ class CaseTrials:
         return self.streak is not None and len(self.measured) >= self.streak and not any(self.measured[: self.streak])
 
     @property
+    def now_fails(self) -> bool:
+        return self.reliable and len(self.measured) >= FAILING_STREAK and not any(self.measured[:FAILING_STREAK])
+
+    @property
     def in_doubt(self) -> bool:
         """It could be broken, and the trials that would tell are missing."""
         if not self.measured:
-            return self.baseline.passes > 0
-        return self.streak is not None and not any(self.measured)
+            return self.reliable or self.baseline.passes > 0
+        return (self.reliable or self.streak is not None) and not any(self.measured)
 
     def tally(self, depth: int) -> Tally:
         counted = self.measured[:depth]
@@ -63,6 +71,7 @@ class CaseTrials:
         """As if every missing trial had failed."""
         return Tally(sum(self.measured[:depth]), depth)
 
-    def tally_to_repeat(self, last: int) -> Tally:
-        counted = [outcome for repeat, outcome in self.outcomes.items() if repeat <= last and outcome != "error"]
+    @property
+    def whole_tally(self) -> Tally:
+        counted = [outcome for outcome in self.outcomes.values() if outcome != "error"]
         return Tally(counted.count("pass"), len(counted))

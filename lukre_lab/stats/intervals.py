@@ -1,7 +1,7 @@
 """95% intervals, counted over cases."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import ceil, comb, sqrt
 from statistics import NormalDist, fmean, pvariance
 
@@ -33,6 +33,18 @@ def paired_difference(differences: Sequence[float]) -> Estimate:
     padded = [*differences, 1.0, -1.0]
     centre, spread, value = fmean(padded), Z * sqrt(pvariance(padded) / len(padded)), fmean(differences)
     return Estimate(value, max(min(centre - spread, value), -1), min(max(centre + spread, value), 1), len(differences))
+
+
+def agreeing_with(difference: Estimate, p_value: float) -> Estimate:
+    """For a difference that the exact test does not show. With few cases the approximate interval can miss zero.
+
+    It is then widened to the test-based interval, which holds zero whenever the test's p-value is over 5%.
+    """
+    if difference.low <= 0 <= difference.high:
+        return difference
+    observed = NormalDist().inv_cdf(1 - min(max(p_value, 0.05), 0.99) / 2)
+    end = difference.value * (1 - Z / observed)
+    return replace(difference, low=max(min(difference.low, end), -1), high=min(max(difference.high, end), 1))
 
 
 def cases_to_rule_out(differences: Sequence[float], drop: float) -> int | None:

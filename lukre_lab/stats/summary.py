@@ -3,8 +3,10 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from statistics import fmean
 
+from lukre_lab.common.text import counted
 from lukre_lab.results.folder import StoredRun
 from lukre_lab.results.opinion import JudgeRecord
 from lukre_lab.results.run import Spend
@@ -14,12 +16,13 @@ from lukre_lab.stats.intervals import Estimate, pass_hat_k, pass_rate, percentil
 
 NOT_MEASURED = "could not be measured"
 LARGEST_K = 10
+RELIABLE_SHARE = 0.9
 
 
 @dataclass(frozen=True)
 class JudgeScore:
     record: JudgeRecord
-    outcomes: dict[str, int]  # replies by pass, fail and error
+    outcomes: dict[str, int]  # replies by pass, fail, error and missing
 
 
 @dataclass(frozen=True)
@@ -30,16 +33,18 @@ class Summary:
     errors: int
     retries: int
     replayed: int
+    missing: int  # trials that the run was to make and does not hold
     not_run: list[str]  # cases with no trial, which the rates leave out
     rate: Estimate
     by_journey: dict[str, Estimate]
     by_grader: dict[str, Estimate]
     pass_hat_k: dict[int, float]  # for each k above 1 that every case has the trials for
     flaky: dict[str, Tally]
-    causes: dict[str, list[str]]  # the first fault's cause -> cases, the commonest first
+    causes: dict[str, list[str]]  # the root fault's cause -> cases, the commonest first
     wait_p50: float | None  # seconds a turn, without replayed or unmeasured trials
     wait_p95: float | None
     agent_spend: Spend  # of these trials alone; the run's `spend` also has judges, retries and lost calls
+    cost_per_trial: Decimal | None  # of the measured ones; None when unpriced, or when any was replayed and so free
     judges: dict[str, JudgeScore]
 
 
@@ -54,13 +59,18 @@ def summarize(stored: StoredRun) -> Summary:
     fewest = min((counts.trials for counts in by_case.values()), default=0)
     timed = [trial for trial in trials if not trial.error and not trial.replayed]
     waits = [turn.wait_seconds for trial in timed for turn in trial.transcript.turns]
+    measured_trials = [trial for trial in trials if trial.outcome != "error"]
+    paid = Spend.of(call for trial in measured_trials for call in trial.transcript.model_calls)
+    replayed = sum(trial.replayed for trial in trials)
+    made = Counter(case for case, _ in {(trial.case, trial.repeat) for trial in trials})
     return Summary(
         trials=len(trials),
         passed=outcomes["pass"],
         failed=outcomes["fail"],
         errors=outcomes["error"],
         retries=len(stored.trials) - len(trials),
-        replayed=sum(trial.replayed for trial in trials),
+        replayed=replayed,
+        missing=sum(max(stored.run.options.repeat - made[case], 0) for case in stored.cases),
         not_run=[case for case in stored.cases if case not in by_case],
         rate=pass_rate([counts.share for counts in by_case.values()]),
         by_journey={journey: pass_rate(shares) for journey, shares in sorted(by_journey.items())},
@@ -74,11 +84,41 @@ def summarize(stored: StoredRun) -> Summary:
         wait_p50=percentile(waits, 0.5),
         wait_p95=percentile(waits, 0.95),
         agent_spend=Spend.of(call for trial in trials for call in trial.transcript.model_calls),
+        cost_per_trial=paid.cost.total / len(measured_trials)
+        if paid.calls and not paid.unpriced_calls and not replayed
+        else None,
         judges={
-            name: JudgeScore(record, dict(Counter(o.outcome for t in trials for o in t.opinions if o.judge == name)))
+            name: JudgeScore(record, dict(Counter(word for trial in trials for word in judges_words(trial, name))))
             for name, record in stored.run.judges.items()
         },
     )
+
+
+def gaps(stored: StoredRun, summary: Summary) -> list[str]:
+    """Each way in which the run's evidence is incomplete, as a clause."""
+    run, planned = stored.run, summary.trials + summary.missing
+    why = "it was interrupted" if run.status == "interrupted" else "it is still running, or was killed"
+    found = {
+        f"the run did not finish: {run.stopped_because or why}": run.status != "finished",
+        f"{summary.errors:,} of {counted(planned, 'trial')} could not be measured": summary.errors,
+        f"{summary.missing:,} of {counted(planned, 'trial')} not run": summary.missing,
+        "the run holds no case": not stored.cases,
+    }
+    return [gap for gap, applies in found.items() if applies]
+
+
+def judges_words(trial: Trial, judge: str) -> list[str]:
+    """For each reply that is the judge's to read: pass, fail, error or missing."""
+    given = {opinion.turn: opinion.outcome for opinion in trial.opinions if opinion.judge == judge}
+    turns = () if trial.error else trial.transcript.turns
+    return [given.get(index, "missing") for index, turn in enumerate(turns) if turn.reply.strip()]
+
+
+def reliable_cases(stored: StoredRun) -> list[str]:
+    """Of a baseline, these are the ones that were reliable when it was saved, however it was graded since."""
+    if stored.run.reliable is not None:
+        return stored.run.reliable
+    return [case for case, counts in measured(stored.trials).items() if counts.share >= RELIABLE_SHARE]
 
 
 def tally(results: Iterable[tuple[str, bool]]) -> dict[str, Tally]:
@@ -94,7 +134,11 @@ def measured(trials: Iterable[Trial]) -> dict[str, Tally]:
 
 
 def cause_of(trial: Trial) -> str:
-    return NOT_MEASURED if trial.outcome == "error" else trial.faults[0].cause or trial.faults[0].grader
+    return NOT_MEASURED if trial.outcome == "error" or not (fault := trial.root_fault) else fault.cause or fault.grader
+
+
+def reason_of(trial: Trial) -> str:
+    return trial.error or (fault.reason if (fault := trial.root_fault) else "no grader gave a verdict")
 
 
 def _grader_rate(trials: Sequence[Trial], grader: str) -> Estimate:

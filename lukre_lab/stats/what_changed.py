@@ -7,15 +7,27 @@ from difflib import unified_diff
 
 from lukre_lab.results.run import Run
 
+SYSTEM_PROMPT = "system prompt"
+
 
 @dataclass(frozen=True)
 class Change:
-    what: str  # "model", "profile/SOUL.md", "tool summarize", "hermes-agent"
+    what: str  # "model", "profile/SOUL.md", "system prompt", "tool summarize", "hermes-agent"
     diff: list[str]  # each line starts with +, -, a space or @@
 
 
 def what_changed(before: Run, after: Run) -> list[Change]:
-    return list(_differences(_parts(before), _parts(after)))
+    old, new = _parts(before), _parts(after)
+    if before.prompt and after.prompt:
+        old[SYSTEM_PROMPT], new[SYSTEM_PROMPT] = before.prompt, after.prompt
+    changes = list(_differences(old, new))
+    if not (before.prompt and after.prompt):
+        hashes = (before.hashes.prompt, after.hashes.prompt)
+        if all(hashes) and hashes[0] != hashes[1] and not changes:
+            changes.append(Change(SYSTEM_PROMPT, [" Its hash differs. One of the runs did not store its text."]))
+    elif before.hashes.profile != after.hashes.profile and before.profile == after.profile:
+        changes.append(Change("profile", [" A hidden setting, a plugin, hermes.env or service.caller differs."]))
+    return changes
 
 
 def _parts(run: Run) -> dict[str, str]:

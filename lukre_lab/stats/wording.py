@@ -33,14 +33,29 @@ def seconds(value: float | None) -> str:
 
 
 def headline_figures(summary: Summary) -> dict[str, str]:
-    spend = summary.agent_spend
-    per_trial = None if spend.dollars is None else spend.dollars / max(summary.trials, 1)
+    missing = f", {summary.missing:,} not run" if summary.missing else ""
+    rate = f"{rate_with_interval(summary.rate)} over {counted(summary.rate.cases, 'case')}"
     return {
-        "Pass rate": f"{rate_with_interval(summary.rate)} over {counted(summary.rate.cases, 'case')}",
-        "Trials": f"{summary.passed} passed, {summary.failed} failed, {counted(summary.errors, 'error')}",
+        "Pass rate": rate if summary.passed + summary.failed else "not measured",
+        "Trials": f"{summary.passed} passed, {summary.failed} failed, {counted(summary.errors, 'error')}{missing}",
         "Wait a turn": f"p50 {seconds(summary.wait_p50)}, p95 {seconds(summary.wait_p95)}",
-        "Cost a trial": "replayed" if summary.replayed else format_dollars(per_trial),
+        "Cost a trial": trial_cost(summary),
     }
+
+
+def trial_cost(summary: Summary) -> str:
+    if summary.cost_per_trial is not None:
+        return format_dollars(summary.cost_per_trial)
+    return "unpriced" if summary.agent_spend.unpriced_calls else "replayed" if summary.replayed else "not recorded"
+
+
+def sentence(clause: str) -> str:
+    return f"{clause[0].upper()}{clause[1:].rstrip('.')}."
+
+
+def gate_rises(gate: GateResult) -> dict[str, str]:
+    measures = {"cost": f", {gate.cost_measure}", "wait": ""}
+    return {f"{name.capitalize()} a trial": f"{rise:+,.0%}{measures[name]}" for name, rise in gate.rises.items()}
 
 
 def gate_difference(gate: GateResult) -> str:
@@ -56,5 +71,6 @@ def suspicion(suspect: Suspect) -> str:
 
 def approval(score: JudgeScore) -> str:
     errors = f", {counted(score.outcomes['error'], 'error')}" if score.outcomes.get("error") else ""
+    errors += f", {score.outcomes['missing']} not asked" if score.outcomes.get("missing") else ""
     replies = f"{score.outcomes.get('pass', 0)} of {sum(score.outcomes.values())} replies"
     return f"approves {replies}{errors} ({score.record.calibration or 'uncalibrated'})"

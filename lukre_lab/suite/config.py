@@ -1,10 +1,11 @@
 """What `lab.toml` holds."""
 
+import re
 from datetime import date
 from decimal import Decimal
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, JsonValue, PositiveFloat, PositiveInt
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, JsonValue, PositiveFloat, PositiveInt
 
 from lukre_lab.common.pricing import Price
 
@@ -23,6 +24,30 @@ class Limits(Strict):
     model_calls_per_turn: PositiveInt = 12
     model_call_seconds: PositiveFloat = 180
     model_call_attempts: PositiveInt = 8
+
+
+def _rise(written: object) -> str:
+    """Kept as text, since a bare 0.5 or 50 could mean either a share or a percentage."""
+    text = "off" if written is False else str(written).replace(" ", "").replace(",", ".").lower()
+    if not re.fullmatch(r"off|\d{1,6}(\.\d{1,6})?%", text):
+        raise ValueError('write a percentage in quotes, such as "50%", or "off"')
+    return text
+
+
+Rise = Annotated[str, BeforeValidator(_rise)]
+
+
+class GateSettings(Strict):
+    """What `--baseline` blocks besides a fall in the pass rate."""
+
+    max_cost_rise: Rise = "50%"
+    max_wait_rise: Rise = "off"
+    judges: list[str] = []
+
+    @property
+    def allowed_rises(self) -> dict[str, float]:
+        written = {"cost": self.max_cost_rise, "wait": self.max_wait_rise}
+        return {name: float(text.removesuffix("%")) / 100 for name, text in written.items() if text != "off"}
 
 
 class Service(Strict):
@@ -45,6 +70,7 @@ class Hermes(Strict):
     platform: Annotated[str, Field(pattern="^[a-z_]+$")] = "whatsapp"
     plugins: list[str] = []  # those of the profile's plugins that may run in the lab
     env: dict[str, str] = {}
+    accept_altered_profile: bool = False  # run even if Hermes keeps some of the profile's text from the model
 
 
 class Docker(Strict):
@@ -111,6 +137,7 @@ class Config(Strict):
     judge_model: str | None = None
     models: dict[str, str] = {}
     limits: Limits = Limits()
+    gate: GateSettings = GateSettings()
     prices: dict[str, Price] = {}
     hermes: Hermes = Hermes()
     service: Service

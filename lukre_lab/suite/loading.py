@@ -2,6 +2,7 @@
 
 from collections import ChainMap
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -14,9 +15,9 @@ from lukre_lab.suite.rows import Given, given_rows
 from lukre_lab.suite.workspace import Workspace
 from lukre_lab.suite.writing import case_to_data, with_text_scalars
 from lukre_lab.suite.written import WrittenFixtures
-from lukre_lab.suite.yaml_files import read_yaml
+from lukre_lab.suite.yaml_files import Document, read_yaml
 
-__all__ = ["case_from_data", "case_to_data", "load_cases"]
+__all__ = ["case_from_data", "case_to_data", "load_cases", "places_of_cases"]
 
 _SUFFIXES = (".yaml", ".yml")
 _FIXTURE_FILES = tuple(f"_fixtures{suffix}" for suffix in _SUFFIXES)
@@ -25,10 +26,38 @@ _FIXTURE_FILES = tuple(f"_fixtures{suffix}" for suffix in _SUFFIXES)
 def load_cases(workspace: Workspace, paths: Sequence[Path] = ()) -> list[Case]:
     """The cases of these files and folders, drafts included: in the order given, a folder's by name."""
     loader = _Loader(workspace)
-    files = {file.resolve(): file for path in paths or [loader.cases_folder] for file in loader.files_at(path)}
-    cases = [case for file in files.values() for case in loader.cases_in(file)]
+    cases = loader.load(paths)
     loader.faults.raise_if_any()
     return cases
+
+
+@dataclass(frozen=True)
+class WrittenAt:
+    """Where a case is written."""
+
+    document: Document
+    keys: Keys
+    data: object
+    is_draft: bool
+
+    def of_word(self, word: str) -> tuple[str, int | None]:
+        """The file and the line at which a key or a whole value of the case is this word."""
+        return self.document.name, self.document.line_of(next(_ways_to(word, self.data, self.keys), self.keys))
+
+
+def places_of_cases(workspace: Workspace, paths: Sequence[Path] = ()) -> dict[str, WrittenAt]:
+    """By id, passing over whatever cannot be read."""
+    loader = _Loader(workspace)
+    loader.load(paths)
+    return loader.places
+
+
+def _ways_to(word: str, data: object, keys: Keys) -> Iterator[Keys]:
+    if word == data or word in keys[-1:]:
+        yield keys
+    elif isinstance(data, dict | list):
+        for key, part in data.items() if isinstance(data, dict) else enumerate(data):
+            yield from _ways_to(word, part, (*keys, key))
 
 
 def case_from_data(data: object, config: Config, *, where: str, journey: str) -> Case:
@@ -51,8 +80,12 @@ class _Loader:
         self.root = workspace.root.resolve()
         self.cases_folder = (self.root / "cases").resolve()
         self.faults = Faults()
-        self.ids: dict[str, str] = {}  # id -> where it was first seen
+        self.places: dict[str, WrittenAt] = {}  # by id
         self.fixtures: dict[Path, Mapping[str, Given] | None] = {}  # by folder
+
+    def load(self, paths: Sequence[Path]) -> list[Case]:
+        files = {file.resolve(): file for path in paths or [self.cases_folder] for file in self.files_at(path)}
+        return [case for file in files.values() for case in self.cases_in(file)]
 
     def name_of(self, path: Path) -> str:
         return path.relative_to(self.root).as_posix() if path.is_relative_to(self.root) else str(path)
@@ -100,10 +133,11 @@ class _Loader:
         for index, data in enumerate(entries):
             place = document.top / index if listed else document.top
             case = resolve_case(data, self.config, place, journey=journey, default_id=default_id, fixtures=fixtures)
-            if case and case.id in self.ids:
-                (place / "id").fault(f"duplicate id {case.id!r}; the first is at {self.ids[case.id]}")
+            if case and (first := self.places.get(case.id)):
+                file_name, line = first.of_word("id")
+                (place / "id").fault(f"duplicate id {case.id!r}; the first is at {file_name}:{line}")
             elif case and case.id:
-                self.ids[case.id] = f"{document.name}:{document.line_of((index, 'id'))}"
+                self.places[case.id] = WrittenAt(document, (index,) if listed else (), data, case.status == "draft")
                 yield case
 
     def journey_of(self, folder: Path) -> str:

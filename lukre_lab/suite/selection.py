@@ -7,16 +7,19 @@ from lukre_lab.common.text import counted, fold
 from lukre_lab.suite.case import Case
 
 
-def select_cases(cases: Sequence[Case], tags: Sequence[str] = (), keyword: str | None = None) -> list[Case]:
-    """Cases with any of the tags (a journey counts as one) and the keyword in their id. Drafts are kept."""
+def select_cases(cases: Sequence[Case], tags: Sequence[str] = (), keywords: Sequence[str] = ()) -> list[Case]:
+    """Cases with any of the tags (a journey counts as one) and any of the keywords in their id. Drafts are kept."""
     known = {label for case in cases for label in (case.journey, *case.tags)}
     if unknown := [tag for tag in tags if tag not in known]:
         raise SetupError(f"No case has the tag {unknown[0]!r}. The tags are: {', '.join(sorted(known))}.")
     chosen = [
         case
         for case in cases
-        if (not tags or not {case.journey, *case.tags}.isdisjoint(tags)) and fold(keyword or "") in fold(case.id)
+        if (not tags or not {case.journey, *case.tags}.isdisjoint(tags))
+        and (not keywords or any(fold(word) in fold(case.id) for word in keywords))
     ]
+    if unmatched := [word for word in keywords if not any(fold(word) in fold(case.id) for case in cases)]:
+        raise SetupError(f"None of the {counted(len(cases), 'case')} matches -k {unmatched[0]!r}.")
     if not chosen:
         raise SetupError(f"None of the {counted(len(cases), 'case')} matches that selection.")
     if all(case.status == "draft" for case in chosen):

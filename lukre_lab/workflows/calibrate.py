@@ -9,6 +9,7 @@ from lukre_lab.common.text import counted
 from lukre_lab.grading.judges.calibration import score, store_calibration
 from lukre_lab.grading.judges.questions import about_example
 from lukre_lab.grading.judges.rubrics import FOLDER, Labelled, Rubric, load_rubrics
+from lukre_lab.relay.budget import Budget
 from lukre_lab.relay.provider import Provider
 from lukre_lab.results.opinion import Calibration, Opinion
 from lukre_lab.results.run import Spend
@@ -55,6 +56,8 @@ def calibrate_judges(workspace: Workspace, options: CalibrateOptions, listener: 
     limits = config.limits.model_copy(update={"max_cost": options.max_cost or config.limits.max_cost})
     result = CalibrateResult(judging.endpoint.label)
 
+    budgets: list[Budget] = []
+
     async def judge(provider: Provider, rubric: Rubric, labelled: Labelled) -> Opinion:
         opinion = await judging.opinion(provider, rubric, about_example(rubric, labelled.example))
         listener.step(opinion.outcome, judging.spend)
@@ -63,6 +66,7 @@ def calibrate_judges(workspace: Workspace, options: CalibrateOptions, listener: 
     async def measure() -> None:
         async with models.serving(limits, Spend(), 1 if judging.endpoint.own_hardware else CALLS_AT_ONCE) as providers:
             provider = await providers.get(judging.endpoint)
+            budgets.append(providers.budget)
             for name, rubric in rubrics.items():
                 examples = rubric.examples
                 listener.working(f"{name}: {counted(len(examples), 'example')} on {result.model}", len(examples))
@@ -79,7 +83,7 @@ def calibrate_judges(workspace: Workspace, options: CalibrateOptions, listener: 
         run_interruptibly(measure())
     except KeyboardInterrupt:
         result.interrupted = True
-    result.spend, result.stopped_because = judging.spend, judging.stopped_because
+    result.spend, result.stopped_because = sum((budget.spend for budget in budgets), Spend()), judging.stopped_because
     return result
 
 

@@ -6,7 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from lukre_lab.common.errors import SetupError
 from lukre_lab.common.text import counted
+from lukre_lab.common.tool_names import plain_tool_name
 from lukre_lab.grading.grade import grade
 from lukre_lab.grading.loading import load_graders
 from lukre_lab.grading.mutants import mutants_of
@@ -19,8 +21,10 @@ from lukre_lab.runner.player import Script
 from lukre_lab.runner.rig import Rig, running_rig
 from lukre_lab.runner.scripted_agents import always_writes_agent, do_nothing_agent, reference_agent
 from lukre_lab.suite.case import Case
+from lukre_lab.suite.faults import unknown
 from lukre_lab.suite.loading import load_cases
 from lukre_lab.suite.selection import select_cases
+from lukre_lab.suite.tool_check import check_tool_names
 from lukre_lab.suite.workspace import Workspace
 from lukre_lab.workflows.agent import prepare_agent, profile_of
 from lukre_lab.workflows.interruption import run_interruptibly
@@ -45,6 +49,7 @@ class CheckResult:
     references_passed: int = 0
     trivial_agents_failed: int = 0
     mutants: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))  # kind -> fate -> count
+    unchecked_text: Counter[str] = field(default_factory=Counter)  # table.column -> rows in which any text passes
     problems: list[Problem] = field(default_factory=list)
     foreign_writes: list[str] = field(default_factory=list)
 
@@ -53,11 +58,11 @@ def check_suite(
     workspace: Workspace,
     paths: Sequence[Path],
     tags: Sequence[str],
-    keyword: str | None,
+    keywords: Sequence[str],
     docker: bool,
     listener: Listener,
 ) -> CheckResult:
-    cases = [case for case in select_cases(load_cases(workspace, paths), tags, keyword) if case.status != "draft"]
+    cases = [case for case in select_cases(load_cases(workspace, paths), tags, keywords) if case.status != "draft"]
     checker = _Checker(workspace, cases, listener)
     agent = prepare_agent(workspace, profile_of(workspace), docker, listener)
 
@@ -65,6 +70,10 @@ def check_suite(
         listener.working("Starting PostgreSQL, the service and Hermes")
         relay = Relay(Endpoint("scripted", "scripted"), None, Blobs(None), workspace.config.limits)
         async with running_rig(agent, relay, min(len(cases), CASES_AT_ONCE), checker.result.foreign_writes) as rig:
+            check_tool_names(cases, rig.warmed.tools, workspace, paths)
+            for name in workspace.config.check.write:
+                if plain_tool_name(name) not in rig.warmed.tools:
+                    raise SetupError(f"lab.toml: [check.write]: {unknown('tool', name, rig.warmed.tools)}")
             listener.working(f"Checking {counted(len(cases), 'case')}", len(cases))
             remaining = iter(cases)
 
@@ -83,20 +92,19 @@ class _Checker:
     def __init__(self, workspace: Workspace, cases: Sequence[Case], listener: Listener) -> None:
         self._config, self._listener = workspace.config, listener
         self._graders = load_graders(workspace)
-        self._trivial = {
-            case.id: (always_writes_agent if RESTRAINT in case.tags else do_nothing_agent)(case, self._config)
-            for case in cases
-        }
         self.result = CheckResult(len(cases))
 
     async def check(self, rig: Rig, case: Case) -> None:
-        if not (reference := reference_agent(case, self._config)):
+        if not (reference := reference_agent(case, rig.warmed)):
             self.result.without_reference.append(case.id)
         elif transcript := await self._play(rig, case, reference, "its reference", "pass"):
             self.result.references_passed += 1
             self._mutate(case, transcript)
-        agent = "an agent that always writes" if RESTRAINT in case.tags else "an agent that does nothing"
-        if await self._play(rig, case, self._trivial[case.id], agent, "fail"):
+        if RESTRAINT in case.tags:
+            agent, script = "an agent that always writes", always_writes_agent(case, self._config, rig.warmed)
+        else:
+            agent, script = "an agent that does nothing", do_nothing_agent(case, self._config)
+        if await self._play(rig, case, script, agent, "fail"):
             self.result.trivial_agents_failed += 1
         self._listener.step("fail" if any(problem.case == case.id for problem in self.result.problems) else "pass")
 
@@ -106,7 +114,7 @@ class _Checker:
         verdicts = [] if played.error else self._grade(case, played.transcript)
         if (outcome := outcome_of(verdicts)) == due:
             return played.transcript
-        refused = [f"{c.name} returned {c.result}" for t in played.transcript.turns for c in t.tool_calls if not c.ok]
+        refused = [f"{c.name} returned {c.shown}" for t in played.transcript.turns for c in t.tool_calls if not c.ok]
         details = [played.error] if played.error else refused + _reasons(verdicts)
         what = {"pass": "passes", "fail": "fails", "error": "could not be graded"}[outcome]
         self.result.problems.append(Problem(case.id, f"{agent} {what}", details, outcome == "error"))
@@ -117,6 +125,9 @@ class _Checker:
             verdicts = self._grade(case, mutant.transcript)
             outcome = outcome_of(verdicts)
             fate = "killed" if outcome == "fail" else "allowed" if outcome == "pass" and mutant.allowed else "survived"
+            if fate == "survived" and mutant.free_text:
+                self.result.unchecked_text[mutant.free_text] += 1
+                continue
             self.result.mutants[mutant.kind][fate] += 1
             if fate == "survived":
                 what = f"a mutant survives in turn {mutant.turn + 1}: {mutant.change}"

@@ -16,10 +16,10 @@ def choose_cases(workspace: Workspace, options: RunOptions, listener: Listener) 
     """Those of all shards together."""
     cases, tags = _all_cases(workspace, options), options.tags
     if not (options.model or workspace.config.model):
-        if not (options.paths or tags or options.keyword) and any(SMOKE in case.tags for case in cases):
+        if not (options.paths or tags or options.keywords) and any(SMOKE in case.tags for case in cases):
             tags = [SMOKE]
         listener.note("Using a tiny local model, which will make mistakes. Name a real one: --model openai/gpt-5-mini")
-    chosen = select_cases(cases, tags, options.keyword)
+    chosen = select_cases(cases, tags, options.keywords)
     if drafts := [case.id for case in chosen if case.status == "draft"]:
         listener.note(f"Not running {counted(len(drafts), 'draft')}: {', '.join(drafts)}")
     return [case for case in chosen if case.status != "draft"]

@@ -1,7 +1,7 @@
 """Joins the workspace's judges to the model that answers for them."""
 
 import asyncio
-from collections.abc import Coroutine, Iterable
+from collections.abc import Coroutine, Iterable, Sequence
 from functools import partial
 from typing import Any
 
@@ -20,9 +20,11 @@ from lukre_lab.relay.provider import Provider
 from lukre_lab.results.opinion import JudgeRecord, Opinion
 from lukre_lab.results.run import Spend
 from lukre_lab.results.transcript import Transcript
+from lukre_lab.results.trial import Trial
+from lukre_lab.stats.summary import judges_words
 from lukre_lab.suite.workspace import Workspace
 from lukre_lab.workflows.listener import Listener
-from lukre_lab.workflows.models import Models
+from lukre_lab.workflows.models import DEFAULT_WIDTH, Models
 
 OUTPUT_TOKENS = 4096  # the answer is a sentence, but reasoning comes out of the same budget
 NAME_A_MODEL = "name a model with --judge-model, or judge_model in lab.toml"
@@ -43,14 +45,34 @@ class Judging:
         self.stopped_because: str | None = None
         self._panel = Panel(cache_folder() / "judges", [endpoint.label, endpoint.base_url])
 
-    async def opinions(self, provider: Provider, transcript: Transcript) -> list[Opinion]:
-        """Each judge on each turn that has a reply. Only SetupError is raised."""
-        return await side_by_side(
+    async def opinions(self, provider: Provider, transcript: Transcript, kept: Sequence[Opinion] = ()) -> list[Opinion]:
+        """Each judge on each turn that has a reply, unless its opinion is among `kept`. Only SetupError is raised."""
+        given = {(opinion.turn, opinion.judge) for opinion in kept}
+        asked = await side_by_side(
             self.opinion(provider, rubric, about_turn(rubric, transcript, index), index)
             for index, turn in enumerate(transcript.turns)
             if turn.reply.strip()
             for rubric in self.rubrics.values()
+            if (index, rubric.name) not in given
         )
+        return sorted([*kept, *asked], key=lambda opinion: opinion.turn)
+
+    def unjudged(self, trials: Iterable[Trial]) -> list[Trial]:
+        return [t for t in trials if not t.retry and any("missing" in judges_words(t, name) for name in self.rubrics)]
+
+    async def judge_all(self, provider: Provider, trials: Iterable[Trial], listener: Listener) -> None:
+        """Gives the trials the opinions that they lack."""
+        if not (waiting := self.unjudged(trials)):
+            return
+        listener.working(f"Judging on {self.endpoint.label}", len(waiting))
+        remaining = iter(waiting)
+
+        async def work() -> None:
+            for trial in remaining:
+                trial.opinions = await self.opinions(provider, trial.transcript, trial.opinions)
+                listener.step(trial.outcome, self.spend)
+
+        await asyncio.gather(*(work() for _ in range(DEFAULT_WIDTH)))
 
     async def opinion(self, provider: Provider, rubric: Rubric, question: str, turn: int = 0) -> Opinion:
         return await self._panel.opinion(partial(self._ask, provider), rubric, question, turn)

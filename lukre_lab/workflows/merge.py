@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from lukre_lab.common.errors import SetupError
+from lukre_lab.common.text import counted
 from lukre_lab.results.folder import RunFolder, StoredRun
 from lukre_lab.results.run import Run, Spend
-from lukre_lab.workflows.provenance import new_run_id
+from lukre_lab.stats.summary import summarize
+from lukre_lab.workflows.provenance import cases_hash, new_run_id
 
 
 def merge_shards(shards: Sequence[StoredRun], out: Path | None, reports: Path) -> StoredRun:
@@ -18,10 +20,10 @@ def merge_shards(shards: Sequence[StoredRun], out: Path | None, reports: Path) -
     run.started_at, run.seconds = min(r.started_at for r in runs), max(r.seconds for r in runs)
     run.id = new_run_id(run.started_at)
     run.options = run.options.model_copy(update={"shard": None})
-    run.hashes.cases = run.hashes.all_shards
     run.spend, run.judge_spend = sum((r.spend for r in runs), Spend()), sum((r.judge_spend for r in runs), Spend())
     run.foreign_writes = [write for r in runs for write in r.foreign_writes]
     cases = {name: case for shard in shards for name, case in shard.cases.items()}
+    run.hashes.cases = cases_hash(list(cases.values()))
     trials = [trial for shard in shards for trial in shard.trials]
     run.status = "running"  # until the last file is whole
     folder = RunFolder.create(out or reports / run.id, run, cases.values())
@@ -40,6 +42,12 @@ def _check_complete(shards: Sequence[StoredRun]) -> None:
             raise SetupError(f"{shard.folder.path} is not a shard: it was run without --shard.")
         if shard.run.status != "finished":
             raise SetupError(f"{shard.folder.path} did not finish. Finish it with `lab run --resume`.")
+        if missing := summarize(shard).missing:
+            raise SetupError(
+                f"{shard.folder.trials_file} lacks {counted(missing, 'trial')}. Make them with `lab run --resume`."
+            )
+        if cases_hash(list(shard.cases.values())) != shard.run.hashes.cases:
+            raise SetupError(f"{shard.folder.cases_file} does not hold the cases that this shard ran.")
         places.append(shard.run.options.shard)
     if len(totals := {total for _, total in places}) > 1:
         raise SetupError(f"These are shards of different splits: of {' and of '.join(map(str, sorted(totals)))}.")

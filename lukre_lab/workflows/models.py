@@ -40,7 +40,8 @@ class Models:
         label = f"{LOCAL}:{local.name}"
         if self._local.setdefault(label, local) != local:
             raise SetupError(f"Two different local models are both named {local.name}. Rename one file.")
-        price, longest = self._config.prices.get(model), TINY_MODEL_OUTPUT_TOKENS if local.is_default else None
+        price = self._config.prices.get(model) or self._config.prices.get(label)
+        longest = TINY_MODEL_OUTPUT_TOKENS if local.is_default else None
         return Endpoint(label, local.name, price=price, own_hardware=True, max_output_tokens=longest)
 
     @asynccontextmanager

@@ -8,11 +8,12 @@ from lukre_lab.langfuse.push.result import PushResult
 from lukre_lab.report.html import render_report
 from lukre_lab.results.folder import StoredRun
 from lukre_lab.results.run import RunOptions
+from lukre_lab.stats.assessment import Assessment, assess
+from lukre_lab.stats.comparison import Pairing
 from lukre_lab.suite.config import Config
 from lukre_lab.suite.workspace import find_workspace, load_workspace
 from lukre_lab.workflows.listener import Listener
-from lukre_lab.workflows.reporting import Reported
-from lukre_lab.workflows.stored import baseline_of
+from lukre_lab.workflows.stored import remembered_pairing
 
 
 def ends_by_pushing(options: RunOptions, config: Config) -> bool:
@@ -21,9 +22,9 @@ def ends_by_pushing(options: RunOptions, config: Config) -> bool:
     return bool(wanted and configured_destination())
 
 
-def push_finished_run(reported: Reported, config: Config, listener: Listener) -> PushResult | None:
+def push_finished_run(assessment: Assessment, config: Config, listener: Listener) -> PushResult | None:
     """Never raises for a fault of set-up, which would hide the run's own result."""
-    stored = reported.stored
+    stored = assessment.stored
     if not (ends_by_pushing(stored.run.options, config) and stored.trials) or stored.run.status == "interrupted":
         return None
     try:
@@ -50,7 +51,11 @@ def push_run(stored: StoredRun, max_units: int | None, listener: Listener, *, up
         connection = require_connection()
     except LangfuseError as error:
         return PushResult("failed", str(error))
-    masked, *baseline = masked_runs(stored, *filter(None, [baseline_of(stored)]))
-    report = render_report(masked, baseline[0] if baseline else None).encode()
+    if pairing := remembered_pairing(stored):
+        masked, before, after = masked_runs(stored, pairing.before, pairing.after)
+        assessment = assess(masked, Pairing(before, after, pairing.regraded))
+    else:
+        assessment = assess(masked_runs(stored)[0])
+    report = render_report(assessment).encode()
     limit = max_units or settings.max_units_per_push
-    return Push(connection, stored, dataset, update_items, report, masked.run.gate, limit, listener.note).run()
+    return Push(connection, stored, dataset, update_items, report, assessment, limit, listener.note).run()

@@ -1,46 +1,63 @@
 """`lab run`: plays cases through a fresh stack, grades them and writes the run's folder."""
 
 import re
+import shutil
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
 from pathlib import Path
 
 from lukre_lab.common.digest import digest
 from lukre_lab.common.errors import SetupError
-from lukre_lab.results.folder import RunFolder, StoredRun
+from lukre_lab.results.folder import COMPARED_WITH, GATED_ON, RunFolder, StoredRun, keep_out_of_git, reserve
+from lukre_lab.results.opinion import JudgeRecord
+from lukre_lab.results.repricing import reprice
 from lukre_lab.results.run import RunOptions, Spend
+from lukre_lab.results.trial import mark_retries
 from lukre_lab.runner.scheduler import FixedPlan, ResumedPlan, every_repeat
+from lukre_lab.stack.hermes_home import profile_hash
+from lukre_lab.stats.assessment import Assessment
+from lukre_lab.stats.comparison import Pairing
 from lukre_lab.suite.case import Case
 from lukre_lab.suite.workspace import Workspace
-from lukre_lab.workflows.baseline import open_gate
 from lukre_lab.workflows.choosing import choose_cases, shard_of
+from lukre_lab.workflows.gating import Gating
 from lukre_lab.workflows.listener import Listener
 from lukre_lab.workflows.measuring import measure
-from lukre_lab.workflows.provenance import cases_hash, new_run
-from lukre_lab.workflows.reporting import Reported, write_reports
+from lukre_lab.workflows.provenance import cases_hash, config_without_secrets, new_run
+from lukre_lab.workflows.reporting import write_reports
 from lukre_lab.workflows.setup import Setup, set_up
+from lukre_lab.workflows.stored import remembered_pairing
 
 LEAST_CAP = Decimal("0.000001")
 
 
 def run_cases(
     workspace: Workspace, options: RunOptions, models: Sequence[str | None], out: Path | None, listener: Listener
-) -> Iterator[Reported]:
+) -> Iterator[Assessment]:
     """A run a model, one after another. All are checked first, and they share one spend cap."""
     each = [options.model_copy(update={"model": model}) for model in models]
     cases = choose_cases(workspace, each[0], listener)
     setups = [set_up(workspace, its_options, cases, listener) for its_options in each]
+    if out and len(setups) > 1:
+        reserve(out, ["report.html"])
+        out.mkdir(parents=True, exist_ok=True)
+        keep_out_of_git(out, ["report.html"])
     left = options.max_cost or workspace.config.limits.max_cost
     for number, setup in enumerate(setups, 1):
         name = f"{number}-{re.sub(r'[^A-Za-z0-9.]+', '-', setup.endpoint.label)}"
-        reported = _begin(setup, cases, out / name if out and len(setups) > 1 else out, max(left, LEAST_CAP), listener)
-        yield reported
-        if reported.conclusion.status == "interrupted":
+        assessment = _begin(
+            setup, cases, out / name if out and len(setups) > 1 else out, max(left, LEAST_CAP), listener
+        )
+        yield assessment
+        if assessment.conclusion.status == "interrupted":
             return
-        left -= reported.stored.run.spend.cost.total
+        left -= assessment.stored.run.spend.cost.total
 
 
-def resume_run(workspace: Workspace, folder: RunFolder, changes: Mapping[str, object], listener: Listener) -> Reported:
+def resume_run(
+    workspace: Workspace, folder: RunFolder, changes: Mapping[str, object], listener: Listener
+) -> Assessment:
     """Makes the trials that a run lacks. `changes` are the options given anew."""
     folder.claim()
     stored = folder.load()
@@ -50,28 +67,49 @@ def resume_run(workspace: Workspace, folder: RunFolder, changes: Mapping[str, ob
         raise SetupError("A shard cannot be gated. Gate the run that `lab merge` makes.")
     cases = choose_cases(workspace, options, listener)
     setup = set_up(workspace, options, cases, listener)
+    # Runs stored without their prompt hashed the profile as `run.json` shows it.
+    hashes = (profile_hash(setup.agent), digest(setup.agent.profile.without_secrets))
     for what, mend, then, now in (
-        ("profile has", "", run.hashes.profile, digest(setup.agent.profile.without_secrets)),
+        ("profile has", "", run.hashes.profile in hashes, True),
         ("cases have", "", run.hashes.cases, cases_hash(shard_of(cases, options.shard))),
         ("model has", "", run.model, setup.endpoint.label),
         ("graders have", " Run `lab grade` on it first.", run.hashes.graders, setup.graders.hash),
     ):
         if then != now:
             raise SetupError(f"Run {run.id} cannot be resumed: the {what} changed since it began.{mend}")
-    if (setup.judging.records.keys() if setup.judging else set()) != run.judges.keys():
+    if _identities(setup.judging.records if setup.judging else {}) != _identities(run.judges):
         raise SetupError(f"Run {run.id} cannot be resumed: the judges have changed since it began.")
+    run.config, run.judges = config_without_secrets(workspace.config), setup.judging.records if setup.judging else {}
+    reprice(stored, workspace.config.prices)
     # A killed run never wrote down its spend, but its trials hold most of it.
     recorded = Spend.of(call for trial in stored.trials for call in trial.transcript.model_calls)
     run.spend = max(run.spend, recorded, key=lambda spend: spend.calls)
-    if not setup.baseline and any(trial.error for trial in stored.trials):  # the gate asks again by itself
-        stored.trials = [trial for trial in stored.trials if not trial.error]
-        folder.write_trials(stored.trials)
+    _forget_errors(stored)
     return _complete(setup, stored, options.max_cost or workspace.config.limits.max_cost, listener)
 
 
-def _begin(setup: Setup, all_cases: list[Case], out: Path | None, cap: Decimal, listener: Listener) -> Reported:
+def _identities(judges: Mapping[str, JudgeRecord]) -> dict[str, tuple[str, str]]:
+    return {name: (judge.model, judge.rubric) for name, judge in judges.items()}
+
+
+def _forget_errors(stored: StoredRun) -> None:
+    """So that those trials are made, and those opinions asked for, again."""
+    errors = [trial for trial in stored.trials if trial.error]
+    stored.trials = [trial for trial in stored.trials if not trial.error]
+    if errors and stored.run.options.baseline:  # the gate reads a case's trials in order, and waits at a gap
+        numbers: Counter[str] = Counter()
+        for trial in sorted(stored.trials, key=lambda trial: trial.repeat):
+            numbers[trial.case] += 1
+            trial.repeat = numbers[trial.case]
+    mark_retries(stored.trials, stored.run.options.repeat)
+    for trial in stored.trials:
+        trial.opinions = [opinion for opinion in trial.opinions if opinion.outcome != "error"]
+    stored.folder.write_trials(stored.trials)
+
+
+def _begin(setup: Setup, all_cases: list[Case], out: Path | None, cap: Decimal, listener: Listener) -> Assessment:
     workspace, cases = setup.agent.workspace, shard_of(all_cases, setup.options.shard)
-    run = new_run(workspace, setup.options, setup.agent.profile, cases, setup.graders, setup.endpoint.label)
+    run = new_run(setup.agent, setup.options, cases, setup.graders, setup.endpoint.label)
     run.hashes.all_shards = cases_hash(all_cases) if setup.options.shard else ""
     run.judges = setup.judging.records if setup.judging else {}
     folder = RunFolder.create(out or workspace.reports / run.id, run, cases)
@@ -84,13 +122,19 @@ def _begin(setup: Setup, all_cases: list[Case], out: Path | None, cap: Decimal, 
         raise
 
 
-def _complete(setup: Setup, stored: StoredRun, cap: Decimal, listener: Listener) -> Reported:
+def _complete(setup: Setup, stored: StoredRun, cap: Decimal, listener: Listener) -> Assessment:
     run, jobs = stored.run, every_repeat(stored.cases.values(), setup.options.repeat)
-    gating = open_gate(setup.baseline, stored) if setup.baseline else None
-    plan = ResumedPlan(gating.plan if gating else FixedPlan(jobs), stored.trials)
-    run.status, run.stopped_because = "running" if plan.has_work else "finished", None
-    if plan.has_work:
+    baseline, folder = setup.baseline, stored.folder.path
+    plan = ResumedPlan(Gating(baseline, stored).plan() if baseline else FixedPlan(jobs), stored.trials)
+    has_work = plan.has_work or (setup.judging and setup.judging.unjudged(stored.trials))
+    run.status, run.stopped_because = "running" if has_work else "finished", None
+    if baseline:
+        run.gate = None
+    if has_work:
         measure(setup, stored, plan, len(jobs), cap, listener)
-    run.gate = gating.result() if gating else None
+    if baseline:
+        run.gate = Gating(baseline, stored).result(setup.suite)
+        RunFolder(folder / GATED_ON).write_copy(baseline)
+        shutil.rmtree(folder / COMPARED_WITH, ignore_errors=True)
     stored.folder.write_run(run)
-    return write_reports(stored, setup.baseline)
+    return write_reports(stored, Pairing(baseline, stored) if baseline else remembered_pairing(stored))

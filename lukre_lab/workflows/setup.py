@@ -10,10 +10,11 @@ from lukre_lab.relay.replay import Replay
 from lukre_lab.results.folder import RunFolder, StoredRun
 from lukre_lab.results.run import RunOptions
 from lukre_lab.stack.plan import Agent
+from lukre_lab.stats.judge_gate import why_judge_cannot_gate
 from lukre_lab.suite.case import Case
 from lukre_lab.suite.workspace import Workspace
 from lukre_lab.workflows.agent import prepare_agent, profile_of
-from lukre_lab.workflows.baseline import load_baseline
+from lukre_lab.workflows.baseline import aligned, load_baseline, suite_ids
 from lukre_lab.workflows.judging import Judging, prepare_judging
 from lukre_lab.workflows.listener import Listener
 from lukre_lab.workflows.models import LOCAL, Models
@@ -28,6 +29,7 @@ class Setup:
     endpoint: Endpoint
     judging: Judging | None
     baseline: StoredRun | None
+    suite: set[str]  # the ids of the workspace's cases, where a gated run takes only some
     replay: Replay | None
 
 
@@ -40,10 +42,16 @@ def set_up(workspace: Workspace, options: RunOptions, cases: list[Case], listene
         judging = prepare_judging(workspace, models, options.judge_model, _judge_base_url(options, workspace), listener)
     if options.max_cost:
         require_prices([endpoint, judging.endpoint] if judging else [endpoint])
-    baseline = load_baseline(workspace, options, endpoint.label, cases, graders)
+    suite: set[str] = set()
+    if baseline := load_baseline(workspace, options, endpoint.label):
+        for name in workspace.config.gate.judges:
+            if obstacle := why_judge_cannot_gate(name, judging.records if judging else {}, baseline):
+                raise SetupError(obstacle)
+        suite = suite_ids(workspace, options, baseline)
+        baseline = aligned(baseline, workspace, cases, graders, suite)
     replay = _replay(workspace, options)
     agent = prepare_agent(workspace, profile, options.stack == "docker", listener)
-    return Setup(options, agent, graders, models, endpoint, judging, baseline, replay)
+    return Setup(options, agent, graders, models, endpoint, judging, baseline, suite, replay)
 
 
 def require_prices(endpoints: list[Endpoint]) -> None:

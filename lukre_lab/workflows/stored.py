@@ -1,15 +1,20 @@
 """Finds stored runs and trials by the names that people give."""
 
+from collections.abc import Iterator
 from difflib import get_close_matches
 from pathlib import Path
 
 from lukre_lab.common.errors import SetupError
-from lukre_lab.grading.loading import load_graders
-from lukre_lab.results.folder import RunFolder, StoredRun
+from lukre_lab.grading.grade import BUILT_IN
+from lukre_lab.grading.loading import Graders, load_graders
+from lukre_lab.results.folder import COMPARED_WITH, GATED_ON, RunFolder, StoredRun
+from lukre_lab.results.repricing import reprice
 from lukre_lab.results.trial import Trial
+from lukre_lab.stats.comparison import Pairing
 from lukre_lab.suite.bundled import bundled_root
-from lukre_lab.suite.workspace import find_workspace, load_workspace
-from lukre_lab.workflows.baseline import at_the_same_bar
+from lukre_lab.suite.workspace import Workspace, find_workspace, load_workspace
+from lukre_lab.workflows.baseline import aligned, has_other_expectations, suite_ids, with_new_ids
+from lukre_lab.workflows.regrade import regraded
 
 
 def reports_folder() -> Path:
@@ -18,18 +23,70 @@ def reports_folder() -> Path:
 
 def open_run(name: str | None) -> StoredRun:
     """By id or folder; the latest when there is no name. Reading a run needs no workspace."""
-    return RunFolder.find(name, reports_folder()).load()
+    return _priced(RunFolder.find(name, reports_folder()).load())
 
 
-def baseline_of(stored: StoredRun) -> StoredRun | None:
-    """The baseline that a run was gated on, unless that has been replaced or removed since."""
-    root, gate, path = find_workspace(Path.cwd()) or bundled_root(), stored.run.gate, stored.run.options.baseline
-    if not (gate and path and (folder := RunFolder(root / path)).run_file.is_file()):
+def gated_on(stored: StoredRun) -> StoredRun | None:
+    """The run's copy of its baseline. An older run has none, and finds the original unless that was replaced."""
+    gate, path = stored.run.gate, stored.run.options.baseline
+    if not gate:
         return None
-    if folder.read_run().id != gate.baseline:
-        return None
-    workspace = load_workspace(root)
-    return at_the_same_bar(folder.load(), workspace, stored.cases.values(), load_graders(workspace))
+    originals = [root / path for root in (*_roots(stored), Path.cwd())] if path else []
+    for folder in map(RunFolder, (stored.folder.path / GATED_ON, *originals)):
+        if folder.run_file.is_file() and folder.read_run().id == gate.baseline:
+            return _priced(folder.load())
+    return None
+
+
+def remembered_pairing(stored: StoredRun) -> Pairing | None:
+    """With the run that its report was last set beside, or else with the gate's baseline."""
+    copy = RunFolder(stored.folder.path / COMPARED_WITH)
+    baseline = _priced(copy.load()) if copy.run_file.is_file() else gated_on(stored)
+    return pair(baseline, stored) if baseline else None
+
+
+def pair(before: StoredRun, after: StoredRun) -> Pairing:
+    """Grades either run again, in memory, where they differ in graders or expectations and a workspace is at hand."""
+    cases, suite = after.cases.values(), set[str]()
+    if after.run.gate and after.run.gate.baseline == before.run.id:
+        before = gated_on(after) or before
+        suite = set(before.cases)  # the gate has found the renamed ones
+    elif after.run.options.narrowed and (own := _workspace_of(after)):
+        suite = suite_ids(own, after.run.options, before)
+    before = with_new_ids(before, cases, suite)
+    same = before.run.hashes.graders == after.run.hashes.graders and not has_other_expectations(before, cases)
+    if same or not (found := _graders_for(after)):
+        return Pairing(before, after)
+    workspace, graders = found
+    if stale := after.run.hashes.graders != graders.hash:
+        after = regraded(after, (), workspace.config, graders)
+    return Pairing(aligned(before, workspace, cases, graders, suite), after, stale)
+
+
+def _roots(stored: StoredRun) -> Iterator[Path]:
+    return filter(None, map(find_workspace, (stored.folder.path, Path.cwd())))
+
+
+def _workspace_of(stored: StoredRun) -> Workspace | None:
+    """The one around the run, or else around the current folder, unless it is another agent's."""
+    workspaces = map(load_workspace, _roots(stored))
+    return next((w for w in workspaces if w.config.service.name == stored.run.config.service.name), None)
+
+
+def _graders_for(stored: StoredRun) -> tuple[Workspace, Graders] | None:
+    if workspace := _workspace_of(stored):
+        return workspace, load_graders(workspace)
+    # A run made outside any workspace used the bundled one.
+    workspace = load_workspace(bundled_root())
+    graders, used = load_graders(workspace), {verdict.grader for trial in stored.trials for verdict in trial.verdicts}
+    fits = workspace.config.tables == stored.run.config.tables and used == {*BUILT_IN, *graders.extra}
+    return (workspace, graders) if fits else None
+
+
+def _priced(stored: StoredRun) -> StoredRun:
+    if stored.run.spend.unpriced_calls and (workspace := _workspace_of(stored)):
+        reprice(stored, workspace.config.prices)
+    return stored
 
 
 def find_trial(stored: StoredRun, case: str, repeat: int | None) -> Trial:

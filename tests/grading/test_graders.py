@@ -115,7 +115,7 @@ def test_tools(tools, calls, cause):
     ("record", "expect", "cause"),
     [
         ({"reply": " \n"}, {}, "empty reply"),
-        ({"cut_short": "endless tool loop"}, {}, "cut short"),
+        ({"cut_short": "endless tool loop"}, {}, "loop"),
         ({"reply": "a" * 16_385}, {}, "reply too long"),
         ({"reply": "a" * 6_000}, {}, ""),
         ({"reply": "NÃO achei"}, {"contains_any": ["x", "nao achei"]}, ""),

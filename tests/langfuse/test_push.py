@@ -21,6 +21,8 @@ from lukre_lab.results.gate import GateResult, Suspect
 from lukre_lab.results.opinion import Opinion
 from lukre_lab.results.run import RunOptions
 from lukre_lab.results.trial import Trial, Verdict, outcome_of
+from lukre_lab.stats.assessment import assess
+from lukre_lab.stats.comparison import Pairing
 from lukre_lab.suite.case import Case
 from lukre_lab.workflows.listener import Listener
 from lukre_lab.workflows.push import push_run
@@ -172,7 +174,7 @@ def test_pushing_again_sends_only_what_is_new(stand_in, new_run):
         regraded.verdicts[0] = verdict
         regraded.outcome = verdict.outcome
         result = push(stored)
-        assert (result.traces, result.scores, result.units) == (0, 3, 4)  # grader, outcome, pass rate; the report
+        assert (result.traces, result.scores, result.units) == (0, 4, 5)  # grader, outcome, two of the run; the report
         comments = [score["comment"] for score in stand_in.scores()]
         assert ("stricter now" in comments) == (verdict is not passing)
 
@@ -287,7 +289,7 @@ def test_200_cases_fit_the_default_limit_in_few_requests(stand_in, new_run):
         trial.verdicts = [Verdict(grader=f"grader-{number}", outcome="pass", reason="") for number in range(7)]
         trial.opinions = [Opinion(judge=judge, outcome="pass", reason="Fine.") for judge in "abc"]
     result = push(stored)
-    assert (result.status, result.units) == ("pushed", 3408)
+    assert (result.status, result.units) == ("pushed", 3409)
     assert len([request for request in stand_in.requests if "dataset" not in request.path]) < 20
 
 
@@ -344,8 +346,8 @@ def test_nothing_personal_is_in_any_byte_sent(stand_in, new_run, monkeypatch, pl
     call = stored.trials[0].transcript.turns[0].model_calls[1]
     call.request = call.request.model_copy(update={"messages": stored.folder.blobs.put_list([{"content": PERSONAL}])})
     baseline = new_run([case], trials=[personal_trial(case).model_copy(update={"outcome": "pass"})])
-    monkeypatch.setattr("lukre_lab.workflows.push.baseline_of", lambda _: baseline)
-    local_report = render_report(stored, baseline)
+    monkeypatch.setattr("lukre_lab.workflows.push.remembered_pairing", lambda _: Pairing(baseline, stored))
+    local_report = render_report(assess(stored, Pairing(baseline, stored)))
     assert planted_in(local_report.encode()) == set(PLANTED)
 
     assert push(stored).status == "pushed"
@@ -353,7 +355,7 @@ def test_nothing_personal_is_in_any_byte_sent(stand_in, new_run, monkeypatch, pl
     assert all(b"[NAME_1]" in posts(stand_in, path)[0] for path in ("otel", "ingestion"))
     assert b"107,50" in posts(stand_in, "otel")[0]
     assert b'"Ana"' in posts(stand_in, "otel")[0]  # of the synthetic case
-    assert render_report(stored, baseline) == local_report
+    assert render_report(assess(stored, Pairing(baseline, stored))) == local_report
 
 
 def test_a_verdict_still_points_at_the_fault_in_a_masked_reply():

@@ -9,11 +9,13 @@ from playwright.sync_api import expect
 
 from lukre_lab.report import packing
 from lukre_lab.report.history import RunPoint
-from lukre_lab.report.html import write_report
+from lukre_lab.report.html import render_report
 from lukre_lab.report.turn_views import marked
 from lukre_lab.results.gate import GateResult, Suspect
 from lukre_lab.results.opinion import Calibration, JudgeRecord, Opinion
 from lukre_lab.results.trial import Trial
+from lukre_lab.stats.assessment import assess
+from lukre_lab.stats.comparison import Pairing
 from lukre_lab.suite.case import Expectation
 from tests.support.browser import browser, page  # noqa: F401
 from tests.support.stored_runs import make_case, make_run, make_trial
@@ -29,7 +31,8 @@ MARKUP = '</details></script><script>document.title="ran"</script><img src=x><b 
 def show(page, tmp_path):
     def open_report(trials, baseline=None, history=(), cases=CASES, **fields):
         stored = make_run(tmp_path / "new", cases, trials, **fields)
-        write_report(stored, baseline, history)
+        assessment = assess(stored, baseline and Pairing(baseline, stored))
+        stored.folder.report_file.write_text(render_report(assessment, history))
         page.goto(stored.folder.report_file.as_uri())
 
     return open_report
@@ -170,7 +173,7 @@ def test_what_was_not_measured_is_said_first(page, show):
     empty = lost.transcript.model_copy(update={"turns": []})
     lost = Trial(case=lost.case, repeat=1, outcome="error", verdicts=[], error="HTTP 500", transcript=empty)
     show([good, replayed, lost], status="stopped", stopped_because="the spend cap")
-    says(page.locator(".lead"), "the spend cap", "7 cases not run", "1 trial could not be", "1 trial replayed")
+    says(page.locator(".lead"), "the spend cap", "7 cases not run", "1 of 10 trials could not be", "1 trial replayed")
     says(page.locator(".answers"), "Unknown")
     says(page.locator("#failures"), "HTTP 500")
 

@@ -74,7 +74,7 @@ def test_improvement():
 
 def test_a_passing_error_is_asked_again_and_a_lasting_one_is_inconclusive():
     once, _ = judge(suite(20), lambda request: "error" if request == ("c3", 1, False) else "pass")
-    assert (once.answer, once.paired) == ("held", 19)
+    assert (once.answer, once.paired) == ("held", 20)
     always, asked = judge(suite(20), only("c3", "error"))
     assert (always.answer, always.suspects, len(asked)) == ("inconclusive", [], 22)
 

@@ -3,7 +3,7 @@ from types import SimpleNamespace
 import pytest
 
 from lukre_lab.results.folder import StoredRun
-from lukre_lab.results.run import Hashes, Run
+from lukre_lab.results.run import Hashes, Run, RunOptions
 from lukre_lab.results.transcript import Transcript
 from lukre_lab.results.trial import Trial, Verdict
 from lukre_lab.stats.comparison import GRADERS_DIFFER, compare
@@ -30,7 +30,9 @@ def stored(results, *, edited=(), graders="same", model="small"):
                 )
             )
     hashes = Hashes(profile="", cases="", graders=graders)
-    run = Run.model_construct(id="run", model=model, hashes=hashes, profile={}, versions={})
+    run = Run.model_construct(
+        id="run", model=model, hashes=hashes, profile={}, versions={}, status="finished", options=RunOptions()
+    )
     cases = {case: SimpleNamespace(journey=case[0], definition_hash=str(case in edited)) for case in results}
     return StoredRun(folder=None, run=run, cases=cases, trials=trials)
 
@@ -64,7 +66,7 @@ def test_a_comparison_is_symmetric():
 def test_cases_that_cannot_be_paired_are_set_aside():
     before = stored({"same": "p", "edited": "p", "gone": "p", "erred": "p"})
     comparison = compare(before, stored({"same": "pF", "edited": "f", "new": "f", "erred": "e"}, edited=["edited"]))
-    assert (comparison.answer, comparison.difference.cases, comparison.broken) == ("no difference shown", 1, [])
+    assert (comparison.answer, comparison.difference.cases, comparison.broken) == ("incomplete", 1, [])
     assert comparison.set_aside == {
         "defined differently": ["edited"],
         "not measured in the second run": ["erred"],

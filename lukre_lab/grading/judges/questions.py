@@ -59,7 +59,7 @@ def rubric_hash(rubric: Rubric) -> str:
 
 def about_turn(rubric: Rubric, transcript: Transcript, index: int) -> str:
     def shown(turn: TurnRecord) -> dict[str, Any]:
-        return _exchange(rubric, turn.said, [{call.name: call.result} for call in turn.tool_calls], turn.reply)
+        return _exchange(rubric, turn.said, [{call.name: call.shown} for call in turn.tool_calls], turn.reply)
 
     earlier = [shown(turn) for turn in transcript.turns[max(index - EARLIER_TURNS, 0) : index]]
     return _fenced(rubric, transcript.today, earlier, shown(transcript.turns[index]))

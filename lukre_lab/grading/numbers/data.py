@@ -135,8 +135,8 @@ class Data:
         def is_new(fact: Reading) -> bool:
             return fact in self._stored or _magnitude(fact[1]) not in echoes
 
-        self._add(filter(is_new, self._in_value(call.result)))
-        for name, cell in _fields(call.result):
+        self._add(filter(is_new, self._in_value(call.shown)))
+        for name, cell in _fields(call.shown):
             if _kind_of(name, cell, self._kinds) == "balance" and (balance := as_decimal(cell)) is not None:
                 self.balances.add(balance)
             elif isinstance(cell, dict) and all(as_decimal(part) is not None for part in cell.values()):
@@ -144,7 +144,7 @@ class Data:
             elif isinstance(cell, str) and _ISO_DATE.fullmatch(cell):
                 with suppress(ValueError):  # "vence em 3 dias"
                     self._add([("days", Decimal(abs((date.fromisoformat(cell[:10]) - self._today).days)))])
-        for items in _lists(call.result):
+        for items in _lists(call.shown):
             rows = [item for item in items if isinstance(item, dict)]
             self._add([("count", Decimal(len(items))), *(() if items else _amount(Decimal(0)))])
             if rows and all(is_new(fact) for fact in self._in_value([*rows]) if fact[0] == "amount"):

@@ -15,9 +15,7 @@ from lukre_lab.suite.config import Locale
 _PLAINER = {
     **dict.fromkeys("*_~`\t", " "),
     **dict.fromkeys("\xa0\u202f\u2009\u2007", "\xa0"),
-    **dict.fromkeys("−–‑", "-"),
-    **dict.fromkeys("\u200b\u200e\u200f\u2060\ufe0f", ""),
-    **{sign: sign for sign in "ºª²³½"},
+    **{sign: sign for sign in "ºª²³½—―"},  # a long dash is punctuation, never a minus
 }
 _START = re.compile(r"[0-9]+|[a-z]+|[-#$€£]")
 # Digits that state no quantity: keycap emoji, links, UUIDs, names such as C6 (but not "uber25"), and set phrases.

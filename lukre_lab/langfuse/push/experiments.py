@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from itertools import count
 
 from lukre_lab.common.otlp.spans import trace_id_of
 from lukre_lab.results.folder import StoredRun
@@ -22,9 +23,13 @@ def experiments_of(stored: StoredRun) -> list[Experiment]:
     run = stored.run
     found: dict[tuple[bool, int], Experiment] = {}
     retries: Counter[str] = Counter()
+    numbers = {(trial.case, trial.repeat) for trial in stored.trials if not trial.retry}
     for trial in stored.trials:
         retries[trial.case] += trial.retry
         number = retries[trial.case] if trial.retry else trial.repeat
+        if not trial.retry and number > run.options.repeat:  # it took the place of an error
+            number = next(free for free in count(1) if (trial.case, free) not in numbers)
+            numbers.add((trial.case, number))
         if (key := (trial.retry, number)) not in found:
             name = f"{run.id} {run.model}"
             if trial.retry or number > 1 or run.options.repeat > 1:

@@ -1,5 +1,6 @@
 """Masked copies of whatever came from a case that is not synthetic."""
 
+import re
 from collections import defaultdict
 from dataclasses import replace
 from typing import Any, TypeVar
@@ -26,7 +27,7 @@ IDENTIFIERS: dict[type, set[str]] = {
     Trial: {"outcome"},
     Verdict: {"grader", "outcome"},
     Opinion: {"judge", "outcome"},
-    ModelCall: {"request", "answer", "tools"},
+    ModelCall: {"request", "answer", "tools", "stop"},
     ToolCall: {"name"},
 }
 
@@ -77,8 +78,12 @@ def _masked_run(run: Run, ids: dict[str, str], mask: Mask) -> Run:
     run = run.model_copy(deep=True)
     run.stopped_because = run.stopped_because and mask.text(run.stopped_because)
     run.foreign_writes = [mask.text(write) for write in run.foreign_writes]
+    run.reliable = run.reliable and [ids.get(case, case) for case in run.reliable]
     if gate := run.gate:
+        for name in sorted(ids, key=len, reverse=True):
+            gate.reason = re.sub(rf"(?<!\S){re.escape(name)}(?=[ ,.])", ids[name].replace("\\", ""), gate.reason)
         gate.reason = mask.text(gate.reason)
+        gate.new_failing, gate.deleted = ([ids.get(c, c) for c in cases] for cases in (gate.new_failing, gate.deleted))
         gate.set_aside = {why: [ids.get(case, case) for case in cases] for why, cases in gate.set_aside.items()}
         for suspect in gate.suspects:
             suspect.case = ids.get(suspect.case, suspect.case)
@@ -91,7 +96,7 @@ def _masked_record(record: Record, mask: Mask, **done: object) -> Record:
         name: _masked(value, mask)
         for name, value in record
         # The records' own numbers are times and counts, but a tool may return a phone as a number.
-        if name not in kept and (name == "result" or isinstance(value, str | list | dict | BaseModel))
+        if name not in kept and (name in ("result", "structured") or isinstance(value, str | list | dict | BaseModel))
     }
     return record.model_copy(update=update | done)
 

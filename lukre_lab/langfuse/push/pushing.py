@@ -21,8 +21,7 @@ from lukre_lab.langfuse.push.scores import experiment_scores, trial_scores
 from lukre_lab.langfuse.push.span_sender import SpanSender
 from lukre_lab.langfuse.push.traces import Placement, TrialTrace
 from lukre_lab.results.folder import StoredRun
-from lukre_lab.results.gate import GateResult
-from lukre_lab.stats.summary import summarize
+from lukre_lab.stats.assessment import Assessment
 
 LEDGERS = "pushes"
 
@@ -34,7 +33,7 @@ class Push:
     dataset: str
     update_items: bool  # a run that is pushed later must not take the dataset back to its cases
     masked_report: bytes
-    masked_gate: GateResult | None
+    masked: Assessment
     max_units: int
     note: Callable[[str], None]
 
@@ -62,10 +61,10 @@ class Push:
         def arrived(trace: TrialTrace) -> bool:
             return Root(trace.id, trace.root_id) in ledger.confirmed
 
-        experiments, summary = experiments_of(stored), summarize(stored)
+        experiments = experiments_of(stored)
         traces = [TrialTrace(stored, experiment, trial) for experiment in experiments for trial in experiment.trials]
         scores = [score for trace in traces for score in trial_scores(trace)]
-        scores += [score for e in experiments for score in experiment_scores(stored, e, summary, self.masked_gate)]
+        scores += [score for e in experiments for score in experiment_scores(stored, e, self.masked)]
         traces = [trace for trace in traces if not arrived(trace)]
         scores = [score for score in scores if not is_confirmed(score, ledger)]
         report = ReportUpload(stored.run, self.masked_report, ledger)

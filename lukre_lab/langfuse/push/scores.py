@@ -8,10 +8,10 @@ from lukre_lab.common.otlp.spans import trace_id_of
 from lukre_lab.langfuse.push.experiments import ENVIRONMENT, Experiment
 from lukre_lab.langfuse.push.traces import TrialTrace
 from lukre_lab.results.folder import StoredRun
-from lukre_lab.results.gate import GateResult
 from lukre_lab.results.opinion import Opinion
 from lukre_lab.results.trial import Verdict, outcome_of
-from lukre_lab.stats.summary import Summary, summarize
+from lukre_lab.stats.assessment import Assessment
+from lukre_lab.stats.summary import summarize
 from lukre_lab.stats.wording import rate_with_interval
 
 COMMENT_CHARACTERS = 1500
@@ -46,14 +46,14 @@ def trial_scores(trace: TrialTrace) -> Iterator[Score]:
         yield _score(target, trace.started_at, f"judge:{judge}", word, _reasons(held, numbered))
 
 
-def experiment_scores(
-    stored: StoredRun, experiment: Experiment, whole: Summary, gate: GateResult | None
-) -> Iterator[Score]:
+def experiment_scores(stored: StoredRun, experiment: Experiment, masked: Assessment) -> Iterator[Score]:
+    whole, gate, conclusion = masked.summary, masked.stored.run.gate, masked.conclusion
     if experiment.retry:
         return
     own = summarize(replace(stored, trials=experiment.trials))
     dollars = own.agent_spend.dollars
     figures: dict[str, tuple[float | str | None, str]] = {
+        "conclusion": (conclusion.status, "\n".join([conclusion.headline, *conclusion.reasons])),
         "pass_rate": (own.rate.value, f"{rate_with_interval(own.rate)}. An error counts as not passing."),
         "errors": (own.errors, "Trials that could not be measured"),
         "cases_not_run": (len(own.not_run), "The pass rate leaves them out"),

@@ -91,7 +91,8 @@ class TrialTrace:
             steps += _tool_steps(turn)
             start = min((step.started_at for step in steps), default=end)
             end = max((step.ended_at for step in steps), default=end)
-            yield TracedTurn(start, end, turn.said, turn.reply, steps, turn.member, turn.cut_short)
+            problem = turn.cut_short or (turn.unanswered.reason if turn.unanswered else None)
+            yield TracedTurn(start, end, turn.said, turn.reply, steps, turn.member, problem)
 
     def _model_step(self, call: ModelCall, sent: Counter[str]) -> ModelStep:
         step = ModelStep(
@@ -125,4 +126,4 @@ class TrialTrace:
 def _tool_steps(turn: TurnRecord) -> Iterator[ToolStep]:
     for call in turn.tool_calls:
         error = None if call.ok else "The tool call failed"
-        yield ToolStep(call.started_at, call.started_at + call.seconds, call.name, call.arguments, call.result, error)
+        yield ToolStep(call.started_at, call.started_at + call.seconds, call.name, call.arguments, call.shown, error)

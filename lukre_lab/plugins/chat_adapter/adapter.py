@@ -13,8 +13,9 @@ from aiohttp import web
 from gateway.config import Platform
 from gateway.platforms.base import BasePlatformAdapter, MessageEvent, SendResult
 
+from .observers import TurnExecutor, mcp_tools
 from .self_test import hermes_version, refuse
-from .turns import Turn, open_turns
+from .turns import Turn, open_turns, waiting_turn
 
 
 class ChatAdapter(BasePlatformAdapter):  # type: ignore[misc]
@@ -29,8 +30,11 @@ class ChatAdapter(BasePlatformAdapter):  # type: ignore[misc]
         # Hermes runs ten turns at once, and would queue the rest.
         threads = int(os.environ["LUKRE_LAB_TURNS_AT_ONCE"]) + 10
         self.gateway_runner._executor = ThreadPoolExecutor(threads, "hermes-gateway")
+        asyncio.get_running_loop().set_default_executor(TurnExecutor(threads))
         app = web.Application()
-        app.add_routes([web.post("/turn", self._turn), web.get("/health", self._health)])
+        app.add_routes(
+            [web.post("/turn", self._turn), web.get("/tools", self._tools), web.get("/health", self._health)]
+        )
         self._server = web.AppRunner(app, access_log=None)
         await self._server.setup()
         host, port = os.environ["LUKRE_LAB_ADDRESS"].split(":")
@@ -45,9 +49,8 @@ class ChatAdapter(BasePlatformAdapter):  # type: ignore[misc]
         return {"name": chat_id, "type": "dm"}
 
     async def send(self, chat_id: str, content: str, reply_to: Any = None, metadata: Any = None) -> Any:
-        # Status lines and interim text carry no `notify`.
-        if (turn := open_turns.get(chat_id)) and (metadata or {}).get("notify"):
-            turn.replies.append(content)
+        if turn := open_turns.get(chat_id):  # status lines and text beside a tool call carry no `notify`
+            turn.messages.append({"text": content, "final": bool((metadata or {}).get("notify"))})
         return SendResult(success=True, message_id=uuid.uuid4().hex)
 
     async def on_processing_complete(self, event: Any, outcome: Any) -> None:
@@ -62,11 +65,19 @@ class ChatAdapter(BasePlatformAdapter):  # type: ignore[misc]
         gateway = self.gateway_runner  # connect() returns before it is ready
         return web.Response(status=200 if gateway._running and not gateway._startup_restore_in_progress else 503)
 
-    async def _turn(self, request: web.Request) -> web.Response:
+    def _authorize(self, request: web.Request) -> None:
         if not hmac.compare_digest(request.headers.get("Authorization", "").encode(), self._authorization):
             raise web.HTTPUnauthorized
+
+    async def _tools(self, request: web.Request) -> web.Response:
+        self._authorize(request)
+        return web.json_response(mcp_tools())
+
+    async def _turn(self, request: web.Request) -> web.Response:
+        self._authorize(request)
         body = await request.json()
         turn = open_turns[body["sender"]] = Turn(body["id"], body["sender"], date.fromisoformat(body["today"]))
+        waiting_turn.set(turn)
         try:
             source = self.build_source(
                 chat_id=turn.sender, user_id=turn.sender, user_name=body["name"], message_id=turn.id
@@ -76,7 +87,8 @@ class ChatAdapter(BasePlatformAdapter):  # type: ignore[misc]
         finally:
             del open_turns[turn.sender]
         delivery = {
-            "reply": "\n\n".join(turn.replies),
+            "messages": turn.messages,
+            "drafted": turn.drafted if turn.rewritten not in (None, turn.drafted) else None,
             "tool_calls": turn.tool_calls,
             "read_the_date": turn.read_the_date,
             "hermes_version": hermes_version(),

@@ -2,16 +2,18 @@
 
 import time
 from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from contextvars import ContextVar
 from datetime import datetime
 from typing import Any
 
 import hermes_time
+import httpx
 
-from .turns import current_turn
+from .turns import current_turn, waiting_turn
 
-TURN_HEADER = "X-Lab-Turn"
+TURN_HEADER, AUXILIARY_HEADER = "X-Lab-Turn", "X-Lab-Auxiliary"
 TRANSPORT_FAILURES = (-32000, 408)  # MCP's codes for a closed connection and a timeout
 
 _tool_call: ContextVar[dict[str, Any]] = ContextVar("tool_call")
@@ -21,6 +23,51 @@ def name_the_turn(request: dict[str, Any], **_: Any) -> dict[str, Any]:
     turn = current_turn()
     headers = {**(request.get("extra_headers") or {}), TURN_HEADER: turn.id if turn else "abandoned"}
     return {"request": {**request, "extra_headers": headers}}
+
+
+def name_auxiliary_calls(relay_port: int) -> None:
+    """Compression and Hermes' other calls of its own pass no middleware, so they are named as they are sent."""
+
+    def naming(send: Any) -> Any:
+        def named(client: Any, request: httpx.Request, **options: Any) -> Any:
+            if (turn := waiting_turn.get()) and request.url.port == relay_port:
+                request.headers[AUXILIARY_HEADER] = turn.id
+            return send(client, request, **options)
+
+        return named
+
+    for client in (httpx.Client, httpx.AsyncClient):
+        client.send = naming(client.send)  # type: ignore[method-assign]
+
+
+class TurnExecutor(ThreadPoolExecutor):
+    """The gateway compresses a long chat in the loop's default executor, which would forget the turn."""
+
+    def submit(self, work: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
+        turn = waiting_turn.get()
+
+        def within_the_turn() -> Any:
+            waiting_turn.set(turn)
+            return work(*args, **kwargs)
+
+        return super().submit(within_the_turn)
+
+
+def note_the_draft(response_text: str, **_: Any) -> None:
+    if turn := current_turn():
+        turn.drafted = response_text
+
+
+def note_the_rewrite(assistant_response: str, **_: Any) -> None:
+    if turn := current_turn():
+        turn.rewritten = assistant_response
+
+
+def mcp_tools() -> dict[str, Any]:
+    """Their definitions by name, which tool search keeps out of the prompt."""
+    from tools.registry import registry
+
+    return {name: registry.get_schema(name) for name in registry.get_all_tool_names() if name.startswith("mcp__")}
 
 
 def record_tool_call(tool_name: str, args: dict[str, Any], next_call: Callable[[Any], Any], **more: Any) -> Any:

@@ -10,6 +10,7 @@ NEEDS = {
     "gateway.session_context:get_session_env": "to tell whose turn a call belongs to",
     "hermes_cli.middleware:run_tool_execution_middleware": "to record tool calls and add the sender",
     "hermes_cli.middleware:apply_llm_request_middleware": "to match model calls with turns",
+    "tools.registry:registry.get_schema": "to list the tools that tool search hides",
     "hermes_time:now": "to set each case's date",
     "mcp:ClientSession.call_tool": "to reach the service (install hermes-agent[mcp])",
     "aiohttp:ClientSession": "to talk to the lab (install aiohttp beside Hermes)",

@@ -25,7 +25,7 @@ REQUEST_MODULES = {
 def apply(*, fenced: bool) -> None:
     logging.disable(logging.INFO)  # nobody reads a throwaway home's log, but for its errors
     gc.set_threshold(50_000, 20, 20)
-    steps = [parse_settings_once, send_requests_as_they_are, keep_chats_in_memory]
+    steps = [parse_settings_once, send_requests_as_they_are, keep_chats_in_memory, probe_the_model_once]
     for step in [*steps, skip_certificates] if fenced else steps:
         with suppress(ImportError, AttributeError):
             step()
@@ -60,6 +60,15 @@ def keep_chats_in_memory() -> None:
 
     if hasattr(SessionStore, "_snapshot_routing_locked"):
         SessionStore._snapshot_routing_locked = lambda self: ({}, 0)  # older than what is stored, so never written
+
+
+def probe_the_model_once() -> None:
+    """Where the profile leaves the context length open, Hermes asks around for it again in every new chat."""
+    from agent import model_metadata
+
+    probes = ("_query_ollama_api_show", "_query_local_context_length", "detect_local_server_type")
+    for probe in (*probes, "fetch_model_metadata"):
+        setattr(model_metadata, probe, cache(getattr(model_metadata, probe)))
 
 
 def skip_certificates() -> None:

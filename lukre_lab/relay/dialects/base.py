@@ -32,6 +32,7 @@ class Answer:
     calls: list[tuple[str, str]] = field(default_factory=list)  # tool's name, arguments as JSON
     usage: Usage | None = None  # None: the provider did not say
     truncated: bool = False
+    refused: bool = False
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,7 @@ class StructuredQuestion:
 
 class Dialect(ABC):
     path: str  # after the base URL
+    models_path = "models"  # relative to the base URL
     hermes_mode: str
     hermes_path = "/v1"  # the base URL's path, as Hermes is given it
 
@@ -62,6 +64,10 @@ class Dialect(ABC):
     @abstractmethod
     def assemble(self, events: Iterable[Json]) -> Json:
         """The response that a stream's events add up to."""
+
+    @abstractmethod
+    def usage_so_far(self, events: Iterable[Json]) -> Usage | None:
+        """What the provider had counted by the end of a broken answer, given as events or as one response."""
 
     @abstractmethod
     def read_answer(self, response: Json) -> Answer: ...

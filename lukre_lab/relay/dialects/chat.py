@@ -57,16 +57,21 @@ class ChatCompletions(Dialect):
             message["tool_calls"] = list(calls.values())
         return _response(message, finish, usage)
 
+    def usage_so_far(self, events: Iterable[Json]) -> Usage | None:
+        counts = [event["usage"] for event in events if event.get("usage")]
+        return openai_usage(counts[-1], "prompt_tokens", "completion_tokens") if counts else None
+
     def read_answer(self, response: Json) -> Answer:
         choice, usage = response["choices"][0], response.get("usage")
         if choice.get("finish_reason") == "error":
             raise BrokenAnswer(f"the answer reported {choice.get('error', 'an error')}")
         functions = [call["function"] for call in choice["message"].get("tool_calls") or []]
         return Answer(
-            text=choice["message"].get("content") or "",
+            text=choice["message"].get("content") or choice["message"].get("refusal") or "",
             calls=[(function["name"], function.get("arguments", "")) for function in functions],
             usage=openai_usage(usage, "prompt_tokens", "completion_tokens") if usage else None,
             truncated=choice.get("finish_reason") == "length",
+            refused=choice.get("finish_reason") == "content_filter" or bool(choice["message"].get("refusal")),
         )
 
     def write_answer(self, answer: Answer, serial: int) -> Json:

@@ -23,6 +23,7 @@ TEXT_DELTAS = {"text_delta": "text", "thinking_delta": "thinking", "signature_de
 
 class Messages(Dialect):
     path = "/v1/messages"
+    models_path = "v1/models"
     hermes_mode = "anthropic_messages"
     # Unless the address holds these words, Hermes takes the server for an imitation and drops thinking blocks.
     hermes_path = "/api.anthropic.com/anthropic"
@@ -78,6 +79,11 @@ class Messages(Dialect):
                     return message | {"content": list(blocks.values())}
         raise BrokenAnswer("the stream ended before the answer did")
 
+    def usage_so_far(self, events: Iterable[Json]) -> Usage | None:
+        counts = (event.get("message", event).get("usage") or {} for event in events)
+        usage = {name: count for part in counts for name, count in part.items() if count is not None}
+        return _usage(usage) if usage else None
+
     def read_answer(self, response: Json) -> Answer:
         blocks, usage = response["content"], response.get("usage")
         return Answer(
@@ -85,6 +91,7 @@ class Messages(Dialect):
             calls=[(b["name"], orjson.dumps(b["input"]).decode()) for b in blocks if b["type"] == "tool_use"],
             usage=_usage(usage) if usage else None,
             truncated=response.get("stop_reason") in ("max_tokens", "model_context_window_exceeded"),
+            refused=response.get("stop_reason") == "refusal",
         )
 
     def write_answer(self, answer: Answer, serial: int) -> Json:

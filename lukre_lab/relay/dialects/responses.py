@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
+from lukre_lab.common.pricing import Usage
 from lukre_lab.relay.dialects.base import (
     Answer,
     BrokenAnswer,
@@ -55,16 +56,22 @@ class Responses(Dialect):
                     return {name: response.get(name) for name in kept} | {"output": response.get("output") or items}
         raise BrokenAnswer("the stream ended before the answer did")
 
+    def usage_so_far(self, events: Iterable[Json]) -> Usage | None:
+        counts = [usage for event in events if (usage := event.get("response", event).get("usage"))]
+        return openai_usage(counts[-1], "input_tokens", "output_tokens") if counts else None
+
     def read_answer(self, response: Json) -> Answer:
         if response["status"] not in ("completed", "incomplete"):
             raise BrokenAnswer(f"the answer reported {response.get('error') or response['status']}")
         items, usage = response["output"], response.get("usage")
         parts = [part for item in items if item["type"] == "message" for part in item["content"]]
+        filtered = (response.get("incomplete_details") or {}).get("reason") == "content_filter"
         return Answer(
             text="".join(part.get("text") or part.get("refusal") or "" for part in parts),
             calls=[(item["name"], item["arguments"]) for item in items if item["type"] == "function_call"],
             usage=openai_usage(usage, "input_tokens", "output_tokens") if usage else None,
-            truncated=response["status"] == "incomplete",
+            truncated=response["status"] == "incomplete" and not filtered,
+            refused=filtered or any(part.get("refusal") for part in parts),
         )
 
     def write_answer(self, answer: Answer, serial: int) -> Json:

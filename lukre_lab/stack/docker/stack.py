@@ -42,7 +42,7 @@ async def docker_stack(plan: StackPlan, session: aiohttp.ClientSession) -> Async
         database = f"postgres:{gate.POSTGRES_PORT}"
         values = placeholders("python", gate.SERVICE_PORT, secret, database, admin_password, password)
         image = await asyncio.to_thread(service_image, engine, workspace)
-        hermes = hermes_environment(plan, f"0.0.0.0:{gate.CHAT_PORT}", chat_token, SERVICE_URL, secret)
+        hermes = hermes_environment(plan, f"0.0.0.0:{gate.CHAT_PORT}", chat_token, gate.RELAY_PORT, SERVICE_URL, secret)
         health_path = config.service.health_path or ""
         await project.create(
             {
