@@ -10,12 +10,16 @@ from statistics import fmean, stdev
 from typing import NamedTuple
 
 from lukre_lab.results.trial import Outcome
+from lukre_lab.stats.ceiling import Ceiling
 from lukre_lab.stats.exact import Tally
 from lukre_lab.stats.gate import Gate, Request
+from lukre_lab.stats.summary import RELIABLE_SHARE
 
 STABLE = 0.99
 FALSE_ALARMS = 0.05
 IN_FLIGHT = (1, 16)
+MAX_COST_RISE = 0.5
+COST_FACTORS = {"cost up 25%": 1.25, "cost doubles": 2}
 
 Rates = list[float]
 
@@ -57,6 +61,7 @@ CHANGES: dict[str, Callable[[Rates], Rates]] = {
     "10-point drop": every_case_drops(0.10),
     "5-point drop": every_case_drops(0.05),
     "ten cases fall to 60%": stable_cases_fall(10, 0.6),
+    **dict.fromkeys(COST_FACTORS, list),
 }
 
 
@@ -69,7 +74,7 @@ class Suite(NamedTuple):
 
 MAIN = Suite(usual, 200, changes=tuple(CHANGES))
 OTHERS = (
-    Suite(usual, 5),
+    Suite(usual, 5, changes=("none", "three cases break", "10-point drop", "cost doubles")),
     Suite(usual, 20),
     Suite(usual, 50),
     Suite(usual, 500),
@@ -81,9 +86,19 @@ OTHERS = (
 TARGETS = {"none": (0.0, 260), "three cases break": (0.95, 150), "10-point drop": (0.95, 200)}
 
 
-def run_gate(baseline: list[Tally], rates: Rates, in_flight: int, rng: Random) -> tuple[str, int]:
+def trial_cost(rng: Random) -> float:
+    """In model calls: mostly two, often a third or fourth, and now and then a loop of twelve that grows as it goes."""
+    return rng.choices([2, 3, 4, 18], [70, 20, 7, 3])[0] * rng.lognormvariate(0, 0.1)
+
+
+def run_gate(baseline: list[Tally], rates: Rates, cost_factor: float, in_flight: int, rng: Random) -> tuple[str, int]:
     """Failures finish three times as fast as passes. Trials in flight at a stop count as spent."""
-    gate = Gate({str(index): tally for index, tally in enumerate(baseline)}, seed=rng.getrandbits(32))
+    tallies = {str(index): tally for index, tally in enumerate(baseline)}
+    sizes = {case: rng.lognormvariate(0, 0.5) for case in tallies}
+    costs = {case: [sizes[case] * trial_cost(rng) for _ in range(tally.trials)] for case, tally in tallies.items()}
+    ceiling = Ceiling("cost", MAX_COST_RISE, costs)
+    reliable = [case for case, tally in tallies.items() if tally.share >= RELIABLE_SHARE]
+    gate = Gate(tallies, seed=rng.getrandbits(32), reliable=reliable, ceilings=[ceiling])
     running: list[tuple[float, Request, Outcome]] = []
     now, trials = 0.0, 0
     while not gate.settled:
@@ -94,6 +109,7 @@ def run_gate(baseline: list[Tally], rates: Rates, in_flight: int, rng: Random) -
         if not running:
             break
         now, finished, outcome = heapq.heappop(running)
+        ceiling.record(finished.case, finished.repeat, cost_factor * sizes[finished.case] * trial_cost(rng))
         gate.record(finished, outcome)
     return "regressed" if gate.settled else gate.result().answer, trials
 
@@ -117,17 +133,22 @@ def simulate(suite: Suite, change: str, runs: int, seed: int) -> bool:
         changed = CHANGES[change](rates)
         fixed.append(three_repeats_block(baseline, changed, rng))
         for width, results in gated.items():
-            results.append(run_gate(baseline, changed, width, rng))
+            results.append(run_gate(baseline, changed, COST_FACTORS.get(change, 1), width, rng))
     least_blocked, most_trials = TARGETS.get(change, (0, inf)) if suite is MAIN else (0, inf)
-    cells, met, improved = [f"{suite.cases} {suite.draw.__name__} x{suite.baseline_repeats}", change], True, 0.0
+    cells, met = [f"{suite.cases} {suite.draw.__name__} x{suite.baseline_repeats}", change], True
+    improved = doubtful = 0.0
     for results in gated.values():
         blocked = fmean(answer == "regressed" for answer, _ in results)
         improved = max(improved, fmean(answer == "improved" for answer, _ in results))
+        doubtful = max(doubtful, fmean(answer == "inconclusive" for answer, _ in results))
         trials = fmean(count for _, count in results)
-        met &= least_blocked <= blocked <= (FALSE_ALARMS if change == "none" else 1) and trials <= most_trials
+        met &= (
+            least_blocked <= blocked <= (FALSE_ALARMS if change in ("none", "cost up 25%") else 1)
+            and trials <= most_trials
+        )
         cells.append(f"{blocked:.1%}, {trials:.0f}")
     met &= improved <= FALSE_ALARMS
-    cells += [f"{fmean(fixed):.1%}, {3 * suite.cases}", f"{improved:.1%}"]
+    cells += [f"{fmean(fixed):.1%}, {3 * suite.cases}", f"{improved:.1%}", f"{doubtful:.1%}"]
     print(f"| {' | '.join(cells)} |{'' if met else ' MISSED'}", flush=True)
     return met
 
@@ -138,7 +159,11 @@ def main() -> int:
     parser.add_argument("--other-runs", type=int, default=300, help="runs a row on the others; 0 skips them")
     parser.add_argument("--seed", type=int, default=2027)
     options = parser.parse_args()
-    print("| Suite | Change | Gate | Gate, 16 in flight | Three repeats | Said improved |\n" + "|---" * 6 + "|")
+    print(
+        "| Suite | Change | Gate | Gate, 16 in flight | Three repeats | Said improved | Inconclusive |\n"
+        + "|---" * 7
+        + "|"
+    )
     plan = [(MAIN, options.runs), *((suite, options.other_runs) for suite in OTHERS)]
     met = [simulate(suite, change, runs, options.seed) for suite, runs in plan if runs for change in suite.changes]
     return 0 if all(met) else 1

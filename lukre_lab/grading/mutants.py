@@ -157,7 +157,9 @@ class _Mutator:
 
 def _is_the_services(table: Table, column: str, row: Row, config: Config) -> bool:
     """The row's key, the member who speaks, or a link that holds its default."""
-    return column in (table.key, config.promote.member_column) or (table.columns[column] == "id" and str(row[column]) == table.defaults.get(column))
+    return column in (table.key, config.promote.member_column) or (
+        table.columns[column] == "id" and str(row[column]) == table.defaults.get(column)
+    )
 
 
 def _shape(writes: Changes | Expectation) -> list[dict[str, int]]:

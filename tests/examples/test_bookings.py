@@ -134,3 +134,14 @@ def test_declared_single_tenant_it_is_reset_between_trials(lab):
         sizes = [len(rows["reservations"]) for rows in (transcript["rows"], transcript["turns"][0]["rows"])]
         assert (trial["outcome"], sizes) == ("pass", [0, 1])
     assert len(lab.trials()) == 3
+
+
+def test_an_integer_column_left_out_is_not_sound(lab):
+    case = booking_case("open")
+    turn = case["turns"][0]
+    turn["expect"]["created"]["reservations"][0] |= {"deposit": "0", "status": "confirmed"}
+    del turn["expect"]["created"]["reservations"][0]["party_size"]
+    turn["reference"] = {"calls": [{"book_table": book().arguments}], "reply": "Booked."}
+    lab.write_cases([case])
+    done = lab("check", "-k", "open")
+    assert (done.code, "reservations.party_size 4 became 5" in done.out) == (1, True)

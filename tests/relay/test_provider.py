@@ -148,3 +148,20 @@ def test_the_buckets_add_up_to_what_genai_prices_charges(provider, model, counts
         listed_cost(usage, model, provider).total
         == genai_prices.calc_price(theirs, model, provider_id=provider).total_price
     )
+
+
+A_DOLLAR = 'data: {"choices": [], "usage": {"prompt_tokens": 100000, "completion_tokens": 0}}\n\n'
+
+
+@pytest.mark.parametrize("ending", ["", 'data: {"choi', 'data: {"error": {"message": "overloaded"}}\n\n'])
+def test_a_cut_stream_is_charged_what_it_reported(ending):
+    with scripted_model(lambda asked: web.Response(text=A_DOLLAR + ending)) as model:
+        (stopped,) = call(model, price=A_CENT_A_CALL, max_cost=1)
+    assert (type(stopped), len(model.requests)) == (RunStopped, 1)
+
+
+@pytest.mark.parametrize(("status", "requests"), [(200, 2), (504, 2), (500, 4), (429, 4)])
+def test_only_attempts_that_may_have_been_billed_are_charged_an_estimate(status, requests):
+    with scripted_model(lambda asked: web.Response(status=status, text="")) as model:
+        call(model, price=Price(input=0, output=1000), max_cost=2, model_call_attempts=4)
+    assert len(model.requests) == requests

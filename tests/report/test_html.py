@@ -1,5 +1,6 @@
 """The HTML report, read in real Chromium."""
 
+import re
 from datetime import timedelta
 
 import pytest
@@ -11,6 +12,7 @@ from lukre_lab.report import packing
 from lukre_lab.report.history import RunPoint
 from lukre_lab.report.html import render_report
 from lukre_lab.report.turn_views import marked
+from lukre_lab.report.word_diff import word_diff
 from lukre_lab.results.gate import GateResult, Suspect
 from lukre_lab.results.opinion import Calibration, JudgeRecord, Opinion
 from lukre_lab.results.trial import Trial
@@ -222,3 +224,75 @@ def test_a_long_table_is_folded_but_links_reach_every_case(page, show):
     expect(page.locator("#case-case-0030 q")).to_be_visible()
     page.get_by_role("button", name="Show all 40").click()
     expect(page.locator(".case:visible")).to_have_count(40)
+
+
+def test_an_open_case_is_in_the_address(page, show):
+    show(trials())
+    case = opened(page, 3)
+    expect(page).to_have_url(re.compile("#case-case-0003$"))
+    expect(case.get_by_role("link", name="Link to this case")).to_have_attribute("href", "#case-case-0003")
+    opened(page, 3)
+    expect(page).to_have_url(re.compile("report.html$"))
+
+
+def test_objections_are_listed_and_searched_and_a_result_shows_its_message(page, show):
+    judged = trials()
+    judged[4].opinions = [Opinion(judge="tone", outcome="fail", reason="It lectures the member.")]
+    show(judged, judges={"tone": JudgeRecord(model="m", rubric="r")})
+    says(page.locator("#objections"), "tone", "case-0004", "It lectures")
+    page.fill("#search", "lectures")
+    says(page.locator(".case:visible .said"), "gastei 104,50", "tone objects: It lectures")
+    page.fill("#search", "")
+    page.select_option("#state", label="tone objects")
+    expect(page.locator(".case:visible")).to_have_count(1)
+
+
+def test_the_context_is_priced_and_adds_up_to_the_input(page, show):
+    show(trials())
+    dollars = page.locator("#context tbody td:last-child").all_inner_texts()
+    assert sum(float(text[1:]) for text in dollars) == pytest.approx(
+        20 * (167_936 * 0.025 + 528 * 0.25) / 1e6, abs=2e-4
+    )
+
+
+def test_a_diff_marks_the_words_that_changed(page, show, tmp_path):
+    show(trials(), make_run(tmp_path / "old", CASES, trials(), profile={"SOUL.md": "Be kind.\nConfirm each amount."}))
+    expect(page.locator(".diff del, .diff ins")).to_have_text(["kind", "brief"])
+
+
+@given(st.lists(st.text("ab ,", max_size=8)), st.lists(st.text("ab ,", max_size=8)))
+def test_a_word_diff_keeps_every_line(old, new):
+    lines = [f"-{line}" for line in old] + [f"+{line}" for line in new]
+    assert [sign + "".join(text for text, _ in pieces) for sign, pieces in word_diff(lines)] == lines
+
+
+def test_a_run_with_errors_is_marked_in_the_trend(page, show, tmp_path):
+    point = RunPoint.of(make_run(tmp_path / "old", CASES, trials()[:6]))
+    show(trials(), history=[point])
+    expect(page.locator("#trend .dot.incomplete")).to_contain_text("4 trials in error or not run")
+
+
+BROKEN_WORDS = r"""() => {
+  const broken = [], walker = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
+  while (walker.nextNode()) {
+    if (walker.currentNode.parentElement.matches("pre")) continue;
+    for (const match of walker.currentNode.data.matchAll(/\S*\w-\d\S*|[+-]\d\S* to [+-]\S+|corrections/g)) {
+      const range = new Range();
+      range.setStart(walker.currentNode, match.index);
+      range.setEnd(walker.currentNode, match.index + match[0].length);
+      if (new Set([...range.getClientRects()].map((box) => Math.round(box.top))).size > 1) broken.push(match[0]);
+    }
+  }
+  return broken;
+}"""
+
+
+@pytest.mark.parametrize("width", [320, 400, 900])
+def test_names_and_intervals_stay_on_one_line(page, show, tmp_path, width):
+    fields = {"model": "openrouter/meta-llama/llama-4.1-405b-instruct"}
+    baseline = make_run(tmp_path / "20270102-120000-abcd", CASES, trials(), **fields)
+    page.set_viewport_size({"width": width, "height": 700})
+    show(trials(failing=7), baseline, [RunPoint.of(baseline)], id="20270102-130000-abcd", **fields)
+    opened(page)
+    assert page.evaluate(BROKEN_WORDS) == []
+    assert page.evaluate("document.documentElement.scrollWidth") <= width

@@ -33,12 +33,22 @@ class Call:
 
 
 @dataclass
+class Says:
+    """Text beside calls, or with a finish reason of its own. In chat completions only."""
+
+    text: str
+    calls: list = field(default_factory=list)
+    finish: str | None = None
+
+
+@dataclass
 class ScriptedModel:
-    """`script(asked)` gives a reply's text, a Call, a list of Calls, or an aiohttp response."""
+    """`script(asked)` gives a reply's text, a Call, a list of Calls, a Says, or an aiohttp response."""
 
     script: object
     delay: float = 0
     usage: object = lambda asked: (1000, 800, 20)  # input tokens, those of them cached, output tokens
+    models: list | None = None  # what GET /v1/models lists
     requests: list = field(default_factory=list)
     url: str = ""
     in_flight: int = 0
@@ -71,6 +81,9 @@ class ScriptedModel:
         results = [item["output"] for item in items[last:] if item.get("type") == "function_call_output"]
         return await self.answer(Asked(body, request.headers, items[last]["content"], results), responses_response)
 
+    async def listing(self, request):
+        return web.json_response({"object": "list", "data": self.models}) if self.models else web.Response(status=404)
+
     async def answer(self, asked, respond):
         self.requests.append(asked)
         usage = self.usage(asked)
@@ -84,7 +97,10 @@ class ScriptedModel:
             self.in_flight -= 1
         if isinstance(answer, web.StreamResponse):
             return answer
-        calls = [] if isinstance(answer, str) else answer if isinstance(answer, list) else [answer]
+        if not isinstance(answer, Says):
+            answer = (
+                Says(answer) if isinstance(answer, str) else Says("", answer if isinstance(answer, list) else [answer])
+            )
         serial = len(asked.body.get("messages") or asked.body["input"])
         wire_calls = [
             (
@@ -92,9 +108,9 @@ class ScriptedModel:
                 f"mcp__{call.server}__{call.name}" if call.server else call.name,
                 json.dumps(call.arguments),
             )
-            for n, call in enumerate(calls)
+            for n, call in enumerate(answer.calls)
         ]
-        return respond(asked.body, "" if calls else answer, wire_calls, usage)
+        return respond(asked.body, answer.text, wire_calls, usage, *filter(None, [answer.finish]))
 
 
 @contextmanager
@@ -104,6 +120,7 @@ def scripted_model(script, **options):
     app.router.add_post("/v1/chat/completions", model.chat)
     app.router.add_post("/v1/messages", model.messages)
     app.router.add_post("/v1/responses", model.responses)
+    app.router.add_get("/v1/models", model.listing)
     with serving(app) as url:
         model.url = f"{url}/v1"
         yield model

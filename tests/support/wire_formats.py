@@ -11,7 +11,7 @@ def halves(text):
     return [text[: len(text) // 2], text[len(text) // 2 :]]
 
 
-def chat_response(body, text, calls, usage):
+def chat_response(body, text, calls, usage, finish=None):
     head = {"id": "chatcmpl-1", "created": 1, "model": body["model"]}
     tokens = {
         "prompt_tokens": usage[0],
@@ -19,7 +19,7 @@ def chat_response(body, text, calls, usage):
         "total_tokens": usage[0] + usage[2],
         "prompt_tokens_details": {"cached_tokens": usage[1]},
     }
-    finish = "tool_calls" if calls else "stop"
+    finish = finish or ("tool_calls" if calls else "stop")
     if not body.get("stream"):
         choice = {"index": 0, "message": {"role": "assistant", "content": text}, "finish_reason": finish}
         return web.json_response({**head, "object": "chat.completion", "choices": [choice], "usage": tokens})
