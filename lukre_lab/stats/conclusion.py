@@ -29,8 +29,8 @@ TITLES = {
 }
 REGRESSIONS = {
     "pass rate": TITLES["regressed"],
-    "cost": "Worse than the baseline: it costs too much more",
-    "wait": "Worse than the baseline: members wait too much longer",
+    "cost": "Worse than the baseline in cost",
+    "wait": "Worse than the baseline in the members' wait",
     "judges": "Worse than the baseline in a judge's opinion",
 }
 

@@ -75,7 +75,7 @@ def costing(usage, only=""):
 @pytest.mark.parametrize("only", ["", FIRST])
 def test_a_rise_in_cost_blocks(lab, only):
     dear = Usage(cached_input=60 * USAGE.cached_input, fresh_input=60 * USAGE.fresh_input, output=60 * USAGE.output)
-    assert gate(lab, agent=costing(dear, only)) == (1, "regressed", "Worse than the baseline: it costs too much more")
+    assert gate(lab, agent=costing(dear, only)) == (1, "regressed", "Worse than the baseline in cost")
     assert len(lab.played) == (30 if only else 10)
     lab.edit("lab.toml", '"50%"', '"off"')
     assert lab("grade", "out").code == 0
@@ -96,7 +96,7 @@ def test_the_wait_is_gated_only_when_asked(lab):
     slow = lambda case, repeat: Goes(seconds=3)  # noqa: E731
     assert gate(lab, agent=slow)[:2] == (0, "held")
     lab.edit("lab.toml", "# max_wait_rise", "max_wait_rise")
-    assert gate(lab, agent=slow, out="asked")[2] == "Worse than the baseline: members wait too much longer"
+    assert gate(lab, agent=slow, out="asked")[2] == "Worse than the baseline in the members' wait"
     lab.edit("lab.toml", '"30%"', "0.3")
     assert 'max_wait_rise: write a percentage in quotes, such as "50%"' in lab.run(out="bad").err
 
