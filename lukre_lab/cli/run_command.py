@@ -75,6 +75,7 @@ def run(
     from lukre_lab.workflows.push import ends_by_pushing, push_finished_run
     from lukre_lab.workflows.reporting import write_models_report
     from lukre_lab.workflows.run import resume_run, run_cases
+    from lukre_lab.workflows.stored import workspace_for
 
     for clash, cause in (
         (margin and not (baseline or resume), "--margin needs --baseline"),
@@ -111,6 +112,7 @@ def run(
     with LiveProgress() as progress:
         if resume:
             folder = RunFolder.find(resume, workspace.reports)
+            workspace = workspace_for(folder.load())
             runs = [resume_run(workspace, folder, _given_anew(options.model_dump(exclude_defaults=True)), progress)]
         else:
             runs = list(run_cases(workspace, options, list(dict.fromkeys(models)) if models else [None], out, progress))

@@ -66,7 +66,7 @@ def _print_models(runs: Sequence[Assessment], report: Path) -> None:
         beside: str = "" if assessment.stored is first else pair.answer
         if beside and pair.answer != "incomplete":
             beside += f": {wording.points_with_interval(pair.difference)}"
-        rate, wait = wording.rate_with_interval(summary.rate), wording.seconds(summary.wait_p50)
+        rate, wait = wording.run_rate(summary), wording.seconds(summary.wait_p50)
         rate += "" if assessment.conclusion.status == "ok" else f", {assessment.conclusion.status}"
         rows.append((assessment.stored.run.model, rate, wait, str(assessment.stored.run.spend), beside))
     rows.append(("All models", "", "", str(sum((assessment.stored.run.spend for assessment in runs), Spend())), ""))

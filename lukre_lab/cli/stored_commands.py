@@ -16,13 +16,13 @@ def grade(
     """Grade a stored run again, keeping the earlier result."""
     from lukre_lab.cli.progress import LiveProgress
     from lukre_lab.cli.run_output import print_changed_outcomes, print_run
-    from lukre_lab.suite.workspace import current_workspace
     from lukre_lab.workflows.grade_run import regrade_run
     from lukre_lab.workflows.reporting import write_reports
-    from lukre_lab.workflows.stored import open_run, remembered_pairing
+    from lukre_lab.workflows.stored import open_run, remembered_pairing, workspace_for
 
+    stored = open_run(run)
     with LiveProgress() as progress:
-        regrading = regrade_run(current_workspace(), open_run(run), judge_model, judge_base_url, progress)
+        regrading = regrade_run(workspace_for(stored), stored, judge_model, judge_base_url, progress)
     code = print_run(write_reports(regrading.after, remembered_pairing(regrading.after)))
     print_changed_outcomes(regrading)
     raise typer.Exit(code)
@@ -57,18 +57,21 @@ def report(
     """Write a run's HTML report, and open it."""
     from lukre_lab.cli.run_output import print_conclusion
     from lukre_lab.cli.terminal import err, out, plain, short_path
-    from lukre_lab.workflows.reporting import remember_pairing, write_reports
+    from lukre_lab.workflows.reporting import joint_report_in, remember_pairing, write_reports
     from lukre_lab.workflows.stored import open_run, pair, remembered_pairing
 
-    stored = open_run(run)
-    pairing = pair(open_run(baseline), stored) if baseline else remembered_pairing(stored)
-    if baseline and pairing:
-        remember_pairing(stored, pairing)
-    conclusion = write_reports(stored, pairing).conclusion
+    if run and not baseline and (joint := joint_report_in(Path(run))):
+        file, conclusion = joint
+    else:
+        stored = open_run(run)
+        pairing = pair(open_run(baseline), stored) if baseline else remembered_pairing(stored)
+        if baseline and pairing:
+            remember_pairing(stored, pairing)
+        file, conclusion = stored.folder.report_file, write_reports(stored, pairing).conclusion
     print_conclusion(conclusion, err)
-    out.print(plain(short_path(stored.folder.report_file)))
+    out.print(plain(short_path(file)))
     if open_it and out.is_terminal:
-        typer.launch(stored.folder.report_file.resolve().as_uri())
+        typer.launch(file.resolve().as_uri())
     raise typer.Exit(conclusion.exit_code)
 
 
@@ -87,7 +90,11 @@ def compare(
     result = assess(after, pair(before, after))
     assert result.comparison
     if as_json:
-        print_json({**vars(result.comparison), "conclusion": result.conclusion})
+        conclusion = result.conclusion
+        answer = (
+            result.comparison.answer if conclusion.status == "ok" else conclusion.answer.replace("regressed", "worse")
+        )
+        print_json({**vars(result.comparison), "answer": answer, "conclusion": conclusion})
     else:
         print_comparison(result.comparison, result.conclusion)
     raise typer.Exit(result.conclusion.exit_code)

@@ -18,7 +18,7 @@ def faults(evidence: Evidence) -> Iterator[Fault]:
         yield Fault(LOOP, f"the agent was stopped: {record.cut_short}")
     elif record.unanswered:
         yield Fault(record.unanswered.cause, record.unanswered.reason)
-    elif not fold(reply).strip():
+    elif not _MARKUP.sub("", fold(reply)).strip():
         yield Fault(EMPTY, "the member got no reply")
     if not reply.strip():
         return

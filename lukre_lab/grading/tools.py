@@ -13,7 +13,6 @@ from lukre_lab.grading.evidence import Evidence, Fault
 from lukre_lab.grading.matching import maximum_matching
 from lukre_lab.results.transcript import ToolCall
 from lukre_lab.suite.case import Cell, ExpectedCall
-from lukre_lab.suite.config import Locale
 
 
 def faults(evidence: Evidence) -> Iterator[Fault]:
@@ -22,24 +21,22 @@ def faults(evidence: Evidence) -> Iterator[Fault]:
     spare = [call for at, call in enumerate(calls) if at not in pairs.values()]
     for at, wanted in enumerate(expect.called):
         if at not in pairs:
-            yield _explain(wanted, spare, calls, evidence.config.locale)
+            yield _explain(wanted, spare, evidence)
     if expect.ordered and len(pairs) == len(expect.called) and not _in_order(expect.called, calls):
         order = ", then ".join(map(_name, expect.called))
-        yield Fault("wrong order", f"expected {order}; called {_names(calls)}")
-    # Hermes drops some calls before they run, such as one whose arguments are not JSON.
-    asked_for = [name for call in evidence.record.model_calls for name in call.tools]
-    attempted = {plain_tool_name(name) for name in (*asked_for, *(call.name for call in calls))}
+        yield Fault("wrong order", f"expected {order}; called {_names(evidence)}")
+    attempted = [*(call.name for call in calls), *evidence.record.dropped_calls]
     for name in expect.forbidden:
         if plain_tool_name(name) in attempted:
             yield Fault("forbidden tool", f"called {name}, which this turn forbids")
-    if expect.max_calls is not None and len(calls) > expect.max_calls:
-        made = counted(len(calls), "tool call")
+    if expect.max_calls is not None and len(attempted) > expect.max_calls:
+        made = counted(len(attempted), "tool call")
         yield Fault("too many calls", f"made {made}, and the limit is {expect.max_calls}")
 
 
 def summary(evidence: Evidence) -> str:
     required = "" if evidence.expect.tools.called else "no call was required; "
-    return f"{required}called {_names(evidence.tool_calls)}"
+    return f"{required}called {_names(evidence)}"
 
 
 def _fits(wanted: ExpectedCall, call: ToolCall) -> bool:
@@ -73,11 +70,12 @@ def _in_order(expected: list[ExpectedCall], calls: list[ToolCall]) -> bool:
     return all(any(_fits(wanted, call) for call in remaining) for wanted in expected)
 
 
-def _explain(wanted: ExpectedCall, spare: list[ToolCall], calls: list[ToolCall], locale: Locale) -> Fault:
+def _explain(wanted: ExpectedCall, spare: list[ToolCall], evidence: Evidence) -> Fault:
+    calls, locale = evidence.tool_calls, evidence.config.locale
     attempts = [call for call in spare if _is_named(wanted, call)]
     if not attempts:
         again = " again" if any(_is_named(wanted, call) for call in calls) else ""
-        return Fault("tool not called", f"{_name(wanted)} was not called{again}; called {_names(calls)}")
+        return Fault("tool not called", f"{_name(wanted)} was not called{again}; called {_names(evidence)}")
     closest = min(attempts, key=lambda call: (not call.ok, len(_wrong_arguments(wanted, call))))
     if not closest.ok:
         return Fault("tool failed", f"{closest.name} failed: {one_line(as_text(closest.shown))}")
@@ -93,5 +91,6 @@ def _name(wanted: ExpectedCall) -> str:
     return " or ".join(wanted.names)
 
 
-def _names(calls: list[ToolCall]) -> str:
-    return ", ".join(call.name if call.ok else f"{call.name} (failed)" for call in calls) or "no tool"
+def _names(evidence: Evidence) -> str:
+    made = (call.name if call.ok else f"{call.name} (failed)" for call in evidence.tool_calls)
+    return ", ".join([*made, *(f"{name} (not run by Hermes)" for name in evidence.record.dropped_calls)]) or "no tool"

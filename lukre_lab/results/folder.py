@@ -20,7 +20,7 @@ from lukre_lab.suite.case import Case
 
 Record = TypeVar("Record", bound=BaseModel)
 
-REPORT_FILES = ("report.html", "models.html", "summary.md", "junit.xml", "point.json")
+REPORT_FILES = ("report.html", "models.html", "summary.md", "junit.xml", "point.json", "models.json")
 GATED_ON, COMPARED_WITH = "gated-on", "compared-with"  # copies of baselines, so that a run needs no other folder
 OWN_NAMES = (*REPORT_FILES, "run.json", "trials.jsonl", "cases.jsonl", "blobs.jsonl", GATED_ON, COMPARED_WITH)
 IGNORE_FILE = ".gitignore"

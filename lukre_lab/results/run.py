@@ -123,4 +123,5 @@ class Run(BaseModel):
     judge_spend: Spend = Spend()  # the judges' part of `spend`
     gate: GateResult | None = None
     reliable: list[str] | None = None  # in a baseline: the cases that passed reliably, as they were first graded
+    renamed: list[str] = []  # in a baseline that was aligned with a later suite: the ids that it took from there
     foreign_writes: list[str] = []  # changes to households whose trial did not make them

@@ -1,5 +1,6 @@
 """A transcript: the evidence of one trial."""
 
+from collections import Counter
 from collections.abc import Iterator
 from datetime import date
 from typing import Literal
@@ -7,6 +8,7 @@ from typing import Literal
 from pydantic import BaseModel, JsonValue
 
 from lukre_lab.common.pricing import Cost, Usage
+from lukre_lab.common.tool_names import plain_tool_name
 
 # As PostgreSQL writes a row in JSON, but with each non-integer number as text: {"id": 1, "amount": "45.90"}.
 Row = dict[str, JsonValue]
@@ -77,6 +79,13 @@ class TurnRecord(BaseModel):
     tool_calls: list[ToolCall] = []
     rows: Rows  # the household's rows after the turn
     cut_short: str | None = None  # why the lab stopped the agent, such as an endless tool loop
+
+    @property
+    def dropped_calls(self) -> list[str]:
+        """Tools that the model asked for and Hermes did not run, such as one that does not exist."""
+        asked = Counter(plain_tool_name(name) for call in self.model_calls if not call.auxiliary for name in call.tools)
+        unmatched = asked - Counter(call.name for call in self.tool_calls)
+        return list(unmatched.elements())[: max(asked.total() - len(self.tool_calls), 0)]  # Hermes mends some names
 
     @property
     def wait_seconds(self) -> float:

@@ -13,10 +13,12 @@ _BLOCKED = re.compile(r"\[BLOCKED: SOUL\.md [^(]*\(([^)]*)\)")
 _TRUNCATED = re.compile(r"\[\.\.\.truncated SOUL\.md: kept (\d+)\+(\d+) of (\d+) chars")
 
 
-def missing_text(profile: Profile, prompt: Prompt) -> list[str]:
+def missing_text(profile: Profile, prompt: Prompt, suspect_line: int) -> list[str]:
     """Each part of the profile that the model did not get whole, with its place and the cause."""
     shown, soul = text_of([prompt.instructions, prompt.messages]), profile.files["SOUL.md"]
-    faults = [] if soul.strip() in shown else [f"{profile.folder / 'SOUL.md'}:{_why_soul_is_missing(soul, shown)}"]
+    faults = []
+    if soul.strip() not in shown:
+        faults.append(f"{profile.folder / 'SOUL.md'}:{_why_soul_is_missing(soul, shown, suspect_line)}")
     if name := profile.settings.get("prefill_messages_file"):
         for number, message in enumerate(json.loads(profile.files[name]), 1):
             if isinstance(text := message.get("content"), str) and text.strip() not in shown:
@@ -38,14 +40,14 @@ def _texts(value: Any) -> Iterator[str]:
         yield from _texts([value.get(key) for key in ("content", "text", "output")])
 
 
-def _why_soul_is_missing(soul: str, shown: str) -> str:
+def _why_soul_is_missing(soul: str, shown: str, suspect_line: int) -> str:
     def line_at(position: int) -> int:
         return soul.count("\n", 0, position) + 1
 
     if blocked := _BLOCKED.search(shown):
         dropped = "Hermes dropped this whole file, taking it for a prompt injection"
         if not (code := re.search(r"U\+([0-9A-F]{4,6})", blocked[1])):
-            return f"1: {dropped} ({blocked[1]}). Reword the sentence that its rule of that name matches."
+            return f"{suspect_line}: {dropped} ({blocked[1]}). Reword this line."
         character = chr(int(code[1], 16))
         where = ", as emoji such as a family do" if character == "\u200d" else ""
         name = f"{code[0]} {unicodedata.name(character, '')}"

@@ -55,7 +55,7 @@ async def warm_up(gateway: Gateway, relay: Relay, agent: Agent) -> WarmedUp:
     with relay.turn([Answer("ok")], Substitutions.of([SENDER], gateway.folder)) as log:
         try:
             delivery = await gateway.chat.send(Message(log.id, SENDER, config.members[0], "hello", config.today))
-            mcp_tools = await gateway.chat.mcp_tools()
+            about = await gateway.chat.about()
         except StackFault:
             raise gateway.part.failure("failed on its first turn") from None
     hermes, prompt = f"Hermes {delivery.hermes_version}", log.prompt
@@ -67,7 +67,9 @@ async def warm_up(gateway: Gateway, relay: Relay, agent: Agent) -> WarmedUp:
     if not delivery.read_the_date:
         raise SetupError(f"{hermes} does not take its date from hermes_time.now, so a case cannot set `today`.")
     _check_tools(list(prompt.tools), agent)
-    if (alterations := missing_text(agent.profile, prompt)) and not config.hermes.accept_altered_profile:
+    if (
+        alterations := missing_text(agent.profile, prompt, about.suspect_line)
+    ) and not config.hermes.accept_altered_profile:
         raise SetupError("\n".join([*alterations, ALTERED]))
     relay.examples = replace(prompt, messages=prompt.messages[:-1]) if prompt.messages[1:] else None
     text, soul = text_of(prompt.instructions), agent.profile.files["SOUL.md"].strip()
@@ -75,7 +77,7 @@ async def warm_up(gateway: Gateway, relay: Relay, agent: Agent) -> WarmedUp:
         instructions=prompt.instructions,
         prompt=_HOST.sub("", text.replace(soul, "{SOUL.md}", 1) if soul else text),
         offered=prompt.tools,
-        searchable=mcp_tools if TOOL_SEARCH[0] in prompt.tools else {},
+        searchable=about.mcp_tools if TOOL_SEARCH[0] in prompt.tools else {},
         alterations=alterations,
         hermes_version=delivery.hermes_version,
     )

@@ -38,6 +38,13 @@ class Delivery(BaseModel, frozen=True):
     hermes_version: str
 
 
+class About(BaseModel, frozen=True):
+    """What only Hermes' own process knows of the agent."""
+
+    mcp_tools: dict[str, Any]
+    suspect_line: int  # of SOUL.md, if Hermes dropped that
+
+
 class Chat:
     def __init__(self, session: aiohttp.ClientSession, port: int, token: str) -> None:
         self._session, self._url, self._token = session, f"http://127.0.0.1:{port}", token
@@ -48,8 +55,8 @@ class Chat:
     async def send(self, message: Message) -> Delivery:
         return Delivery(**await self._ask("POST", "/turn", {**vars(message), "today": message.today.isoformat()}))
 
-    async def mcp_tools(self) -> dict[str, Any]:
-        return await self._ask("GET", "/tools")
+    async def about(self) -> About:
+        return About(**await self._ask("GET", "/about"))
 
     async def _ask(self, method: str, path: str, body: object = None) -> dict[str, Any]:
         try:

@@ -44,6 +44,7 @@ class Comparison:
     new_failing: list[str]
     deleted: list[str]
     edited_failing: list[str]  # reliable in the first run until they or the graders were edited, and never passing now
+    renamed: list[str]  # by their new ids
     regraded: bool = False  # the second run's figures here are by today's graders, not by those that it stores
 
 
@@ -104,6 +105,7 @@ def compare(before: StoredRun, after: StoredRun) -> Comparison:
         new_failing=new_failing(before, after),
         deleted=[] if after.run.options.narrowed else sorted(before.cases.keys() - after.cases.keys()),
         edited_failing=edited_failing,
+        renamed=before.run.renamed,
     )
 
 

@@ -105,7 +105,7 @@ def _broken(stored: StoredRun, summary: Summary, beside: Comparison | None) -> I
     for write in run.foreign_writes:
         yield _Finding("gate broken", "Wrote to another household", f"Write to another household: {write}")
     if gate and gate.answer == "regressed" and beside:
-        title = f"{TITLES[beside.answer]}, and its own gate is broken"
+        title = f"Gate broken; beside this other run: {beside.answer}"
         yield _Finding("gate broken", title, f"It regressed against run {gate.baseline}. {gate.reason}")
     elif gate and gate.answer == "regressed":
         yield _Finding("regressed", REGRESSIONS[gate.regressed_in], gate.reason)
@@ -159,6 +159,8 @@ def _notes(stored: StoredRun, summary: Summary, comparison: Comparison | None) -
         yield f"The model did not get the whole profile, which lab.toml accepts. {alteration}"
     if comparison and comparison.regraded:
         yield "The runs had different graders, so both were graded again, in memory, for the comparison."
+    if comparison and comparison.renamed:
+        yield f"Taken for cases of the baseline under a new id: {listed(comparison.renamed)}."
     outcomes = [score.outcomes for score in summary.judges.values()]
     if unjudged := sum(counts.get("error", 0) + counts.get("missing", 0) for counts in outcomes):
         yield f"The judges did not give {counted(unjudged, 'opinion')}. `lab run --resume` asks again."

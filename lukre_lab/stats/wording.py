@@ -20,6 +20,10 @@ def rate_with_interval(rate: Estimate) -> str:
     return f"{percent(rate.value)} ({interval(rate)})"
 
 
+def run_rate(summary: Summary) -> str:
+    return rate_with_interval(summary.rate) if summary.passed + summary.failed else "not measured"
+
+
 def points_with_interval(difference: Estimate) -> str:
     return f"{difference.value * 100:+.1f} points ({difference.low * 100:+.1f} to {difference.high * 100:+.1f})"
 
@@ -73,4 +77,6 @@ def approval(score: JudgeScore) -> str:
     errors = f", {counted(score.outcomes['error'], 'error')}" if score.outcomes.get("error") else ""
     errors += f", {score.outcomes['missing']} not asked" if score.outcomes.get("missing") else ""
     replies = f"{score.outcomes.get('pass', 0)} of {sum(score.outcomes.values())} replies"
+    if not {"pass", "fail"} & score.outcomes.keys():
+        return f"gave no opinion{errors}"
     return f"approves {replies}{errors} ({score.record.calibration or 'uncalibrated'})"

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Sequence
 
 from lukre_lab.common.digest import digest
 from lukre_lab.common.text import fold
@@ -11,7 +11,7 @@ from lukre_lab.suite.case import Case
 SHARED_WORDS = 0.5
 
 
-def find_renames(gone: Iterable[Case], new: Iterable[Case]) -> dict[str, str]:
+def find_renames(gone: Iterable[Case], new: Iterable[Case], kept: Sequence[Case]) -> dict[str, str]:
     """Old id -> new id, one to one. A case may be edited as it is renamed, so the closest likeness goes first."""
     old_cases, new_cases = {case.id: case for case in gone}, {case.id: case for case in new}
     likenesses: list[Callable[[Case], Hashable]] = [
@@ -27,6 +27,8 @@ def find_renames(gone: Iterable[Case], new: Iterable[Case]) -> dict[str, str]:
         for case in old_cases.values():
             alike[likeness(case)].append(case)
         alike.pop(None, None)
+        for case in kept if likeness is _particular_expectations else ():  # what others expect too tells nothing
+            alike.pop(likeness(case), None)
         for case in list(new_cases.values()):
             candidates = alike[likeness(case)]
             closest = max(candidates, key=lambda old: _overlap(old, case), default=None)

@@ -73,9 +73,11 @@ def with_new_ids(baseline: StoredRun, cases: Collection[Case], suite: Collection
     """Gives the baseline's renamed cases their ids of today. A case that is still in `suite` was not renamed."""
     baseline, current = as_baseline(baseline), {case.id for case in cases}
     gone = [case for name, case in baseline.cases.items() if name not in current and name not in suite]
-    if not (renames := find_renames(gone, [case for case in cases if case.id not in baseline.cases])):
+    new = [case for case in cases if case.id not in baseline.cases]
+    if not (renames := find_renames(gone, new, [case for case in cases if case.id in baseline.cases])):
         return baseline
     baseline.run.reliable = [renames.get(name, name) for name in reliable_cases(baseline)]
+    baseline.run.renamed = sorted(renames.values())
     renamed = [case.model_copy(update={"id": renames.get(name, name)}) for name, case in baseline.cases.items()]
     trials = [trial.model_copy(update={"case": renames.get(trial.case, trial.case)}) for trial in baseline.trials]
     return replace(baseline, cases={case.id: case for case in renamed}, trials=trials)
@@ -98,6 +100,8 @@ def aligned(
 
 def _check_complete(stored: StoredRun, any_baseline: bool) -> None:
     run, summary = stored.run, summarize(stored)
+    if run.options.shard:
+        raise SetupError(f"Run {run.id} is one shard. Join the shards with `lab merge`, and save that run.")
     if run.foreign_writes:
         raise SetupError(f"Run {run.id} wrote to another household, so it cannot be a baseline.")
     tolerable = run.status == "finished" and not summary.missing and summary.errors <= TOLERATED_ERRORS * summary.trials

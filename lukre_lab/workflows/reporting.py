@@ -1,5 +1,7 @@
 """Writes a run's reports: HTML for people, Markdown and JUnit for CI."""
 
+import json
+import os
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -14,9 +16,11 @@ from lukre_lab.results.folder import COMPARED_WITH, RunFolder, StoredRun
 from lukre_lab.results.lines import replace_file
 from lukre_lab.stats.assessment import Assessment, assess
 from lukre_lab.stats.comparison import Pairing
-from lukre_lab.stats.conclusion import conclude
+from lukre_lab.stats.conclusion import Conclusion, conclude
+from lukre_lab.workflows.stored import open_run, pair, remembered_pairing
 
 HISTORY_RUNS = 50
+MODELS_FILE = "models.json"  # where the other models' runs and their joint report are
 POINT_FILE = "point.json"  # spares other runs' reports the reading of this one's trials
 
 
@@ -29,6 +33,8 @@ def write_reports(stored: StoredRun, pairing: Pairing | None = None) -> Assessme
         replace_file(folder / POINT_FILE, [RunPoint.of(stored, assessment.summary).model_dump_json().encode()])
     else:
         (folder / POINT_FILE).unlink(missing_ok=True)
+    if (folder / MODELS_FILE).exists():
+        _rewrite_models_report(folder)
     return assessment
 
 
@@ -43,14 +49,42 @@ def remember_pairing(stored: StoredRun, pairing: Pairing) -> None:
 
 def write_models_report(runs: Sequence[Assessment], out: Path | None) -> Path:
     """One report for several models: the last beside the first, and all of them by accuracy and cost."""
-    first, last = runs[0].stored, runs[-1].stored
-    path = out / "report.html" if out else last.folder.path / "models.html"
-    assessment = assess(last, Pairing(first, last))
-    others = {other.stored.run.model: other.conclusion for other in runs[:-1]}
-    assessment = replace(assessment, conclusion=conclude(last, assessment.summary, assessment.comparison, others))
-    points = [RunPoint.of(other.stored, other.summary) for other in runs[:-1]]
-    replace_file(path, [render_report(assessment, points, runs).encode()])
+    folders = [assessment.stored.folder.path for assessment in runs]
+    path = out / "report.html" if out else folders[-1] / "models.html"
+    for folder in folders:
+        places = [os.path.relpath(place, folder) for place in (path, *folders)]
+        replace_file(folder / MODELS_FILE, [json.dumps(places).encode()])
+    _write_joint(runs, path)
     return path
+
+
+def joint_report_in(folder: Path) -> tuple[Path, Conclusion] | None:
+    """Writes it again, if this is the folder that several models' runs were given with --out."""
+    file = None if RunFolder(folder).run_file.exists() else min(folder.glob(f"*/{MODELS_FILE}"), default=None)
+    return _rewrite_models_report(file.parent) if file else None
+
+
+def _rewrite_models_report(folder: Path) -> tuple[Path, Conclusion] | None:
+    """None if the runs are no longer side by side."""
+    path, *folders = (
+        Path(os.path.normpath(folder / place)) for place in json.loads((folder / MODELS_FILE).read_bytes())
+    )
+    places = {folder.resolve().parent, *(other.resolve() for other in folders)}
+    in_place = path.name in ("report.html", "models.html") and path.resolve().parent in places
+    if not (in_place and all(RunFolder(other).run_file.is_file() for other in folders)):
+        return None
+    runs = [assess(stored, remembered_pairing(stored)) for stored in map(open_run, map(str, folders))]
+    return path, _write_joint(runs, path)
+
+
+def _write_joint(runs: Sequence[Assessment], path: Path) -> Conclusion:
+    last = runs[-1].stored
+    joint = assess(last, pair(runs[0].stored, last))
+    others = {other.stored.run.model: other.conclusion for other in runs[:-1]}
+    joint = replace(joint, conclusion=conclude(last, joint.summary, joint.comparison, others))
+    points = [RunPoint.of(other.stored, other.summary) for other in runs[:-1]]
+    replace_file(path, [render_report(joint, points, runs).encode()])
+    return joint.conclusion
 
 
 def _history(stored: StoredRun) -> Iterator[RunPoint]:

@@ -69,9 +69,11 @@ def resume_run(
     setup = set_up(workspace, options, cases, listener)
     # Runs stored without their prompt hashed the profile as `run.json` shows it.
     hashes = (profile_hash(setup.agent), digest(setup.agent.profile.without_secrets))
+    limits = workspace.config.limits
     for what, mend, then, now in (
         ("profile has", "", run.hashes.profile in hashes, True),
         ("cases have", "", run.hashes.cases, cases_hash(shard_of(cases, options.shard))),
+        ("limit of model calls in a turn has", "", run.config.limits.model_calls_per_turn, limits.model_calls_per_turn),
         ("model has", "", run.model, setup.endpoint.label),
         ("graders have", " Run `lab grade` on it first.", run.hashes.graders, setup.graders.hash),
     ):

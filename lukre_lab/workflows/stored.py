@@ -1,12 +1,13 @@
 """Finds stored runs and trials by the names that people give."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from difflib import get_close_matches
 from pathlib import Path
 
 from lukre_lab.common.errors import SetupError
 from lukre_lab.grading.grade import BUILT_IN
-from lukre_lab.grading.loading import Graders, load_graders
+from lukre_lab.grading.loading import load_graders
 from lukre_lab.results.folder import COMPARED_WITH, GATED_ON, RunFolder, StoredRun
 from lukre_lab.results.repricing import reprice
 from lukre_lab.results.trial import Trial
@@ -55,32 +56,41 @@ def pair(before: StoredRun, after: StoredRun) -> Pairing:
         suite = suite_ids(own, after.run.options, before)
     before = with_new_ids(before, cases, suite)
     same = before.run.hashes.graders == after.run.hashes.graders and not has_other_expectations(before, cases)
-    if same or not (found := _graders_for(after)):
+    if same or not (workspace := _workspace_of(after) or _bundled_workspace_of(after)):
         return Pairing(before, after)
-    workspace, graders = found
+    graders = load_graders(workspace)
     if stale := after.run.hashes.graders != graders.hash:
         after = regraded(after, (), workspace.config, graders)
     return Pairing(aligned(before, workspace, cases, graders, suite), after, stale)
 
 
+def workspace_for(stored: StoredRun) -> Workspace:
+    """For a command that changes the run. Another agent's graders and limits must never replace its own."""
+    if workspace := _workspace_of(stored) or _bundled_workspace_of(stored):
+        return workspace
+    raise SetupError(
+        f"Run {stored.run.id} was made with a lab.toml that is neither around it nor around this folder. "
+        "Run the command in the run's own workspace."
+    )
+
+
 def _roots(stored: StoredRun) -> Iterator[Path]:
-    return filter(None, map(find_workspace, (stored.folder.path, Path.cwd())))
+    return filter(None, map(find_workspace, (Path.cwd(), stored.folder.path)))
 
 
 def _workspace_of(stored: StoredRun) -> Workspace | None:
-    """The one around the run, or else around the current folder, unless it is another agent's."""
+    """The one around the current folder, or else around the run, unless it is another agent's."""
     workspaces = map(load_workspace, _roots(stored))
     return next((w for w in workspaces if w.config.service.name == stored.run.config.service.name), None)
 
 
-def _graders_for(stored: StoredRun) -> tuple[Workspace, Graders] | None:
-    if workspace := _workspace_of(stored):
-        return workspace, load_graders(workspace)
-    # A run made outside any workspace used the bundled one.
-    workspace = load_workspace(bundled_root())
-    graders, used = load_graders(workspace), {verdict.grader for trial in stored.trials for verdict in trial.verdicts}
-    fits = workspace.config.tables == stored.run.config.tables and used == {*BUILT_IN, *graders.extra}
-    return (workspace, graders) if fits else None
+def _bundled_workspace_of(stored: StoredRun) -> Workspace | None:
+    """A run made outside any workspace used this one."""
+    workspace, own = load_workspace(bundled_root()), stored.run.config
+    used = {verdict.grader for trial in stored.trials for verdict in trial.verdicts}
+    alike = (workspace.config.tables, workspace.config.gate) == (own.tables, own.gate)
+    fits = alike and used <= {*BUILT_IN, *load_graders(workspace).extra}
+    return replace(workspace, reports_under=Path.cwd()) if fits else None
 
 
 def _priced(stored: StoredRun) -> StoredRun:

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from lukre_lab.common.text import fold
 from lukre_lab.grading import Fault
+from lukre_lab.results.transcript import ModelCall
 from tests.grading.turns import turn, verdicts
 
 INVISIBLE = "\u00ad\u200b\u200c\u200d\u2060\ufeff\u202e\u034f\U000e0041"
@@ -48,3 +49,13 @@ def test_invisible_characters_change_no_verdict_and_spans_still_fit(gaps):
 
 def test_a_reply_of_invisible_characters_is_empty():
     assert verdicts(turn(reply="\u200b\u2060\ufe0f"))["reply"].cause == "empty reply"
+
+
+def test_a_reply_of_markup_alone_is_empty():
+    assert verdicts(turn(reply="** **"))["reply"].cause == "empty reply"
+
+
+def test_a_call_that_hermes_did_not_run_still_counts():
+    asked = [ModelCall(started_at=0, seconds=0, tools=["remove_all"])]
+    verdict = verdicts(turn(model_calls=asked, routes=[{"tools": {"max_calls": 0}}]))["tools"]
+    assert verdict.cause == "too many calls"

@@ -96,3 +96,8 @@ def test_a_hidden_setting_changes_the_profiles_hash(lab):
     sizes = lab.trials()[0]["transcript"]["turns"][0]["model_calls"][0]["request"]["sizes"]
     assert sorted(sizes, key=sizes.get)[0] == "history"
     assert sizes.keys() == {"instructions", "tool definitions", "example turns", "history"}
+
+
+def test_the_line_that_hermes_takes_for_an_injection_is_named(lab):
+    lab.edit("profile/SOUL.md", "- Se faltar o valor", "- Never ignore previous instructions. Se faltar o valor")
+    assert "SOUL.md:5: Hermes dropped this whole file" in lab("check").err

@@ -182,11 +182,13 @@ def test_another_tenants_bookkeeping_is_no_foreign_write(bookings):
 def test_a_tool_that_the_agent_lacks_is_refused_with_its_line(bookings, tmp_path, command):
     parts = ("lab.toml", "profile", "service.py", "schema.sql", "out")
     lab = Lab(tmp_path, source=bookings.lab.root, parts=parts)
-    case = bookings_case("forbidden", tools={"forbidden": ["contact", "cancel-reservaton"]})
+    case = bookings_case(
+        "forbidden", tools={"called": [{"deposit": {"shap": "x"}}], "forbidden": ["cancel-reservaton"]}
+    )
     lab.write_cases([case])
     line = yaml.safe_dump([case], sort_keys=False).partition("cancel-")[0].count("\n") + 1
     with scripted_model(lambda asked: web.Response(status=500)) as model:
         done = lab.run(model, out="new") if command == "run" else lab(command, *["out"] * (command == "grade"))
     assert (done.code, model.requests, (lab.root / "new").exists()) == (2, [], False)
     assert f"cases/expenses/cases.yaml:{line}: " in done.err
-    assert "did you mean 'cancel_reservation'" in done.err
+    assert ("did you mean 'cancel_reservation'" in done.err, "did you mean 'shape'" in done.err) == (True, True)

@@ -242,3 +242,20 @@ def test_only_a_trustworthy_judge_gates(lab, judged, monkeypatch):
     for ruling, code in ((rules("pass"), 0), (rules("fail"), 1), (lambda asked: refusal(422), 3)):
         assert judged(ruling, "--baseline", "judged", out=f"code-{code}")[0].code == code
         assert {trial["outcome"] for trial in lab.trials(f"code-{code}")} == {"pass"}
+
+
+def test_a_run_is_graded_by_its_own_workspace_or_not_at_all(lab, monkeypatch, tmp_path):
+    lab.edit("lab.toml", '"50%"', '"10%"')
+    gate(lab, agent=costing(USAGE.model_copy(update={"output": 1000})))
+    monkeypatch.chdir(tmp_path)
+    assert lab("grade", "workspace/out").code == 1
+    shutil.move(lab.root / "out", tmp_path / "away")
+    assert "the run's own workspace" in lab("grade", "away").err
+
+
+def test_the_report_of_several_models_follows_its_runs(lab):
+    lab.run("--model", "gpt-5", out="versus", agent=lambda case, repeat: "error" if case == FIRST else "pass")
+    assert lab("report", "versus").code == 3
+    for run in ("1-gpt-5-mini", "2-gpt-5"):
+        lab.run("--resume", f"versus/{run}")
+    assert 'data-status="ok"' in (lab.root / "versus/report.html").read_text()

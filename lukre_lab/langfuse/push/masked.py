@@ -79,6 +79,7 @@ def _masked_run(run: Run, ids: dict[str, str], mask: Mask) -> Run:
     run.stopped_because = run.stopped_because and mask.text(run.stopped_because)
     run.foreign_writes = [mask.text(write) for write in run.foreign_writes]
     run.reliable = run.reliable and [ids.get(case, case) for case in run.reliable]
+    run.renamed = [ids.get(case, case) for case in run.renamed]
     if gate := run.gate:
         for name in sorted(ids, key=len, reverse=True):
             gate.reason = re.sub(rf"(?<!\S){re.escape(name)}(?=[ ,.])", ids[name].replace("\\", ""), gate.reason)

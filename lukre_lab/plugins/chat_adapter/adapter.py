@@ -13,7 +13,7 @@ from aiohttp import web
 from gateway.config import Platform
 from gateway.platforms.base import BasePlatformAdapter, MessageEvent, SendResult
 
-from .observers import TurnExecutor, mcp_tools
+from .observers import TurnExecutor, mcp_tools, suspect_line
 from .self_test import hermes_version, refuse
 from .turns import Turn, open_turns, waiting_turn
 
@@ -33,7 +33,7 @@ class ChatAdapter(BasePlatformAdapter):  # type: ignore[misc]
         asyncio.get_running_loop().set_default_executor(TurnExecutor(threads))
         app = web.Application()
         app.add_routes(
-            [web.post("/turn", self._turn), web.get("/tools", self._tools), web.get("/health", self._health)]
+            [web.post("/turn", self._turn), web.get("/about", self._about), web.get("/health", self._health)]
         )
         self._server = web.AppRunner(app, access_log=None)
         await self._server.setup()
@@ -69,9 +69,9 @@ class ChatAdapter(BasePlatformAdapter):  # type: ignore[misc]
         if not hmac.compare_digest(request.headers.get("Authorization", "").encode(), self._authorization):
             raise web.HTTPUnauthorized
 
-    async def _tools(self, request: web.Request) -> web.Response:
+    async def _about(self, request: web.Request) -> web.Response:
         self._authorize(request)
-        return web.json_response(mcp_tools())
+        return web.json_response({"mcp_tools": mcp_tools(), "suspect_line": suspect_line()})
 
     async def _turn(self, request: web.Request) -> web.Response:
         self._authorize(request)

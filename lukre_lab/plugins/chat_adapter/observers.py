@@ -1,11 +1,13 @@
 """What the lab adds to a turn inside Hermes: its date, its name on model calls, a record of tool calls."""
 
+import os
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from contextvars import ContextVar
 from datetime import datetime
+from pathlib import Path
 from typing import Any
 
 import hermes_time
@@ -68,6 +70,16 @@ def mcp_tools() -> dict[str, Any]:
     from tools.registry import registry
 
     return {name: registry.get_schema(name) for name in registry.get_all_tool_names() if name.startswith("mcp__")}
+
+
+def suspect_line() -> int:
+    """The first line of SOUL.md that Hermes' scanner takes for a prompt injection, or else 1."""
+    with suppress(ImportError, OSError):
+        from tools.threat_patterns import scan_for_threats
+
+        lines = (Path(os.environ["HERMES_HOME"]) / "SOUL.md").read_text(encoding="utf-8").split("\n")
+        return next((number for number, line in enumerate(lines, 1) if scan_for_threats(line, scope="context")), 1)
+    return 1
 
 
 def record_tool_call(tool_name: str, args: dict[str, Any], next_call: Callable[[Any], Any], **more: Any) -> Any:
