@@ -2,11 +2,12 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import date
 from decimal import Decimal
 from typing import Any
 
+from lukre_lab.common.masking.keep import Keep
 from lukre_lab.common.masking.members import Member, Members
 from lukre_lab.common.masking.names import NameFinder
 from lukre_lab.common.masking.patterns import find_patterns
@@ -28,7 +29,8 @@ _NUMBER = re.compile(r"\d+(?:\.\d+)?")
 class Mask:
     """One per trace: the same person or number gets the same placeholder in every call."""
 
-    def __init__(self, members: Sequence[Member] = ()) -> None:
+    def __init__(self, members: Sequence[Member] = (), keep: Collection[str] = ()) -> None:
+        self._keep = Keep(keep)
         self._members = Members(members)
         self._names = NameFinder(self._members)
         self._numbering = Numbering(len(members))
@@ -111,7 +113,9 @@ class Mask:
         # A placeholder changes its neighbours' context, so only a pass that finds nothing is the last.
         for _ in range(_MAX_PASSES):
             spans: list[Span] = []
-            shadow = find_patterns(text, _SETTLED.sub(claim, shadow_of(text)), self._members, spans)
+            shadow = find_patterns(
+                text, _SETTLED.sub(claim, self._keep.claim(text, shadow_of(text))), self._members, spans
+            )
             self._names.find(text, shadow, is_person, spans)
             if not spans:
                 return text

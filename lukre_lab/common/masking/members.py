@@ -19,6 +19,8 @@ class Member:
 
 def national_number(phone: str) -> str:
     """The digits without country and carrier codes, and without a mobile's ninth digit, which WhatsApp may omit."""
+    if phone.strip().lower().endswith("@lid"):
+        return ""  # WhatsApp's own id, which says nothing of the phone
     digits = NOT_DIGITS.sub("", phone.partition("@")[0].partition(":")[0]).lstrip("0")
     if len(digits) in (12, 13):
         digits = digits[2:]

@@ -161,7 +161,7 @@ def _apply(rule: _Rule, shadow: str, windows: list[tuple[int, int]], members: Me
         while match := pattern.search(shadow, position, limit):
             start, end = match.span(group)
             if kind == "PHONE":
-                identity = national_number(match[group])
+                identity = national_number(match[group]) or match[group]
                 identity = members.phones.get(identity, identity)
             elif kind == "EMAIL":
                 identity = match[group].replace(FILLER, "")

@@ -5,7 +5,9 @@ import re
 
 from lukre_lab.common.errors import SetupError
 
-PLACEHOLDER = re.compile(r"\[(?P<kind>NAME|PHONE|CPF|CNPJ|CARD|EMAIL|CEP|ADDRESS|PIX)_(?P<number>[0-9]{1,9})\]")
+PLACEHOLDER = re.compile(
+    r"\[(?P<kind>NAME|PHONE|CPF|CNPJ|CARD|EMAIL|CEP|ADDRESS|PIX|NUMBER|SECRET|ACCOUNT|PLATE)_(?P<number>[0-9]{1,9})\]"
+)
 
 
 def household_pseudonym(household_id: object, key: str) -> str:
