@@ -20,8 +20,8 @@ async def answer(database: Database, secret: str, name: str, arguments: Mapping[
     """Never raises: three MCP errors in a row make Hermes cut every household off from the service."""
     try:
         arguments = dict(arguments)
-        sender, today = _identify(arguments.pop("_caller", None), secret)
-        async with database.household_of(sender, today) as household:
+        senders, today = _identify(arguments.pop("_caller", None), secret)
+        async with database.household_of(senders, today) as household:
             if not (tool := TOOLS.get(name)):
                 raise Refusal(f"Ferramenta desconhecida. Use uma destas: {', '.join(TOOLS)}.")
             return {"ok": True, **await tool.run(household, **tool.read(arguments))}
@@ -36,18 +36,19 @@ async def answer(database: Database, secret: str, name: str, arguments: Mapping[
         return {"ok": False, "error": "Erro interno do serviço. Nada foi alterado."}
 
 
-def _identify(caller: object, secret: str) -> tuple[str, dt.date]:
+def _identify(caller: object, secret: str) -> tuple[list[str], dt.date]:
     if not isinstance(caller, dict) or not _same_secret(caller.get("secret"), secret):
         raise Refusal("Chamada recusada: identidade ausente ou inválida.")
-    sender = caller.get("sender")
-    if not isinstance(sender, str) or not TEXT.read(sender):
+    senders = [caller.get("platform_id") or caller.get("sender"), caller.get("sender")]  # a LID may be enrolled too
+    if not all(isinstance(sender, str) and TEXT.read(sender) for sender in senders):
         raise Refusal("Chamada recusada: remetente ausente ou inválido.")
+    known_as = list(dict.fromkeys(map(str, senders)))
     if caller.get("today") is None:
-        return sender, dt.datetime.now(ZoneInfo("America/Sao_Paulo")).date()
+        return known_as, dt.datetime.now(ZoneInfo("America/Sao_Paulo")).date()
     today = DATE.read(str(caller["today"]))
     if not isinstance(today, dt.date):
         raise Refusal(f"Chamada recusada: today deve ser {DATE.expected}.")
-    return sender, today
+    return known_as, today
 
 
 def _same_secret(offered: object, secret: str) -> bool:

@@ -3,7 +3,7 @@
 import asyncio
 import datetime as dt
 import logging
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 
 import psycopg
@@ -54,11 +54,14 @@ class Database:
             return False
 
     @asynccontextmanager
-    async def household_of(self, sender: str, today: dt.date) -> AsyncIterator[Household]:
-        """One transaction: whatever goes wrong inside, nothing is stored."""
+    async def household_of(self, senders: Sequence[str], today: dt.date) -> AsyncIterator[Household]:
+        """For the first of one person's ids that is enrolled. Whatever goes wrong inside, nothing is stored."""
         async with self._pool.connection() as connection:
-            cursor = await connection.execute("select household_id, id from sign_in(%s)", [sender])
-            if not (member := await cursor.fetchone()):
+            for sender in senders:
+                cursor = await connection.execute("select household_id, id from sign_in(%s)", [sender])
+                if member := await cursor.fetchone():
+                    break
+            else:
                 raise Refusal("Este número não pertence a nenhuma família cadastrada.")
             yield Household(connection, member["household_id"], member["id"], today)
 

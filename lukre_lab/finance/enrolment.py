@@ -7,7 +7,7 @@ import psycopg
 
 from lukre_lab.common.errors import SetupError
 
-_WHATSAPP_ID = re.compile(r"[0-9]+@[a-z.]+")
+_WHATSAPP_ID = re.compile(r"([0-9]+)(?::[0-9]+)?(@[a-z.]+)")  # without the device, which is no address
 _INTERNATIONAL = re.compile(r"\+[1-9][0-9]{7,14}|55[0-9]{10,11}")
 
 
@@ -29,7 +29,8 @@ def enrol(admin_url: str, name: str | None, household: int | None, members: Sequ
                 raise SetupError(f"There is no household {household}.")
             insert = "insert into members (household_id, name, phone) values (%s, %s, %s) on conflict do nothing"
             for person, phone in people:
-                if not connection.execute(insert, [household, person, phone]).rowcount:
+                taken = connection.execute("select from member_known_as(%s)", [phone]).rowcount
+                if taken or not connection.execute(insert, [household, person, phone]).rowcount:
                     raise SetupError(f"{phone} already belongs to a member. Nothing was added.")
     except psycopg.Error as error:
         raise SetupError(f"Could not add the household: {error}") from error
@@ -40,8 +41,8 @@ def enrol(admin_url: str, name: str | None, household: int | None, members: Sequ
 def _read_member(given: str) -> tuple[str, str]:
     name, _, phone = (part.strip() for part in given.rpartition("="))
     compact = re.sub(r"[\s().\-\u2010-\u2015\u202a-\u202e]", "", phone)  # as copied from a contact card
-    if name and _WHATSAPP_ID.fullmatch(phone):
-        return name, phone
+    if name and (whatsapp_id := _WHATSAPP_ID.fullmatch(phone)):
+        return name, "".join(whatsapp_id.groups())
     if name and _INTERNATIONAL.fullmatch(compact):
         return name, compact.removeprefix("+")
     raise SetupError(f"--member {given!r}: write NAME=PHONE with the country code, as in 'Ana=+55 11 98765-0001'.")

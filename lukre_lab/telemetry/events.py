@@ -17,10 +17,16 @@ class _Event(BaseModel):
     turn: Name
     session: Name
     sender: Name
+    platform_id: Name = ""  # the sender as the chat platform named them
     turn_started_at: Moment  # decides, with `turn`, whether the event is sampled
     started_at: Moment
     ended_at: Moment
     error: str | None = None
+
+    @property
+    def known_as(self) -> tuple[str, ...]:
+        """The ids that the sender may be enrolled under, the closest first."""
+        return (self.platform_id, self.sender) if self.platform_id else (self.sender,)
 
 
 class ModelEvent(_Event):

@@ -25,7 +25,7 @@ _ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_cir
 # Every insert goes in key order, so that two batches with events in common cannot deadlock.
 _RECORD = """
     insert into telemetry.{0} select * from json_populate_recordset(null::telemetry.{0}, %s)
-    order by event_id on conflict do nothing
+    order by event_id on conflict do nothing returning household
 """
 _SPOOL = """
     with batch as (
@@ -39,6 +39,7 @@ _SPOOL = """
     select event_id, household, turn_id, kind, %(now)s, event from batch where event_id in (select * from unseen)
     on conflict do nothing
 """
+_Households = Mapping[tuple[str, ...], str]  # by a sender's ids; "" for a stranger
 
 
 @dataclass(frozen=True)
@@ -55,11 +56,13 @@ async def ingest(context: Context, batch: Batch) -> int:
     today = now.astimezone(context.timezone).date()
     async with context.as_operator() as connection:
         if received:
-            senders = list({each.event.sender for each in received})
-            households = await context.directory.households_of(connection, senders)
-            await _record(connection, received, households)
-            if context.spooling:
-                await _spool(connection, received, households, now)
+            households = await _households(context, connection, {each.event.known_as for each in received})
+            strangers = await _record(connection, received, households)
+            await count_loss(connection, today, "ingest", "unknown_sender_turns", strangers)
+            if context.spooling:  # without a household's members, a turn cannot be masked
+                await _spool(
+                    connection, [each for each in received if households[each.event.known_as]], households, now
+                )
         await _count_collector_losses(connection, batch, today)
         await count_loss(connection, today, "ingest", "invalid_events", invalid)
     return invalid
@@ -106,25 +109,32 @@ def _ledger_row(event: Event) -> dict[str, Any] | None:
     return row
 
 
-async def _record(connection: Connection, received: Sequence[_Received], households: Mapping[str, str]) -> None:
+async def _households(context: Context, connection: Connection, senders: set[tuple[str, ...]]) -> _Households:
+    found = await context.directory.households_of(connection, list({name for names in senders for name in names}))
+    return {names: next((found[name] for name in names if name in found), "") for names in senders}
+
+
+async def _record(connection: Connection, received: Sequence[_Received], households: _Households) -> int:
+    """Returns how many of the turns are strangers' and new to the ledger."""
+    strangers = 0
     for table, kind in (("usage", ModelEvent), ("turns", TurnEvent)):
         rows = [
-            each.row | {"household": households.get(each.event.sender, "")}
+            each.row | {"household": households[each.event.known_as]}
             for each in received
             if each.row and isinstance(each.event, kind)
         ]
         if rows:
-            await connection.execute(_RECORD.format(table), [orjson.dumps(rows).decode()])
+            cursor = await connection.execute(_RECORD.format(table), [orjson.dumps(rows).decode()])
+            strangers += (await cursor.fetchall()).count(("",)) if kind is TurnEvent else 0
+    return strangers
 
 
-async def _spool(
-    connection: Connection, received: Sequence[_Received], households: Mapping[str, str], now: datetime
-) -> None:
+async def _spool(connection: Connection, received: Sequence[_Received], households: _Households, now: datetime) -> None:
     sampled = await sampled_turns(connection, {each.event.turn: each.event.turn_started_at for each in received}, now)
     if kept := [each for each in received if each.event.turn in sampled]:
         columns = {
             "ids": [each.event.id for each in kept],
-            "households": [households.get(each.event.sender, "") for each in kept],
+            "households": [households[each.event.known_as] for each in kept],
             "turns": [each.event.turn for each in kept],
             "kinds": [each.event.kind for each in kept],
             "texts": [each.text for each in kept],

@@ -13,7 +13,7 @@ async def load_prices() -> None:
     """The price table is slow to import, so a thread does it when the first event arrives."""
     global _loaded
     if not _loaded:
-        await asyncio.to_thread(listed_cost, Usage(), "gpt-5-mini")
+        await asyncio.to_thread(listed_cost, Usage(), "any model")
         _loaded = True
 
 

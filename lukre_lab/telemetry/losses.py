@@ -5,7 +5,7 @@ from datetime import date
 from lukre_lab.telemetry.context import Connection
 
 # These cost a trace but no usage row. Any other loss makes costs a lower bound.
-TRACE_ONLY = ("expired_turns", "rejected_turns", "over_budget_turns")
+TRACE_ONLY = ("expired_turns", "rejected_turns", "over_budget_turns", "unknown_sender_turns")
 
 
 async def count_loss(connection: Connection, day: date, source: str, counter: str, count: int) -> None:

@@ -6,12 +6,19 @@ import json
 import pytest
 from pydantic import TypeAdapter
 
+from lukre_lab.stack.hermes_home import PLUGINS
 from lukre_lab.telemetry.events import Event
 from tests.support.ingest_recorder import ingest_recorder
 from tests.support.production_hermes import COLLECTOR, production_hermes
 from tests.support.scripted_model import refusal, scripted_model
 
 PNG = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=="
+IDS = {
+    "5511987650001@s.whatsapp.net": "5511987650001",
+    "5511987650002:47@s.whatsapp.net": "5511987650002",
+    "130631430344750@lid": "5511987650003",
+    "5511987650004:2@lid": "5511987650004@lid",
+}
 
 
 @pytest.fixture(scope="module")
@@ -22,6 +29,8 @@ def collected():
     def script(asked):
         if "refuse" in asked.said:
             return refusal(400, "no such model")
+        if "silence" in json.dumps(asked.body["messages"]):
+            return ""
         return stumbles.pop() if "stumble" in asked.said and stumbles else "Oi!"
 
     with scripted_model(script) as model, ingest_recorder() as ingest:
@@ -31,6 +40,12 @@ def collected():
             photo.write_bytes(base64.b64decode(PNG))
             for word in ("hello", "refuse", "stumble"):
                 hermes.say(word, word)
+            ingest.seen = {word: hermes.say(f"seen-{word}", word).text for word in ("refuse", "silence")}
+            mappings = hermes.home / "whatsapp/session"  # as the bridge writes them
+            mappings.mkdir(parents=True, exist_ok=True)
+            (mappings / "lid-mapping-130631430344750_reverse.json").write_text('"5511987650003"')
+            for platform_id in IDS:
+                hermes.say(platform_id, "oi")
             hermes.say("photo", "paguei isto", photo)
             assert PNG in json.dumps(model.requests[-1].body)
             hermes.say("last", "tchau")
@@ -75,3 +90,18 @@ def test_no_attachment_or_system_prompt_is_sent(collected):
 
 def test_what_waits_is_sent_at_exit(collected):
     assert [event.kind for event in events_of(collected, "last")] == ["model", "turn"]
+
+
+def test_the_sender_is_hermes_canonical_id_and_a_lid_is_never_a_phone(collected):
+    assert {e["platform_id"]: e["sender"] for e in collected.events if "@" in e["platform_id"]} == IDS
+
+
+def test_both_plugins_read_senders_alike():
+    assert len({(PLUGINS / name / "senders.py").read_text() for name in ("identity", "collector")}) == 1
+
+
+@pytest.mark.parametrize("word", ["refuse", "silence"])
+def test_a_failed_turns_reply_is_what_the_member_saw(collected, word):
+    turn = events_of(collected, f"seen-{word}")[-1]
+    assert turn.error
+    assert turn.reply == collected.seen[word] != ""

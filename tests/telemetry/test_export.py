@@ -70,21 +70,32 @@ async def test_a_turn_becomes_a_masked_trace(ledger, context, langfuse, export):
     assert len(session) == 32
 
 
-async def test_an_unknown_senders_phone_is_masked(ledger, context, langfuse, export):
-    await post(context, turn_events("t", ledger.now.timestamp(), sender="351912345678"))
-    assert await export() == 1
-    assert b"912345678" not in sent(langfuse)[0]
-    assert "member" not in roots(langfuse)[0]["metadata"]
+async def test_a_strangers_turn_is_counted_once_and_never_stored_or_sent(ledger, context, langfuse, export):
+    for _ in range(2):
+        await post(context, turn_events("t", ledger.now.timestamp(), sender="351912345678"))
+    assert (await export(), sent(langfuse), losses(ledger)) == (0, [], {"unknown_sender_turns": 1})
+    assert ledger.sql("select count(*) from telemetry.spool") == [(0,)]
+
+
+@pytest.mark.parametrize("frozen", [False, True])
+async def test_a_strangers_turn_that_an_earlier_release_spooled_is_not_sent(ledger, context, langfuse, export, frozen):
+    await spool(context, 1)
+    if frozen:
+        langfuse.inject("otel", 401)
+        await export()
+        langfuse.requests.clear()
+    for table in ("spool", "exports"):
+        ledger.sql(f"update telemetry.{table} set household = ''")
+    assert (await export(after=3600), sent(langfuse)) == (0, [])
 
 
 @pytest.mark.parametrize("query", ["select where false", "select 1 / 0"])
-async def test_a_household_without_readable_members_waits_alone(ledger, context, langfuse, export, query):
+async def test_a_household_without_readable_members_waits(ledger, context, langfuse, export, query):
     async def members_of(connection, household):
         return await (await connection.execute(query)).fetchall()
 
     await spool(context, 2)
-    await post(context, turn_events("stranger", ledger.now.timestamp(), sender="5531999990000"))
-    assert await export(context=replace(context, directory=replace(context.directory, members_of=members_of))) == 1
+    assert await export(context=replace(context, directory=replace(context.directory, members_of=members_of))) == 0
     assert await export() == 2
 
 
@@ -119,7 +130,7 @@ async def test_retry_after_holds_across_runs(context, langfuse, export):
 async def test_a_lost_answer_costs_one_lookup_and_no_resend(ledger, context, langfuse, export):
     await spool(context, 20)
     langfuse.inject("otel", LOST)
-    assert [await export(), await export(after=60)] == [0, 0]
+    assert await export() == 0
     assert standing(ledger) == (20, 20 * UNITS)
     assert await export(after=60) == 20
     assert (len(sent(langfuse)), len(sent(langfuse, "GET")), standing(ledger)) == (1, 1, (0, 20 * UNITS))
@@ -131,10 +142,20 @@ async def test_the_same_bytes_are_resent_only_after_a_lookup_that_worked(ledger,
     langfuse.inject("observations", RateLimited(60))
     await export()
     ledger.sql("update members set name = 'Outro ' || id")
-    assert [await export(after) for after in (120, 59, 1)] == [0, 0, 3]
+    assert [await export(after) for after in (120, 59, 1, 119, 1)] == [0, 0, 0, 0, 3]
     first, second = sent(langfuse)
     assert first == second
     assert standing(ledger) == (0, 3 * UNITS)
+
+
+async def test_an_outage_does_not_count_towards_the_wait(context, langfuse, export):
+    await spool(context, 3)
+    langfuse.hold_queue()
+    langfuse.inject("otel", LOST)
+    langfuse.inject("observations", 503, after=2)
+    assert [await export(after) for after in (0, 10, 600, 600)] == [0, 0, 0, 0]
+    langfuse.catch_up()
+    assert (await export(after=120), len(sent(langfuse))) == (3, 1)
 
 
 async def test_a_server_without_the_lookup_gets_a_resend(context, langfuse, export):
@@ -165,7 +186,7 @@ async def test_a_stop_between_halves_neither_loses_nor_repeats(ledger, context, 
         with suppress(asyncio.CancelledError):
             await job
     assert len(roots(langfuse)) == 4
-    assert await export(after=120) == 9
+    assert [await export(), await export(after=120)] == [4, 5]
     assert len(roots(langfuse)) == len({row["traceId"] for row in roots(langfuse)}) == 9
 
 

@@ -81,12 +81,29 @@ def _model_call(step: ModelStep) -> tuple[str, dict[str, Attribute]]:
         "gen_ai.usage.input_tokens": usage.input,
         "gen_ai.usage.output_tokens": usage.output,
         f"{OBSERVATION}usage_details": _buckets(usage.fresh_input, usage.cached_input, usage.cache_write, usage.output),
-        **observation("generation", step.new_messages, step.answer),
+        **observation("generation", _as_openai_writes(step.new_messages), _as_openai_writes(step.answer)),
     }
     if cost:  # as JSON numbers, since Langfuse reads a cost in a string as zero
         dollars = map(float, (cost.fresh_input, cost.cached_input, cost.cache_write, cost.output))
         attributes[f"{OBSERVATION}cost_details"] = _buckets(*dollars, total=float(cost.total))
     return f"chat {step.model}", attributes
+
+
+def _as_openai_writes(message: object) -> object:
+    """Langfuse shows and counts a generation's tool calls only in a provider's shape."""
+    if isinstance(message, list):
+        return [_as_openai_writes(each) for each in message]
+    if not (isinstance(message, dict) and isinstance(message.get("tool_calls"), list)):
+        return message
+    return message | {"tool_calls": [_function_call(call) for call in message["tool_calls"]]}
+
+
+def _function_call(call: object) -> object:
+    if not (isinstance(call, dict) and "name" in call):
+        return call
+    arguments = call.get("arguments", {})
+    text = arguments if isinstance(arguments, str) else orjson.dumps(arguments).decode()
+    return {"id": call.get("id", ""), "type": "function", "function": {"name": call["name"], "arguments": text}}
 
 
 def _buckets(*amounts: float, **more: float) -> str:

@@ -4,6 +4,7 @@
 """
 
 import functools
+import sys
 from collections.abc import Callable
 from contextvars import ContextVar
 from typing import Any
@@ -29,6 +30,18 @@ def failure_of(result: dict[str, Any]) -> str | None:
     if result.get("failed") or not result.get("completed", True) or reason.startswith("empty_response"):
         return str(result.get("error") or reason or "the turn did not complete")
     return None
+
+
+def notice_of(result: dict[str, Any], platform: str) -> object:
+    """What the member is sent for a failed turn: the gateway rewords it after the last hook."""
+    gateway: Any = sys.modules.get("gateway.run")
+    reply = result.get("final_response") or ""
+    try:
+        return gateway._sanitize_gateway_final_response(
+            platform, gateway._normalize_empty_agent_response(result, reply)
+        )
+    except (AttributeError, TypeError):  # no gateway, or one that has moved these
+        return reply
 
 
 def model_names(details: dict[str, Any]) -> dict[str, str]:
@@ -82,15 +95,17 @@ class Collector:
 
     def _turn_began(self, details: dict[str, Any]) -> None:
         opened = self._opened.get()
-        session, sender = str(details.get("session_id") or ""), str(details.get("sender_id") or "")
-        turn = Turn(self._backlog, details["turn_id"], session, sender, details.get("user_message"))
+        session, platform, sender = (str(details.get(name) or "") for name in ("session_id", "platform", "sender_id"))
+        turn = Turn(self._backlog, details["turn_id"], session, platform, sender, details.get("user_message"))
         opened.append(turn)
         self._turns[turn.id] = turn
 
     def _turn_ended(self, details: dict[str, Any]) -> None:
         for turn in details["opened"]:
             del self._turns[turn.id]
-            turn.end(text_of(details["result"].get("final_response")), failure_of(details["result"]))
+            result, failure = details["result"], failure_of(details["result"])
+            reply = notice_of(result, turn.platform) if failure else result.get("final_response")
+            turn.end(text_of(reply), failure)
 
     def _model_answered(self, details: dict[str, Any]) -> None:
         message, tokens = details["assistant_message"], details.get("usage") or {}

@@ -5,6 +5,7 @@ import time
 from typing import Any
 
 from .backlog import Backlog
+from .senders import canonical_sender
 from .snapshot import Snapshot, cut_mark, text_of
 
 EVENT_BYTES = 1500  # an event without its content
@@ -14,11 +15,14 @@ MAX_NAME = 200
 
 
 class Turn:
-    def __init__(self, backlog: Backlog, turn: str, session: str, sender: str, message: object) -> None:
+    def __init__(
+        self, backlog: Backlog, turn: str, session: str, platform: str, platform_id: str, message: object
+    ) -> None:
         self._backlog = backlog
-        self.id = turn
+        self.id, self.platform = turn, platform
         self._started_at = self._last_attempt_ended_at = time.time()
-        self._names = {"turn": turn[-MAX_NAME:], "session": session[-MAX_NAME:], "sender": sender[:MAX_NAME]}
+        self._names = {"turn": turn[-MAX_NAME:], "session": session[-MAX_NAME:]}
+        self._names |= {"sender": canonical_sender(platform_id)[:MAX_NAME], "platform_id": platform_id[:MAX_NAME]}
         self._serial = itertools.count(1)
         self._message = text_of(message)
         # What the next model call is sent for the first time. It is rebuilt here, so the history is never read.

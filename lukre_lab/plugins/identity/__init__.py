@@ -9,8 +9,12 @@ import os
 from collections.abc import Callable
 from typing import Any
 
+from .senders import canonical_sender
+
 DEFAULT_PREFIX = "mcp__finance__"
-DEFAULT_ARGUMENTS = {"_caller": {"sender": "{sender}", "secret": "{secret}", "today": "{today}"}}
+DEFAULT_ARGUMENTS = {
+    "_caller": {"sender": "{sender}", "platform_id": "{platform_id}", "secret": "{secret}", "today": "{today}"}
+}
 
 
 def fill(template: Any, values: dict[str, str]) -> Any:
@@ -34,8 +38,9 @@ def register(ctx: Any) -> None:
     def identify(tool_name: str, args: dict[str, Any], next_call: Callable[[Any], Any], **_: Any) -> Any:
         if not tool_name.startswith(prefix):
             return next_call(args)
-        sender = get_session_env("HERMES_SESSION_USER_ID")
-        values = {"secret": secret, "today": hermes_time.now().date().isoformat(), "sender": sender}
+        platform_id = get_session_env("HERMES_SESSION_USER_ID")
+        values = {"secret": secret, "today": hermes_time.now().date().isoformat()}
+        values |= {"sender": canonical_sender(platform_id), "platform_id": platform_id}
         return next_call({**args, **fill(template, values)})
 
     ctx.register_middleware("tool_execution", identify)

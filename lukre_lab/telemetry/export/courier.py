@@ -30,15 +30,19 @@ class Courier:
         except httpx.HTTPStatusError as error:
             if error.response.status_code != 404:
                 wait = retry_after_seconds(error.response.headers)
-                await self._pause(f"a trace lookup got HTTP {error.response.status_code}", wait)
+                await self._pause(
+                    f"a trace lookup got HTTP {error.response.status_code}", wait, outage=error.response.is_server_error
+                )
                 return
-            arrived = 0  # a server from before v4, which has no such lookup and merges a resent span
+            async with self._context.as_operator() as connection:  # before v4: no lookup, and a resend is merged
+                await ledger.release(connection, trace_ids)
+            return
         except (httpx.HTTPError, ValueError, LookupError) as error:
-            await self._pause(f"a trace lookup failed: {type(error).__name__}", None)
+            await self._pause(f"a trace lookup failed: {type(error).__name__}", None, outage=True)
             return
         async with self._context.as_operator() as connection:
             await ledger.close(connection, trace_ids[:arrived], self._context.now())
-            await ledger.release(connection, trace_ids[arrived:])
+            await ledger.note_missing(connection, trace_ids[arrived:], self._context.now())
             if arrived:
                 await end_pause(connection)
         self.confirmed += arrived
@@ -84,10 +88,12 @@ class Courier:
                 await count_loss(connection, day, "export", "rejected_turns", len(trace_ids))
                 log.error("Dropped trace %s, which Langfuse rejects: %r", trace_ids[0], receipt.reason)
         if receipt.fate in ("refused", "unknown"):
-            await self._pause(receipt.reason, receipt.wait)
+            await self._pause(receipt.reason, receipt.wait, outage=False)
 
-    async def _pause(self, reason: str, retry_after: float | None) -> None:
+    async def _pause(self, reason: str, retry_after: float | None, *, outage: bool) -> None:
         self.paused = True
         async with self._context.as_operator() as connection:
+            if outage:
+                await ledger.restart_waits(connection)
             seconds = await back_off(connection, self._context.now(), reason, retry_after)
         log.warning("Export waits %.0f s and keeps its turns: %r", seconds, reason)

@@ -20,10 +20,10 @@ log = logging.getLogger(__name__)
 
 
 async def finished_turns(context: Context) -> list[tuple[str, str]]:
-    """The household and id of each turn that is ready to freeze, oldest first."""
+    """The household and id of each turn that is ready to freeze, oldest first. A stranger's never is."""
     async with context.as_operator() as connection:
         cursor = await connection.execute(
-            "select household, turn_id from telemetry.spool where not exists"
+            "select household, turn_id from telemetry.spool where household <> '' and not exists"
             " (select from telemetry.exports where (household, turn_id) = (spool.household, spool.turn_id))"
             " group by household, turn_id having bool_or(kind = 'turn') or max(received_at) < %s"
             " order by min(received_at)",
@@ -40,8 +40,7 @@ class Freezer:
         self._members: dict[str, Sequence[Member]] = {}
 
     async def freeze(self, household: str, turn_id: str) -> None:
-        members = await self._members_of(household) if household else ()
-        if household and not members:
+        if not (members := await self._members_of(household)):
             return
         async with self._context.as_operator() as connection:
             cursor = await connection.execute(

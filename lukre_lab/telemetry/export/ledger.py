@@ -19,7 +19,7 @@ async def claim_batch(connection: Connection, now: datetime) -> list[Parcel]:
         """
         with waiting as (
             select id, units, octet_length(spans) as bytes from telemetry.exports
-            where closed_at is null and sent_at is null order by id limit %s for update
+            where closed_at is null and sent_at is null and household <> '' order by id limit %s for update
         ), running as (
             select id, sum(units) over so_far as units, sum(bytes) over so_far as bytes, count(*) over so_far as turns
             from waiting window so_far as (order by id)
@@ -38,13 +38,28 @@ async def claim_batch(connection: Connection, now: datetime) -> list[Parcel]:
 
 
 async def batches_in_doubt(connection: Connection, now: datetime) -> list[list[str]]:
-    """The trace ids, in the order sent, of each batch that Langfuse would show by now if it had it."""
+    """The trace ids, in the order sent, of each batch that is due a first look or a last one."""
     cursor = await connection.execute(
         "select array_agg(trace_id order by id) from telemetry.exports"
-        " where closed_at is null and sent_at <= %s group by batch order by min(id)",
+        " where closed_at is null and sent_at is not null and (missed_at is null or missed_at <= %s)"
+        " group by batch order by min(id)",
         [now - INGESTION_DELAY],
     )
     return [trace_ids async for (trace_ids,) in cursor]
+
+
+async def note_missing(connection: Connection, trace_ids: Sequence[str], now: datetime) -> None:
+    """Releases the turns missed before. The wait starts at the first miss, as an outage holds up Langfuse's queue."""
+    cursor = await connection.execute(
+        "update telemetry.exports set missed_at = coalesce(missed_at, %(now)s)"
+        " where closed_at is null and trace_id = any(%(ids)s) returning trace_id, missed_at < %(now)s",
+        {"now": now, "ids": list(trace_ids)},
+    )
+    await release(connection, [trace_id for trace_id, again in await cursor.fetchall() if again])
+
+
+async def restart_waits(connection: Connection) -> None:
+    await connection.execute("update telemetry.exports set missed_at = null where missed_at is not null")
 
 
 async def release(connection: Connection, trace_ids: Sequence[str]) -> None:
@@ -57,7 +72,8 @@ async def release(connection: Connection, trace_ids: Sequence[str]) -> None:
     for day, units in await cursor.fetchall():
         await count_units(connection, day, -units)
     await connection.execute(
-        f"update telemetry.exports set batch = null, sent_at = null where {in_doubt}", [list(trace_ids)]
+        f"update telemetry.exports set batch = null, sent_at = null, missed_at = null where {in_doubt}",
+        [list(trace_ids)],
     )
 
 

@@ -23,11 +23,11 @@ _INCOMPLETE: dict[str, Attribute] = {
 
 
 def masked_spans(household: str, events: Sequence[Event], members: Sequence[Member], key: str) -> list[Span]:
-    """The root, then its children. `household` is '' for a sender whom the service does not know."""
+    """The root, then its children."""
     events = sorted(events, key=lambda event: event.started_at)
     end = next((event for event in events if isinstance(event, TurnEvent)), None)
     known = end or events[0]
-    member = _placeholder_of(known.sender, members)
+    member = _placeholder_of(known.known_as, members)
     mask = Mask(members if member else [*members, Member("", known.sender)])
     turn = TracedTurn(
         started_at=end.started_at if end else min(known.turn_started_at, known.started_at),
@@ -42,19 +42,23 @@ def masked_spans(household: str, events: Sequence[Event], members: Sequence[Memb
     trace_id = trace_id_of(key, household, known.turn)
     shared = {
         "langfuse.trace.name": TURN_SPAN,
-        "langfuse.user.id": household_pseudonym(household or f"sender {known.sender}", key),
+        "langfuse.user.id": household_pseudonym(household, key),
         "langfuse.session.id": trace_id_of(key, household, "session", known.session or known.sender),
     }
     spans = turn_spans(turn, trace_id, span_id_of(trace_id), shared)
+    spans[0].attributes[f"{OBSERVATION}metadata.members"] = len(members)
     if not end:
         spans[0].attributes |= _INCOMPLETE
     return spans
 
 
-def _placeholder_of(sender: str, members: Sequence[Member]) -> str | None:
-    phones = [national_number(member.phone or "") for member in members]
-    phone = national_number(sender)
-    return f"[NAME_{phones.index(phone) + 1}]" if phone and phone in phones else None
+def _placeholder_of(known_as: Sequence[str], members: Sequence[Member]) -> str | None:
+    for reading in (str, national_number):
+        phones = [reading(member.phone or "") for member in members]
+        for phone in map(reading, known_as):
+            if phone and phone in phones:
+                return f"[NAME_{phones.index(phone) + 1}]"
+    return None
 
 
 def _step(mask: Mask, event: ModelEvent | ToolEvent) -> ModelStep | ToolStep:

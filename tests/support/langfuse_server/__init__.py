@@ -1,6 +1,7 @@
 """A strict stand-in for Langfuse 4.16 in events_only mode, checked against recordings of the real server.
 
-It has no price list, no protobuf and no ingestion delay, and never merges a span that was sent twice.
+It has no price list and no protobuf. Spans are readable at once unless a test holds the queue, and one that was sent
+twice is never merged, where the real server shows both for about 90 seconds.
 """
 
 from tests.support.langfuse_server.client import Server, wait_for

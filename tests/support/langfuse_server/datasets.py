@@ -3,6 +3,7 @@
 import math
 import re
 import uuid
+from urllib.parse import unquote
 
 from tests.support.langfuse_server.protocol import (
     PROJECT,
@@ -49,6 +50,11 @@ class Datasets:
         dataset = self.by_name.setdefault(name, new)
         dataset.update({key: body[key] for key in blank if body.get(key) is not None})
         return dataset
+
+    def get_by_path(self, name):
+        if re.search("%(?![0-9a-fA-F]{2})", name):  # the server decodes it a second time
+            raise Refusal(500, message="Internal Server Error", error="URI malformed")
+        return self.get(unquote(name))
 
     def get(self, name):
         if name not in self.by_name:

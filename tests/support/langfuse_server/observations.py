@@ -45,6 +45,7 @@ def newest_first(row):
 class Observations:
     def __init__(self):
         self.rows = []
+        self.queue = None  # a list while the worker is behind
 
     def ingest(self, headers, body):
         if not headers.get("content-type", "").startswith("application/json"):
@@ -65,7 +66,7 @@ class Observations:
         ]
         if bad := sum(not (span.get("traceId") and span.get("spanId")) for span, _ in spans):
             raise Refusal(400, error=f"Invalid OTLP trace export: {bad} of {len(spans)} span(s) cannot be processed")
-        self.rows += [observation_of(span, scope) for span, scope in spans]
+        (self.rows if self.queue is None else self.queue).extend(observation_of(*span) for span in spans)
         return {"name": "otel-ingestion-job"}
 
     def list(self, query):

@@ -64,6 +64,19 @@ class StandIn(Server):
         """Rows as GET /v2/observations gives them."""
         self._observations.rows += rows
 
+    def hold_queue(self):
+        """As in an outage: accepted spans cannot be read until the worker catches up."""
+        self._observations.queue = []
+
+    def catch_up(self):
+        self._observations.rows += self._observations.queue
+        self._observations.queue = None
+
+    def delete_traces(self, ids):
+        """With their scores. It is also the only way to delete an experiment."""
+        self._observations.rows = [row for row in self._observations.rows if row["traceId"] not in ids]
+        self._scores.by_id = {key: s for key, s in self._scores.by_id.items() if s.get("traceId") not in ids}
+
     async def handle(self, request):
         body = await request.read()
         self.requests.append(Request(request.method, request.raw_path, body))
@@ -121,7 +134,7 @@ class StandIn(Server):
             case ["v2", "datasets"]:
                 return self._datasets.list(query)
             case ["v2", "datasets", name]:
-                return self._datasets.get(name)
+                return self._datasets.get_by_path(name)
             case ["dataset-items"]:
                 return self._datasets.list_items(query)
             case ["dataset-items", item_id]:
