@@ -15,7 +15,6 @@ import aiohttp
 import orjson
 
 from benchmarks.figures import Figure, report
-from lukre_lab.common.pricing import Usage, listed_cost
 from lukre_lab.relay.budget import Budget
 from lukre_lab.relay.endpoint import Endpoint
 from lukre_lab.relay.provider import Provider
@@ -99,35 +98,8 @@ def big_contexts() -> Iterator[Figure]:
     )
 
 
-def cache_warming(calls: int = 64) -> Iterator[Figure]:
-    """The provider has the prefix cached for requests that arrive after it has answered one."""
-
-    def fan_out(through_the_relay: bool) -> Decimal:
-        answered, billed = [], []
-
-        def usage(asked: object) -> tuple[int, int, int]:
-            cached = TOKENS - 500 if answered else 0
-            billed.append(Usage(fresh_input=TOKENS - cached, cached_input=cached, output=167))
-            return TOKENS, cached, 167
-
-        async def main(url: str) -> None:
-            data = body([{"role": "user", "content": "oi"}])
-            async with running_relay(url, Blobs(None)) as (relay, client, _):
-                through = relay if through_the_relay else None
-                await asyncio.gather(*(post(client, f"{url}/chat/completions", data, through) for _ in range(calls)))
-
-        with scripted_model(lambda asked: answered.append(asked) or "Anotei.", delay=1, usage=usage) as model:
-            asyncio.run(main(model.url))
-        return listed_cost(sum(billed, Usage()), "gpt-5-mini").total
-
-    cold, warm = fan_out(False), fan_out(True)
-    yield Figure(
-        f"the first {calls} calls, warmed or not", f"${warm:.2f} against ${cold:.2f}, {cold / warm:.1f} times less"
-    )
-
-
 def measure() -> list[Figure]:
-    return [*big_contexts(), *cache_warming()]
+    return list(big_contexts())
 
 
 if __name__ == "__main__":

@@ -1,6 +1,5 @@
 # Hermes' own config.yaml, as production runs it. The lab fills in the model and the service's address.
 model:
-  default: gpt-5-mini
   context_length: 128000
   max_tokens: 8192 # a reasoning model thinks out of this too
 timezone: America/Sao_Paulo
@@ -20,6 +19,7 @@ plugins:
 # Pinned, or Hermes would vary the prompt and the tool list with the model's name.
 agent:
   tool_use_enforcement: false
+  execution_guidance: false # read by Hermes 0.20 and later
   environment_probe: false
   task_completion_guidance: false # advice for coding agents
 tools:

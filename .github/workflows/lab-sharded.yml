@@ -14,6 +14,10 @@ on:
 permissions:
   contents: read
 
+defaults:
+  run:
+    working-directory: "." # where lab.toml is
+
 env:
   LAB_PACKAGE: "." # what pip installs
   MAX_COST: "3" # US dollars a shard
@@ -41,6 +45,7 @@ jobs:
             ~/.cache/lukre-lab
           key: lab-${{ steps.python.outputs.python-version }}-${{ hashFiles('**/*.lock', '.github/workflows/lab.yml') }}
       - run: pip install "$LAB_PACKAGE"
+        working-directory: .
       - name: Run this shard
         env:
           OPENAI_API_KEY: ${{ secrets.OPENAI_API_KEY }}
@@ -68,11 +73,12 @@ jobs:
         with:
           python-version: "3.12"
       - run: pip install "$LAB_PACKAGE"
+        working-directory: .
       - uses: actions/download-artifact@v4
         with:
           pattern: shard-*
-          path: shards
-      - run: lab merge shards/* --out reports/merged
+          path: reports/shards
+      - run: lab merge reports/shards/* --out reports/merged
       - if: ${{ !cancelled() && hashFiles('reports/merged/summary.md') != '' }}
         run: cat reports/merged/summary.md >> "$GITHUB_STEP_SUMMARY"
       - uses: actions/upload-artifact@v4

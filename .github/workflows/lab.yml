@@ -3,16 +3,47 @@ name: lab
 
 on:
   pull_request:
-    paths: ["profile/**", "cases/**", "graders/**", "judges/**", "lab.toml", ".github/workflows/lab.yml"]
+    paths:
+      - "profile/**"
+      - "cases/**"
+      - "graders/**"
+      - "judges/**"
+      - "lab.toml"
+      - ".github/workflows/lab.yml"
+      # The service's code and its dependencies. Narrow these to its folder, and fewer changes pay for a run.
+      - "**.py"
+      - "**.sql"
+      - "**.js"
+      - "**.ts"
+      - "**.go"
+      - "**.rs"
+      - "**.rb"
+      - "**.java"
+      - "**.kt"
+      - "**.cs"
+      - "**.php"
+      - "**.ex"
+      - "**.lock"
+      - "**requirements*.txt"
+      - "**pyproject.toml"
+      - "**package.json"
   workflow_dispatch:
+    inputs:
+      model:
+        description: The model to set against the baseline, as provider/name or an alias from lab.toml
+        default: cheap
 
 permissions:
   contents: read
   pull-requests: write
 
 concurrency:
-  group: lab-${{ github.ref }}
+  group: ${{ github.workflow }}-${{ github.ref }}
   cancel-in-progress: true
+
+defaults:
+  run:
+    working-directory: "." # where lab.toml is
 
 env:
   LAB_PACKAGE: "." # what pip installs
@@ -39,6 +70,7 @@ jobs:
           key: lab-${{ steps.python.outputs.python-version }}-${{ hashFiles('**/*.lock', '.github/workflows/lab.yml') }}
       - name: Install the lab
         run: pip install "$LAB_PACKAGE"
+        working-directory: .
 
       - name: Prove the cases and graders sound
         run: lab check
@@ -48,15 +80,17 @@ jobs:
           OPENAI_API_KEY: ${{ secrets.OPENAI_API_KEY }}
           ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
           OPENROUTER_API_KEY: ${{ secrets.OPENROUTER_API_KEY }}
+          MODEL: ${{ inputs.model }}
         run: |
           if [ -z "$OPENAI_API_KEY$ANTHROPIC_API_KEY$OPENROUTER_API_KEY" ]; then
             echo "There is no model key here, as on a fork, so only \`lab check\` ran." >> "$GITHUB_STEP_SUMMARY"
             exit 0
           fi
           gate=()
-          if [ -f "$BASELINE/run.json" ]; then gate=(--baseline "$BASELINE"); fi
+          # --any-baseline, so that a change of model is judged like any other.
+          if [ -f "$BASELINE/run.json" ]; then gate=(--baseline "$BASELINE" --any-baseline); fi
           status=0
-          lab run --model cheap --max-cost "$MAX_COST" --out reports/ci "${gate[@]}" || status=$?
+          lab run --model "${MODEL:-cheap}" --max-cost "$MAX_COST" --out reports/ci "${gate[@]}" || status=$?
           if [ ! -f "$BASELINE/run.json" ] && [ -f reports/ci/summary.md ]; then
             printf '\n%s\n' "**No baseline yet, so nothing was gated.** On your main branch, run \
           \`lab run --model cheap --repeat 5\`, then \`lab baseline RUN\`, and commit \`$BASELINE\`." >> reports/ci/summary.md

@@ -66,7 +66,9 @@ Keywords = Annotated[list[str] | None, typer.Option("-k", help="Only cases whose
 BaseUrl = Annotated[str | None, typer.Option(help="An OpenAI-compatible server. Its key goes in LAB_API_KEY.")]
 MaxCost = Annotated[Decimal | None, typer.Option(parser=_dollars, metavar="DOLLARS", help="The spend cap.")]
 JudgeModel = Annotated[str | None, typer.Option(help="The judges' model, in place of the one in lab.toml.")]
-JudgeBaseUrl = Annotated[str | None, typer.Option(help="An OpenAI-compatible server for the judges.")]
+JudgeBaseUrl = Annotated[
+    str | None, typer.Option(help="An OpenAI-compatible server for the judges. Its key is LAB_JUDGE_API_KEY.")
+]
 NoJudges = Annotated[bool, typer.Option("--no-judges", help="Skip the judges.")]
 RunName = Annotated[str, typer.Argument(metavar="RUN", help="A run's id or folder.")]
 StackKind = Annotated[Literal["native", "docker"], typer.Option(help="Where the stack runs.")]

@@ -72,7 +72,7 @@ def run(
     from lukre_lab.results.run import RunOptions
     from lukre_lab.suite.workspace import current_workspace
     from lukre_lab.workflows.baseline import find_baseline
-    from lukre_lab.workflows.push import ends_by_pushing, push_finished_run
+    from lukre_lab.workflows.push import check_langfuse, push_finished_run
     from lukre_lab.workflows.reporting import write_models_report
     from lukre_lab.workflows.run import resume_run, run_cases
     from lukre_lab.workflows.stored import workspace_for
@@ -108,13 +108,14 @@ def run(
         push=not no_push,
         stack=stack,
     )
-    ends_by_pushing(options, workspace.config)  # a fault in Langfuse's variables must cost no model call
     with LiveProgress() as progress:
         if resume:
             folder = RunFolder.find(resume, workspace.reports)
-            workspace = workspace_for(folder.load())
-            runs = [resume_run(workspace, folder, _given_anew(options.model_dump(exclude_defaults=True)), progress)]
+            workspace, changes = workspace_for(folder.load()), _given_anew(options.model_dump(exclude_defaults=True))
+            check_langfuse(folder.read_run().options.model_copy(update=changes), workspace.config, progress)
+            runs = [resume_run(workspace, folder, changes, progress)]
         else:
+            check_langfuse(options, workspace.config, progress)
             runs = list(run_cases(workspace, options, list(dict.fromkeys(models)) if models else [None], out, progress))
         pushes = [push_finished_run(assessment, workspace.config, progress) for assessment in runs]
     together = write_models_report(runs, out) if len(runs) > 1 else None

@@ -34,6 +34,10 @@ class LangfuseError(SetupError):
         self.status = status
 
 
+class LangfuseDown(LangfuseError):
+    """One that may work later, with nothing changed."""
+
+
 class Connection:
     """Making one checks the server's version and mode, and the keys."""
 
@@ -80,7 +84,7 @@ class Connection:
                     rate_waits.append(wait)
                     if len(rate_waits) > MAX_RATE_WAITS or sum(rate_waits) > MAX_RATE_WAIT_SECONDS:
                         message = f"Langfuse's rate limit is used up: it asks to wait {wait:.0f} s. Try again later."
-                        raise LangfuseError(message, 429) from None
+                        raise LangfuseDown(message, 429) from None
                 else:
                     pause = next(backoff, None) if response is None or _is_passing(response) else None
                     if pause is None or (asked or 0) > MAX_RATE_WAIT_SECONDS / len(BACKOFF_SECONDS):
@@ -135,10 +139,10 @@ class Connection:
         at_langfuse = url.netloc == httpx.URL(base_url).netloc
         if isinstance(error, httpx.ConnectError | httpx.ConnectTimeout):
             advice = " Check LANGFUSE_BASE_URL and the network." if at_langfuse else ""
-            return LangfuseError(f"Cannot reach Langfuse at {place}: {self._hidden(str(error))}.{advice}")
+            return LangfuseDown(f"Cannot reach Langfuse at {place}: {self._hidden(str(error))}.{advice}")
         request = f"{error.request.method} {url.path}"
         if not isinstance(error, httpx.HTTPStatusError):
-            return LangfuseError(f"Langfuse at {place} gave no answer to {request} ({type(error).__name__}).")
+            return LangfuseDown(f"Langfuse at {place} gave no answer to {request} ({type(error).__name__}).")
         status = error.response.status_code
         if status == 401 and at_langfuse:
             return LangfuseError(
@@ -147,7 +151,8 @@ class Connection:
                 status,
             )
         said = " ".join(self._hidden(error.response.text).split())[:300]
-        return LangfuseError(f"Langfuse at {place} answered {request} with HTTP {status}: {said}", status)
+        kind = LangfuseDown if _is_passing(error.response) else LangfuseError
+        return kind(f"Langfuse at {place} answered {request} with HTTP {status}: {said}", status)
 
     def _hidden(self, text: str) -> str:
         keys = (self.destination.secret_key, self.destination.public_key)

@@ -11,9 +11,10 @@ from lukre_lab.langfuse.connection import Connection, LangfuseError
 from lukre_lab.langfuse.items import FOREIGN_JOURNEY, LAB, Item, case_of, item_of
 from lukre_lab.suite.case import Case
 from lukre_lab.suite.config import Config
+from lukre_lab.suite.selection import is_selected
 
 if TYPE_CHECKING:
-    from langfuse.api import DatasetItem
+    from langfuse.api import Dataset, DatasetItem
 
 T = TypeVar("T")
 PAGE_SIZE = 100  # the most that Langfuse gives
@@ -87,8 +88,10 @@ def sync_cases(
     return result
 
 
-def dataset_cases(connection: Connection, name: str, config: Config) -> list[Case]:
-    """The active items, drafts included, with all the faults of all of them in one error."""
+def dataset_cases(
+    connection: Connection, name: str, config: Config, tags: Sequence[str] = (), keywords: Sequence[str] = ()
+) -> list[Case]:
+    """The active items, drafts included. One error has the faults of all that the tags and keywords select."""
     dataset = _Dataset(connection, name, config, dry_run=True)
     if not dataset.id:
         raise SetupError(f"The Langfuse project has no dataset named {name!r}. `lab sync` makes one from your cases.")
@@ -97,6 +100,8 @@ def dataset_cases(connection: Connection, name: str, config: Config) -> list[Cas
         try:
             cases.append(case_of(item, config, connection.link))
         except SetupError as error:
+            if not is_selected(item.case_id, item.labels, tags, keywords):
+                continue
             faults.append(f"{error}\n  {connection.link(f'datasets/{dataset.id}/items/{_in_path(item.id)}')}")
     if faults:
         raise SetupError("\n".join(faults))
@@ -110,7 +115,8 @@ class _Dataset:
         if not name.strip(" ./"):
             raise SetupError(f"{name!r} cannot be the name of a dataset.")
         self.connection, self.name, self.config, self.dry_run = connection, name, config, dry_run
-        found = self._find(connection.api.datasets.get, name)
+        # Langfuse decodes a name in a path twice, so one with a % gets an error, or another dataset.
+        found = self._listed() if "%" in name else self._find(connection.api.datasets.get, name)
         self.id: str = found.id if found else ""
 
     def create(self) -> None:
@@ -164,6 +170,14 @@ class _Dataset:
         """The edit was copied to the case's file, so the item can follow the file again."""
         case = self.reads_as(held)
         return not held.archived and case is not None and case == self.reads_as(wanted)
+
+    def _listed(self) -> "Dataset | None":
+        for page in count(1):
+            answer = self.connection.call(self.connection.api.datasets.list, page=page, limit=PAGE_SIZE)
+            found = next((dataset for dataset in answer.data if dataset.name == self.name), None)
+            if found or page >= answer.meta.total_pages:
+                break
+        return found
 
     def _find(self, get: Callable[[str], T], name: str) -> T | None:
         try:

@@ -3,26 +3,28 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from difflib import get_close_matches
 from typing import Any
 
 import orjson
 
 from lukre_lab.common.digest import digest
 from lukre_lab.common.errors import SetupError
-from lukre_lab.common.masking import Mask, Member
+from lukre_lab.common.masking import Mask
 from lukre_lab.common.text import fold
+from lukre_lab.langfuse.real_cases import mask_for, sent_id
 from lukre_lab.suite.case import Case
 from lukre_lab.suite.config import Config
 from lukre_lab.suite.loading import case_from_data, case_to_data
+from lukre_lab.suite.written import WrittenExpect
 
-SYNTHETIC = "synthetic"
 LAB = "lab"  # the key of an item's metadata that is ours
 FOREIGN_JOURNEY = "made in Langfuse"  # such a case has the id of its item
 MAX_ITEM_BYTES = 4_000_000  # Langfuse takes requests of 4.5 MB
 
 _TRACE_LINK = re.compile(r"https?://[^\s@?#]+/traces/(?P<id>[\w-]+)")
 _CONVERSATION = ("today", "members", "given")
-_LABELS = ("tags", "note", "source")
+_LABELS = ("tags", "note", "source", "fictional")
 _MARKS = ("written", "archived")
 # Langfuse drops control characters, so they travel as the escape symbol and their code.
 _DROPPED = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u241b]")
@@ -54,6 +56,13 @@ class Item:
         return str(_unescaped(self.lab["case"])) if self.made_by_lab else self.id
 
     @property
+    def labels(self) -> list[str]:
+        """Its journey and tags."""
+        tags = self.lab.get("tags")
+        journey = self.lab.get("journey") if self.made_by_lab else FOREIGN_JOURNEY
+        return [str(label) for label in (journey, *(tags if isinstance(tags, list) else ()))]
+
+    @property
     def content_hash(self) -> str:
         return digest([self.input, self.expected_output, {k: v for k, v in self.lab.items() if k not in _MARKS}])
 
@@ -72,8 +81,8 @@ def item_id_of(dataset: str, case_id: str) -> str:
 
 def item_of(case: Case, dataset: str, config: Config) -> Item:
     """Masked, unless the case is synthetic."""
-    if case.source != SYNTHETIC:
-        case = _masked(case, config)
+    if mask := mask_for(case):
+        case = _masked(case, mask, config)
     data = _each_text(case_to_data(case), lambda text: _DROPPED.sub(lambda c: f"\u241b{ord(c[0]):04x}", text))
     turns = data["turns"]
     expects = [turn.pop("expect", {}) for turn in turns]
@@ -115,7 +124,7 @@ def case_of(item: Item, config: Config, link: Callable[[str], str]) -> Case:
         if _is_draft(item):
             return load(data | {"status": "draft"})
     except SetupError:
-        if not _is_draft(item):
+        if not (_is_draft(item) or (item.source_trace_id and not item.made_by_lab)):  # such as a tool call's span
             raise
         # A draft never runs, so what is wrong with it must not stop the others.
         return load({"status": "draft", "turns": [{"say": "(an input that the lab cannot read)"}]})
@@ -131,20 +140,8 @@ def case_of(item: Item, config: Config, link: Callable[[str], str]) -> Case:
     return load(data)
 
 
-def mask_for(*cases: Case) -> Mask | None:
-    """None when all are synthetic."""
-    members = [name for case in cases if case.source != SYNTHETIC for name in case.members]
-    return Mask([Member(name) for name in dict.fromkeys(members)]) if members else None
-
-
-def sent_id(case: Case) -> str:
-    """The case's id without any name in it. Two ids may differ only by one, hence the digest."""
-    masked = mask.text(case.id) if (mask := mask_for(case)) else case.id
-    return case.id if masked == case.id else f"{masked[:190]}-{digest(case.id)[:6]}"
-
-
-def _masked(case: Case, config: Config) -> Case:
-    data = Mask([Member(name) for name in case.members]).value(case_to_data(case) | {"journey": case.journey})
+def _masked(case: Case, mask: Mask, config: Config) -> Case:
+    data = mask.value(case_to_data(case) | {"journey": case.journey})
     where = f"case {case.id}, once masked"
     if not isinstance(data, dict):
         raise SetupError(f"{where}: nothing is left of it")
@@ -158,8 +155,12 @@ def _masked(case: Case, config: Config) -> Case:
 def _is_draft(item: Item) -> bool:
     """Langfuse fills the expected output of an item made from a trace with what the agent said: no expectation."""
     expected = item.expected_output
-    copied_reply = item.source_trace_id and isinstance(expected, dict) and expected.get("role") == "assistant"
-    return expected in (None, "", {}, []) or bool(copied_reply)
+    if item.made_by_lab:
+        return expected in (None, "", {}, [])
+    if not isinstance(expected, dict) or "role" in expected:
+        return True
+    ours = ["turns", *(field.alias or name for name, field in WrittenExpect.model_fields.items())]
+    return not any(get_close_matches(key, ours, cutoff=0.85) for key in expected)  # a misspelt key is a fault
 
 
 def _conversation(given: Any, lab: dict[str, Any], where: str) -> dict[str, Any]:

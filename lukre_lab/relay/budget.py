@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from decimal import Decimal
 
-from lukre_lab.common.pricing import Usage, format_dollars
+from lukre_lab.common.pricing import Cost, Usage, format_dollars
 from lukre_lab.relay.endpoint import Endpoint
 from lukre_lab.relay.errors import RunStopped
 from lukre_lab.results.run import Spend
@@ -59,31 +59,32 @@ class Budget:
         if endpoint.own_hardware and not endpoint.price:
             yield
             return
-        allowance, amount = self._measure(endpoint, _estimate(request_bytes))
-        async with allowance.hold(amount):
-            yield
+        cost = endpoint.cost_of(usage := _estimate(request_bytes))
+        if cost is not None:
+            async with self._dollars.hold(cost.total):
+                yield
+        else:  # a model with no listed price may still be billed in its answers
+            async with self._tokens.hold(Decimal(usage.total)), self._dollars.hold(Decimal(0)):
+                yield
 
     def charge(self, endpoint: Endpoint, call: ModelCall, request_bytes: int) -> None:
         """A provider that reports no usage is charged the estimate, so that the cap still binds."""
         self.spend += Spend.of([call])
         if endpoint.price or not endpoint.own_hardware:
-            allowance, amount = self._measure(endpoint, call.usage if call.usage.total else _estimate(request_bytes))
-            allowance.charge(amount)
+            usage = call.usage if call.usage.total else _estimate(request_bytes)
+            if (cost := call.cost or endpoint.cost_of(usage)) is None:
+                self._tokens.charge(Decimal(usage.total))
+            else:
+                self._dollars.charge(cost.total)
 
-    def charge_unanswered(self, endpoint: Endpoint, usage: Usage | None, request_bytes: int) -> None:
+    def charge_unanswered(self, endpoint: Endpoint, usage: Usage, cost: Cost | None, request_bytes: int) -> None:
         """For an attempt that broke off: what the provider had counted by then, or else the estimate."""
-        if usage and usage.total:
-            cost = endpoint.cost_of(usage)
-        elif endpoint.own_hardware and not endpoint.price:
-            return
-        else:
+        if not usage.total:
+            if endpoint.own_hardware and not endpoint.price:
+                return
             cost = endpoint.cost_of(usage := _estimate(request_bytes))
         self.charge(endpoint, ModelCall(started_at=0, seconds=0, usage=usage, cost=cost), request_bytes)
         self.spend += Spend(unanswered_calls=1)
-
-    def _measure(self, endpoint: Endpoint, usage: Usage) -> tuple[Allowance, Decimal]:
-        cost = endpoint.cost_of(usage)
-        return (self._tokens, Decimal(usage.total)) if cost is None else (self._dollars, cost.total)
 
 
 def _estimate(request_bytes: int) -> Usage:

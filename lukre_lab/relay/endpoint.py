@@ -14,8 +14,8 @@ from lukre_lab.relay.dialects.responses import Responses
 from lukre_lab.results.repricing import price_for
 from lukre_lab.suite.config import Config
 
-CUSTOM_KEY_VARIABLE = "LAB_API_KEY"  # with --base-url, so that no provider's key goes to another host
-JUDGE_KEY_VARIABLE = "LAB_JUDGE_API_KEY"  # for judges on another server than the agent's
+CUSTOM_KEY_VARIABLE = "LAB_API_KEY"  # for the agent's --base-url, so that no provider's key goes to another host
+JUDGE_KEY_VARIABLE = "LAB_JUDGE_API_KEY"  # for an address that is given for the judges
 
 
 @dataclass(frozen=True)
@@ -46,6 +46,7 @@ class Endpoint:
     price: Price | None = None  # from lab.toml
     own_hardware: bool = False  # nothing to pay, so nothing to cap
     max_output_tokens: int | None = None  # in place of the profile's
+    privacy: dict[str, object] = field(default_factory=dict)  # OpenRouter's routing that limits who sees a request
 
     @property
     def usual_url(self) -> str:
@@ -64,6 +65,20 @@ class Endpoint:
             JUDGE_KEY_VARIABLE,
         )
 
+    @property
+    def is_openrouter(self) -> bool:
+        return self.provider == "openrouter" or urlsplit(self.base_url).hostname == "openrouter.ai"
+
+    @property
+    def hermes_path(self) -> str:
+        """Hermes sends `reasoning` only to an address that holds OpenRouter's name."""
+        return "/openrouter/v1" if self.is_openrouter else self.dialect.hermes_path
+
+    def quotable(self, text: str) -> str:
+        """A provider's words, short and without the key."""
+        hidden = text.replace(self.key, "[hidden]") if self.key else text
+        return " ".join(hidden[:1000].split())[:300]
+
     def cost_of(self, usage: Usage) -> Cost | None:
         if self.price:
             return self.price.of(usage)
@@ -80,7 +95,7 @@ def resolve_endpoint(
     provider = prefix if prefix in PROVIDERS and name else None
     price = config.prices.get(model)
     if base_url:
-        url, key = _checked_url(base_url, "--base-url"), _key_in(key_variable)
+        url, key = _checked_url(base_url, "--base-url", key_variable), _key_in(key_variable)
         return Endpoint(model, model, url, ChatCompletions(), key, key_variable, provider, price)
     if provider is None:
         forms = ", ".join([*(f"{known}/NAME" for known in PROVIDERS), "local", *config.models])
@@ -89,7 +104,7 @@ def resolve_endpoint(
     key = _key_in(known.key_variable) if known.key_variable else ""
     if known.key_variable and not key:
         raise SetupError(f"{model} needs a key: set {known.key_variable}, in the environment or in .env.")
-    url = _checked_url(os.environ.get(url_variable) or known.base_url, url_variable)
+    url = _checked_url(os.environ.get(url_variable) or known.base_url, url_variable, known.key_variable)
     free = provider == "ollama"
     return Endpoint(model, name, url, known.dialect, key, known.key_variable, provider, price, free)
 
@@ -108,10 +123,12 @@ def _key_in(variable: str) -> str:
     return key
 
 
-def _checked_url(url: str, origin: str) -> str:
+def _checked_url(url: str, origin: str, key_variable: str | None) -> str:
     parts = urlsplit(url)
     if parts.scheme not in ("http", "https") or not parts.hostname:
         raise SetupError(f"{origin} must be an address such as http://127.0.0.1:8000/v1.")
     if parts.username or parts.query:
-        raise SetupError(f"{origin} must hold no login or query. Put the key in {CUSTOM_KEY_VARIABLE}.")
+        raise SetupError(
+            f"{origin} must hold no login or query." + f" Put the key in {key_variable}." * bool(key_variable)
+        )
     return url.rstrip("/").removesuffix(ChatCompletions.path)

@@ -3,34 +3,33 @@
 import asyncio
 import random
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, suppress
 from dataclasses import dataclass
-from urllib.parse import urljoin, urlsplit
-from urllib.request import getproxies, proxy_bypass
+from urllib.parse import urljoin
 
 import aiohttp
 import orjson
 
 from lukre_lab.common.errors import SetupError
-from lukre_lab.common.pricing import Usage
-from lukre_lab.common.retry_after import retry_after_seconds
 from lukre_lab.relay.budget import Budget
-from lukre_lab.relay.dialects.base import Answer, BrokenAnswer, Json, read_events
+from lukre_lab.relay.dialects.base import Answer, BrokenAnswer, Json, ReportedError, read_events, read_json
 from lukre_lab.relay.endpoint import Endpoint
-from lukre_lab.relay.errors import CallFailed, RunStopped
+from lukre_lab.relay.errors import CallFailed, Retry, RunStopped
+from lukre_lab.relay.metering import metered
+from lukre_lab.relay.proxy import proxy_for
+from lukre_lab.relay.refusals import PROXY_WANTS_A_LOGIN, Refusal
+from lukre_lab.relay.rewordings import OUTPUT_LIMIT, Rewording
 from lukre_lab.relay.throttle import Throttle
 from lukre_lab.results.transcript import ModelCall
 from lukre_lab.suite.config import Limits
 
 MAX_ANSWER_BYTES = 32 << 20
-LONGEST_WAIT_SECONDS = 300
 ATTEMPTS_WHEN_HANGING = 2
 FAILURES_IN_A_ROW_TO_STOP = 25
 LOOK_UP_SECONDS = 8
 GATEWAY_TIMEOUTS = (504, 524)  # a proxy gave up, and the model behind it may have finished
-MALFORMED = (ValueError, LookupError, TypeError, AttributeError)
-LOOPBACK = ("127.0.0.1", "localhost", "::1")
+MALFORMED = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
 
 
 @dataclass(frozen=True)
@@ -41,12 +40,6 @@ class Exchange:
     stream: bytes | None = None  # the provider's own events, when it sent any
 
 
-class Retry(Exception):
-    def __init__(self, reason: str, wait: float | None = None, *, hung: bool = False) -> None:
-        super().__init__(reason)
-        self.wait, self.hung = wait, hung
-
-
 class Provider:
     def __init__(
         self, endpoint: Endpoint, session: aiohttp.ClientSession, budget: Budget, limits: Limits, width: int
@@ -54,17 +47,23 @@ class Provider:
         self.endpoint = endpoint
         self._session, self._budget, self._limits = session, budget, limits
         self._throttle = Throttle(width)
-        self._has_answered = False
-        self._failures_in_a_row = 0
-        self._refusal: Exception | None = None
-        url = urlsplit(endpoint.base_url)
-        direct = url.hostname in LOOPBACK or proxy_bypass(url.netloc)
-        self._proxy = None if direct else getproxies().get(url.scheme)
+        self._answers = self._failures_in_a_row = 0
+        self._final_refusal: SetupError | None = None
+        self._needed: set[Rewording] = set()
+        self._proxy = proxy_for(endpoint.base_url)
 
-    async def complete(self, body: bytes, headers: Mapping[str, str] | None = None) -> Exchange:
+    async def complete(
+        self, body: bytes, headers: Mapping[str, str] | None = None, rewordings: Sequence[Rewording] = OUTPUT_LIMIT
+    ) -> Exchange:
         """Raises CallFailed for this call alone; RunStopped or SetupError when no call can succeed."""
+        if privacy := self.endpoint.privacy:  # also for judges and Hermes' own calls, which read the same chats
+            request = orjson.loads(body)
+            body = orjson.dumps(request | {"provider": privacy | (request.get("provider") or {})})
         try:
-            exchange = await self._retrying(body, headers or {})
+            exchange = await self._retrying(body, headers or {}, rewordings)
+        except SetupError as refusal:
+            self._final_refusal = refusal
+            raise
         except CallFailed as failure:
             self._failures_in_a_row += 1
             if self._failures_in_a_row >= FAILURES_IN_A_ROW_TO_STOP:
@@ -73,32 +72,63 @@ class Provider:
         self._failures_in_a_row = 0
         return exchange
 
-    async def _retrying(self, body: bytes, headers: Mapping[str, str]) -> Exchange:
-        attempt = hangs = 0
+    async def look_up(self, path: str, body: bytes | None = None) -> Json | None:
+        """A free question about the server's models. None if it is not answered."""
+        with suppress(SetupError):
+            answer = await self.ask_free(path, body)
+            return None if isinstance(answer, Refusal) else answer
+        return None
+
+    async def ask_free(self, path: str, body: bytes | None = None) -> Json | Refusal:
+        """Raises SetupError if the server cannot be reached."""
+        url = urljoin(self.endpoint.base_url + "/", path)
+        try:
+            async with self._request("POST" if body else "GET", url, body, {}, LOOK_UP_SECONDS) as response:
+                await _read_bounded(response, content := bytearray())
+        except (aiohttp.ClientError, TimeoutError, CallFailed) as error:
+            raise self._unreachable(error) from None
+        with suppress(ValueError):
+            if response.status == 200 and isinstance(answer := orjson.loads(content), dict):
+                return answer
+        return Refusal.of(response.status, bytes(content), response.headers)
+
+    async def _retrying(self, body: bytes, headers: Mapping[str, str], rewordings: Sequence[Rewording]) -> Exchange:
+        attempts = failures = hangs = 0
+        answers_seen = self._answers
         while True:
-            attempt += 1
+            attempts += 1
             try:
                 async with self._throttle.slot(), self._budget.hold(self.endpoint, len(body)):
-                    exchange = await self._attempt(body, headers)
-                    exchange.call.attempts = attempt
+                    exchange = await self._in_a_form_that_it_takes(body, headers, rewordings)
+                    exchange.call.attempts = attempts
                     self._budget.charge(self.endpoint, exchange.call, len(body))
                     return exchange
             except Retry as retry:
-                hangs += retry.hung
-                if attempt >= self._limits.model_call_attempts or hangs >= ATTEMPTS_WHEN_HANGING:
-                    raise CallFailed(f"{self.endpoint.label} {retry} (tried {attempt} times)") from None
-                backoff = min(0.1 * 2**attempt, 10) * random.uniform(0.5, 1)
-                await asyncio.sleep(max(backoff, retry.wait or 0))
+                # While other calls get through a limit, this one is only waiting for its turn.
+                failures += not (retry.limited and self._answers > answers_seen)
+                hangs, answers_seen = hangs + retry.hung, self._answers
+                if failures >= self._limits.model_call_attempts or hangs >= ATTEMPTS_WHEN_HANGING:
+                    raise CallFailed(f"{self.endpoint.label} {retry} (tried {attempts} times)") from None
+                # The default attempts outlast a limit that is counted by the minute.
+                backoff = min(0.1 * 3 ** max(failures, 1), 30) if retry.limited else min(0.1 * 2**failures, 10)
+                await asyncio.sleep(max(backoff * random.uniform(0.7, 1), retry.wait or 0))
 
-    async def look_up(self, path: str, body: bytes | None = None) -> Json | None:
-        """A free question about the server's models. None if it is not answered."""
-        url = urljoin(self.endpoint.base_url + "/", path)
-        with suppress(aiohttp.ClientError, TimeoutError, CallFailed, ValueError):
-            async with self._request("POST" if body else "GET", url, body, {}, LOOK_UP_SECONDS) as response:
-                await _read_bounded(response, content := bytearray())
-            if response.status == 200 and isinstance(answer := orjson.loads(content), dict):
-                return answer
-        return None
+    async def _in_a_form_that_it_takes(
+        self, body: bytes, headers: Mapping[str, str], rewordings: Sequence[Rewording]
+    ) -> Exchange:
+        used = [rewording for rewording in rewordings if rewording in self._needed]
+        for rewording in used:
+            body = orjson.dumps(rewording.apply(orjson.loads(body)))
+        while isinstance(outcome := await self._attempt(body, headers), Refusal):
+            request, said = orjson.loads(body), str(outcome.error)
+            untried = (each for each in rewordings if each not in used and outcome.is_about_the_request)
+            other = next((e for e in untried if e.prompted_by.search(said) and e.apply(request) != request), None)
+            if other is None:
+                raise outcome.meaning(self.endpoint, untried=not self._answers)
+            used.append(other)
+            body = orjson.dumps(other.apply(request))
+        self._needed.update(used)
+        return outcome
 
     def _request(
         self, method: str, url: str, body: bytes | None, headers: Mapping[str, str], seconds: float
@@ -113,9 +143,9 @@ class Provider:
             proxy=self._proxy,
         )
 
-    async def _attempt(self, body: bytes, headers: Mapping[str, str]) -> Exchange:
-        if self._refusal:
-            raise self._refusal
+    async def _attempt(self, body: bytes, headers: Mapping[str, str]) -> Exchange | Refusal:
+        if self._final_refusal:
+            raise self._final_refusal
         endpoint, started_at, content = self.endpoint, time.time(), bytearray()
         url, patience = endpoint.base_url + endpoint.dialect.path, self._limits.model_call_seconds
         may_be_billed = True  # also when the lab itself stops waiting
@@ -123,77 +153,64 @@ class Provider:
             async with self._request("POST", url, body, headers, patience) as response:
                 may_be_billed = response.status in (200, *GATEWAY_TIMEOUTS)
                 await _read_bounded(response, content)
-            if response.status == 429:
-                self._throttle.rate_limited(started_at)
-            if response.status != 200:
-                raise self._failure(response, bytes(content))
-            exchange = self._read(bytes(content), started_at, time.time() - started_at)
-            may_be_billed = False
+            outcome = self._read(response, bytes(content), started_at)
+            if isinstance(outcome, Exchange) or outcome.is_temporary_limit or outcome.is_out_of_credit:
+                may_be_billed = False
         except TimeoutError:
             raise Retry(f"gave no answer in {patience:g} s", hung=True) from None
         except aiohttp.ClientError as error:
-            if isinstance(error, aiohttp.ClientConnectorError):
+            if isinstance(error, aiohttp.ClientConnectorError | aiohttp.ClientHttpProxyError | aiohttp.InvalidURL):
                 may_be_billed = False
-                if not self._has_answered:
-                    raise self._refuse(f"Cannot reach {endpoint.base_url}: {error.strerror or error}") from None
+                if not self._answers:
+                    raise self._unreachable(error) from None
             raise Retry(f"dropped the connection: {type(error).__name__}") from None
         finally:
             if may_be_billed:
-                self._budget.charge_unanswered(endpoint, self._usage_in(bytes(content)), len(body))
-        self._has_answered = True
-        self._throttle.answered()
-        return exchange
+                self._budget.charge_unanswered(endpoint, *metered(endpoint, self._counts_in(bytes(content))), len(body))
+        if isinstance(outcome, Exchange):
+            self._answers += 1
+            self._throttle.answered()
+        elif outcome.is_temporary_limit:
+            self._throttle.rate_limited(started_at)
+        return outcome
 
-    def _usage_in(self, broken: bytes) -> Usage | None:
+    def _read(self, http: aiohttp.ClientResponse, content: bytes, started_at: float) -> Exchange | Refusal:
+        if http.status != 200:
+            return Refusal.of(http.status, content, http.headers)
+        dialect, streamed = self.endpoint.dialect, not content.lstrip().startswith(b"{")
+        seconds = time.time() - started_at
+        try:
+            response = dialect.assemble(read_events(content)) if streamed else read_json(content)
+            answer = dialect.read_answer(response)
+        except ReportedError as reported:
+            return Refusal(200, reported.error, http.headers)
+        except BrokenAnswer as error:
+            raise Retry(f"sent a broken answer: {error}") from None
+        except MALFORMED:
+            said = self.endpoint.quotable(Refusal.of(200, content, {}).message)
+            raise Retry(f"sent something that is not an answer: {said}") from None
+        usage, cost = metered(self.endpoint, response.get("usage"))
+        call = ModelCall(started_at=started_at, seconds=seconds, usage=usage, cost=cost)
+        # Without the blank line, an SDK would drop a last event that was recorded.
+        return Exchange(call, response, answer, content + b"\n\n" if streamed else None)
+
+    def _counts_in(self, broken: bytes) -> Json | None:
         events: list[Json] = []
-        with suppress(ValueError):  # the events before the cut stay
-            events.extend([orjson.loads(broken)] if broken.lstrip().startswith(b"{") else read_events(broken))
+        with suppress(*MALFORMED):  # the events before the cut stay
+            events.extend([read_json(broken)] if broken.lstrip().startswith(b"{") else read_events(broken))
         with suppress(*MALFORMED):
-            return self.endpoint.dialect.usage_so_far(events)
+            return self.endpoint.dialect.counts_so_far(events)
         return None
 
-    def _read(self, content: bytes, started_at: float, seconds: float) -> Exchange:
-        dialect, streamed = self.endpoint.dialect, not content.lstrip().startswith(b"{")
-        try:
-            response = dialect.assemble(read_events(content)) if streamed else orjson.loads(content)
-            answer = dialect.read_answer(response)
-            call = ModelCall(
-                started_at=started_at,
-                seconds=seconds,
-                usage=answer.usage or Usage(),
-                cost=self.endpoint.cost_of(answer.usage) if answer.usage else None,
-            )
-        except BrokenAnswer as error:
-            raise Retry(f"sent a broken answer: {self._quotable(str(error))}") from None
-        except MALFORMED:
-            raise Retry(f"sent something that is not an answer: {self._quotable(_message_in(content))}") from None
-        return Exchange(call, response, answer, content if streamed else None)
-
-    def _failure(self, response: aiohttp.ClientResponse, content: bytes) -> Exception:
-        status, endpoint, untried = response.status, self.endpoint, not self._has_answered
-        message = self._quotable(_message_in(content))
-        said = f"HTTP {status}: {message}"
-        if status == 401 or (status == 403 and untried):
-            mend = f"Check {endpoint.key_variable}." if endpoint.key_variable else ""
-            return self._refuse(f"The provider of {endpoint.label} refused the key ({said}). {mend}")
-        if status == 402 or b"insufficient_quota" in content:
-            return self._refuse(f"The account behind {endpoint.label} is out of credit ({said}).")
-        if untried and (status in (404, 405) or status < 400 or (status == 400 and endpoint.name in message)):
-            return self._refuse(f"{endpoint.base_url} does not serve {endpoint.name!r} ({said}). Check --model.")
-        if status not in (408, 409, 429) and status < 500:
-            return CallFailed(f"{endpoint.label} answered {said}")
-        wait = retry_after_seconds(response.headers)
-        if wait and wait > LONGEST_WAIT_SECONDS:
-            return RunStopped(f"{endpoint.label} asked for a wait of {wait:.0f} s ({said})")
-        return Retry(f"answered {said}", wait)
-
-    def _refuse(self, message: str) -> Exception:
-        self._refusal = SetupError(message.strip())
-        return self._refusal
-
-    def _quotable(self, text: str) -> str:
-        hidden = text.replace(self.endpoint.key, "[hidden]") if self.endpoint.key else text
-        return " ".join(hidden[:1000].split())[:300]
+    def _unreachable(self, error: Exception) -> SetupError:
+        """Never quotes the proxy's address, which may hold a password."""
+        url = self.endpoint.base_url
+        if isinstance(error, aiohttp.ClientHttpProxyError):
+            refused = f"The proxy refused to connect to {url} (HTTP {error.status}). Check HTTPS_PROXY and NO_PROXY."
+            return SetupError(PROXY_WANTS_A_LOGIN if error.status == 407 else refused)
+        cause = error.strerror if isinstance(error, OSError) and error.strerror else type(error).__name__
+        through = " through the proxy in HTTPS_PROXY or HTTP_PROXY" if self._proxy else ""
+        return SetupError(f"Cannot reach {url}{through}: {cause}")
 
 
 async def _read_bounded(response: aiohttp.ClientResponse, content: bytearray) -> None:
@@ -202,11 +219,3 @@ async def _read_bounded(response: aiohttp.ClientResponse, content: bytearray) ->
         content += part
         if len(content) > MAX_ANSWER_BYTES:
             raise CallFailed(f"the answer is over the limit of {MAX_ANSWER_BYTES >> 20} MB")
-
-
-def _message_in(content: bytes) -> str:
-    try:
-        error = orjson.loads(content)["error"]
-        return str(error["message"] if isinstance(error, dict) else error)
-    except (ValueError, LookupError, TypeError):
-        return content.decode(errors="replace")

@@ -11,13 +11,14 @@ from lukre_lab.results.blobs import Blobs
 from lukre_lab.results.transcript import ModelRequest
 
 PROMPT_FIELDS = ("messages", "input", "system", "instructions", "tools")
+RANDOM_FIELDS = ("session_id",)  # OpenRouter's, which is new in every trial
 
 
 def record_request(request: Json, prompt: Prompt, blobs: Blobs, examples: Prompt | None = None) -> ModelRequest:
     """`examples` holds the profile's example turns, with which the messages begin."""
     instructions, tools = blobs.put(prompt.instructions), blobs.put(prompt.tools)
     messages = blobs.put_list(prompt.messages)
-    settings = {name: value for name, value in request.items() if name not in PROMPT_FIELDS}
+    settings = {name: value for name, value in request.items() if name not in PROMPT_FIELDS + RANDOM_FIELDS}
     results: Counter[str] = Counter()
     example_size, example_results = (_size(examples.messages), len(examples.results)) if examples else (0, 0)
     for tool, content in prompt.results[example_results:]:

@@ -12,6 +12,7 @@ import orjson
 from aiohttp import web
 
 from lukre_lab.common.digest import digest
+from lukre_lab.relay.cut_prompts import Reading, why_cut
 from lukre_lab.relay.dialects.base import Answer, Json, Prompt
 from lukre_lab.relay.endpoint import Endpoint
 from lukre_lab.relay.errors import CallFailed
@@ -62,13 +63,14 @@ class Relay:
         self.examples: Prompt | None = None  # the profile's example turns, once a first turn has shown them
         self._looked_up: dict[str, asyncio.Future[Json | None]] = {}
         self._turns: dict[str, TurnLog] = {}
+        self._readings: dict[TrialName, Reading] = {}  # of each trial's latest call
         self._turn_numbers = itertools.count(1)
 
     @asynccontextmanager
     async def serving(self) -> AsyncIterator[None]:
         app = web.Application(client_max_size=MAX_REQUEST_BYTES)
         app.router.add_post("/{prefix:.*}" + self.endpoint.dialect.path.removeprefix("/"), self._handle)
-        app.router.add_get(self.endpoint.dialect.hermes_path + "/models", self._describe)
+        app.router.add_get(self.endpoint.hermes_path + "/models", self._describe)
         app.router.add_post("/api/show", self._describe)
         runner = web.AppRunner(app, access_log=None, handler_cancellation=True, shutdown_timeout=0.01)
         await runner.setup()
@@ -148,6 +150,8 @@ class Relay:
         if "prompt_cache_key" in request:  # Hermes derived it from the prompt as it was before the substitutions
             request["prompt_cache_key"] = digest([prompt.instructions, prompt.tools])
             body = orjson.dumps(request)
+        if (longest := self.endpoint.max_output_tokens) and not {"max_tokens", "max_completion_tokens"} & set(request):
+            body = orjson.dumps(request := request | {"max_tokens": longest})  # newer Hermes ignores the setting
         recorded = record_request(request, prompt, self._blobs, None if auxiliary else self.examples)
         if log.script:
             answer = SCRIPTED_SUMMARY if auxiliary else log.script[min(len(log.own_calls), len(log.script) - 1)]
@@ -168,8 +172,17 @@ class Relay:
         call.text, call.tools = answer.text, [name for name, _ in answer.calls]
         call.stop = "refusal" if answer.refused else "output limit" if answer.truncated else None
         log.calls.append(call)
-        log.prompt = log.prompt if auxiliary else prompt
+        if not auxiliary:
+            log.prompt = prompt
+            self._check_it_was_read_whole(log, prompt, call)
         return exchange
+
+    def _check_it_was_read_whole(self, log: TurnLog, prompt: Prompt, call: ModelCall) -> None:
+        """Hosted providers refuse a prompt that is too long."""
+        if log.trial and not self.endpoint.is_hosted:
+            before, self._readings[log.trial] = self._readings.get(log.trial), Reading.of(prompt, call.usage.input)
+            if cause := why_cut(self._readings[log.trial], before):
+                raise CallFailed(cause)
 
 
 def _refusal(status: int = 400) -> web.Response:

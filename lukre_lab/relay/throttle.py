@@ -7,12 +7,12 @@ from contextlib import asynccontextmanager
 
 
 class Throttle:
-    """One call goes first, to warm the provider's prompt cache. A 429 halves the width; answers restore it."""
+    """One call goes first, so that a refusal costs one request. A 429 halves the width; answers restore it."""
 
     def __init__(self, widest: int) -> None:
         self._widest = widest
         self.width = 1.0
-        self._warm = False
+        self._has_answered = False
         self._in_flight = 0
         self._narrowed_at = 0.0
         self._changed = asyncio.Event()
@@ -30,8 +30,8 @@ class Throttle:
             self._changed.set()
 
     def answered(self) -> None:
-        self.width = min(self.width + 0.5, self._widest) if self._warm else self._widest
-        self._warm = True
+        self.width = min(self.width + 0.5, self._widest) if self._has_answered else self._widest
+        self._has_answered = True
 
     def rate_limited(self, sent_at: float) -> None:
         if sent_at > self._narrowed_at:  # calls sent at the old width say nothing of the new one

@@ -15,6 +15,7 @@ from lukre_lab.common.errors import SetupError
 from lukre_lab.results.blobs import Blobs
 from lukre_lab.results.lines import COMPRESSED, append_line, read_lines, replace_file
 from lukre_lab.results.run import FORMAT_VERSION, Run
+from lukre_lab.results.safe_settings import fit_to_commit
 from lukre_lab.results.trial import Trial
 from lukre_lab.suite.case import Case
 
@@ -118,8 +119,7 @@ class RunFolder:
         lines = (trial.model_dump_json(exclude_defaults=True, exclude=_PROMPTS).encode() + b"\n" for trial in trials)
         replace_file(self.trials_file, lines)
         self.write_cases(stored.cases.values())
-        options = stored.run.options.model_copy(update={"baseline": None})
-        self.write_run(stored.run.model_copy(update={"gate": None, "options": options}))
+        self.write_run(fit_to_commit(stored.run))
 
     def load(self) -> StoredRun:
         run = self.read_run()

@@ -113,9 +113,10 @@ class Run(BaseModel):
     hashes: Hashes
     versions: dict[str, str]
     git_commit: str | None
-    profile: dict[str, str]  # file -> text, without secrets
+    profile: dict[str, str]  # file -> text; config.yaml has only the settings that are known to be safe
     prompt: str = ""  # Hermes' system prompt, with {SOUL.md} in that file's place
     alterations: list[str] = []  # what Hermes kept of the profile from the model
+    patches: dict[str, bool] = {}  # whether each of the lab's changes to Hermes' internals applied
     tools: dict[str, JsonValue] = {}  # name -> definition, as the model saw it
     config: Config
     spend: Spend = Spend()  # all that was paid for, calls outside any recorded trial included

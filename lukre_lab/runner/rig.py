@@ -82,12 +82,13 @@ async def running_rig(agent: Agent, relay: Relay, trials_at_once: int, foreign_w
         route = ModelRoute(
             name=endpoint.name,
             relay_port=relay.port,
-            path=endpoint.dialect.hermes_path,
+            path=endpoint.hermes_path,
             mode=endpoint.dialect.hermes_mode,
             provider_url=endpoint.usual_url,
             token=relay.token,
+            openrouter=endpoint.is_openrouter,
             max_output_tokens=endpoint.max_output_tokens,
-            looked_up=await model_settings(relay, agent.profile),
+            looked_up=await model_settings(relay),
         )
         lanes = [Lane(StackPlan(agent, route, trials_a_lane), relay, session, foreign_writes) for _ in range(stacks)]
         for lane in lanes:

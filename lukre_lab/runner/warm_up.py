@@ -24,6 +24,7 @@ ALTERED = (
     "Production has the same fault, since it runs the same Hermes. "
     "To test the agent as it is, set accept_altered_profile = true under [hermes] in lab.toml."
 )
+_STARTED = re.compile(r"^Conversation started: \w+, \w+ (\d+), (\d+)", re.MULTILINE)
 _HOST = re.compile(r"^Host: .*\n", re.MULTILINE)
 
 
@@ -35,6 +36,7 @@ class WarmedUp:
     searchable: dict[str, Any]  # those that the model must find with tool search
     alterations: list[str]  # what Hermes kept of the profile from the model, where lab.toml accepts that
     hermes_version: str
+    patches: dict[str, bool]
 
     @property
     def tools(self) -> dict[str, Any]:
@@ -51,10 +53,10 @@ class WarmedUp:
 
 async def warm_up(gateway: Gateway, relay: Relay, agent: Agent) -> WarmedUp:
     """A home's first message gets an onboarding note, so no case may be first."""
-    config = agent.workspace.config
+    config, today = agent.workspace.config, agent.workspace.config.today
     with relay.turn([Answer("ok")], Substitutions.of([SENDER], gateway.folder)) as log:
         try:
-            delivery = await gateway.chat.send(Message(log.id, SENDER, config.members[0], "hello", config.today))
+            delivery = await gateway.chat.send(Message(log.id, SENDER, config.members[0], "hello", today))
             about = await gateway.chat.about()
         except StackFault:
             raise gateway.part.failure("failed on its first turn") from None
@@ -64,7 +66,8 @@ async def warm_up(gateway: Gateway, relay: Relay, agent: Agent) -> WarmedUp:
         raise gateway.part.failure(f"made no model call that names its turn, and replied {reply!r}")
     if "ok" not in (delivery.drafted or reply).split():
         raise SetupError(f"{hermes} delivered {reply!r} for the reply 'ok', so the lab cannot tell replies.")
-    if not delivery.read_the_date:
+    started = _STARTED.search(text_of(prompt.instructions))
+    if not delivery.read_the_date or (started and (int(started[1]), int(started[2])) != (today.day, today.year)):
         raise SetupError(f"{hermes} does not take its date from hermes_time.now, so a case cannot set `today`.")
     _check_tools(list(prompt.tools), agent)
     if (
@@ -80,6 +83,7 @@ async def warm_up(gateway: Gateway, relay: Relay, agent: Agent) -> WarmedUp:
         searchable=about.mcp_tools if TOOL_SEARCH[0] in prompt.tools else {},
         alterations=alterations,
         hermes_version=delivery.hermes_version,
+        patches=about.patches,
     )
 
 

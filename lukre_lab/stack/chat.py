@@ -43,6 +43,7 @@ class About(BaseModel, frozen=True):
 
     mcp_tools: dict[str, Any]
     suspect_line: int  # of SOUL.md, if Hermes dropped that
+    patches: dict[str, bool]  # whether each of the lab's changes to Hermes fitted it
 
 
 class Chat:

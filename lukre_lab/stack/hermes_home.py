@@ -45,16 +45,21 @@ def profile_hash(agent: Agent) -> str:
         if file.is_file() and "__pycache__" not in file.parts
     }
     settings = yaml.dump(agent_settings(agent, ""), Dumper=yaml.CSafeDumper)
-    return digest([settings, agent.profile.files, plugin_files, config.hermes.env, config.service.caller])
+    whole = digest([settings, agent.profile.files, plugin_files, config.hermes.env, config.service.caller])
+    # Slow and hungry, since a baseline is committed and a short password could be found by trying them all.
+    return hashlib.scrypt(whole.encode(), salt=b"lukre-lab profile", n=2**14, r=8, p=1, dklen=8).hex()
 
 
 def hermes_environment(
-    plan: StackPlan, address: str, token: str, relay_port: int, service_url: str, secret: str
+    plan: StackPlan, address: str, token: str, relay_url: str, service_url: str, secret: str
 ) -> dict[str, str]:
     """The chat adapter listens on `address` for a caller with `token`. The service knows `secret`."""
     config = plan.agent.workspace.config
     platform = config.hermes.platform
+    relay = {"BASE_URL": relay_url + plan.model.path, "API_KEY": plan.model.token}
     return {
+        **{f"OPENROUTER_{name}": value for name, value in relay.items() if plan.model.openrouter},
+        "HERMES_GATEWAY_NO_SUPERVISE": "1",  # or the published image would outlive a Hermes that died
         **{f"HERMES_{timer}": "86400" for timer in TIMERS},
         f"{platform.upper()}_ALLOW_ALL_USERS": "true",
         "GATEWAY_ALLOW_ALL_USERS": "true",
@@ -64,7 +69,7 @@ def hermes_environment(
         "LUKRE_LAB_TOKEN": token,
         "LUKRE_LAB_TURNS_AT_ONCE": str(plan.trials_at_once),
         "LUKRE_LAB_PROVIDER_URL": plan.model.provider_url,
-        "LUKRE_LAB_RELAY_PORT": str(relay_port),
+        "LUKRE_LAB_RELAY_PORT": relay_url.rpartition(":")[2],
         "LUKRE_LAB_API_MODE": plan.model.mode,
         "LUKRE_IDENTITY_SECRET": secret,
         "LUKRE_IDENTITY_TOOLS": tool_prefix(config.service.name),

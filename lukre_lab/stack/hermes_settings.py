@@ -35,6 +35,9 @@ ROUTING_KEYS = ("provider", "model", "base_url", "api_key", "api_mode", "key_env
 
 def lab_settings(plan: StackPlan, relay_url: str, service_url: str) -> Settings:
     settings = agent_settings(plan.agent, service_url)
+    settings["plugins"]["load_timeout_seconds"] = (
+        0  # newer Hermes would drop the adapter while it waits for the service
+    )
     return settings | _model_settings(plan.model.looked_up | settings["model"], plan, relay_url)
 
 
@@ -77,7 +80,8 @@ def _model_settings(profile: Settings, plan: StackPlan, relay_url: str) -> Setti
     limit = {"max_tokens": model.max_output_tokens} if model.max_output_tokens else {}
     # Hermes speaks Responses to an address other than OpenAI's only through a named provider.
     named = model.mode == "codex_responses"
-    own = {"provider": "custom:relay" if named else "custom", "default": model.name, "ollama_num_ctx": 0}
+    provider = "openrouter" if model.openrouter else "custom:relay" if named else "custom"
+    own = {"provider": provider, "default": model.name, "ollama_num_ctx": 0}
     return {
         "model": profile | route | limit | own,
         "custom_providers": [{"name": "relay", **route}] if named else [],

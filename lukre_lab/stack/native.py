@@ -40,9 +40,10 @@ def _start_hermes(
     folder, port, token = supervisor.new_folder("hermes"), free_port(), supervisor.new_secret()
     home, user = folder / "data", folder / "home"
     user.mkdir()  # empty, since Hermes adds files such as AGENTS.md from there to the prompt
-    write_home(home, plan, f"http://127.0.0.1:{plan.model.relay_port}", service.url)
+    relay_url = f"http://127.0.0.1:{plan.model.relay_port}"
+    write_home(home, plan, relay_url, service.url)
     environment = {
-        **hermes_environment(plan, f"127.0.0.1:{port}", token, plan.model.relay_port, service.url, service.secret),
+        **hermes_environment(plan, f"127.0.0.1:{port}", token, relay_url, service.url, service.secret),
         "HOME": str(user),
         "HERMES_HOME": str(home),
         "TMPDIR": str(folder),

@@ -39,6 +39,7 @@ class ModelRoute:
     mode: str
     provider_url: str  # where production's Hermes would call
     token: str = field(repr=False)
+    openrouter: bool = False  # Hermes then adds its routing, session and reasoning fields
     max_output_tokens: int | None = None
     looked_up: dict[str, object] = field(default_factory=dict)  # `model` settings, unless the profile gives its own
 

@@ -1,6 +1,5 @@
 """The agent under test: the files in `profile/`."""
 
-import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,7 +11,6 @@ from lukre_lab.common.errors import SetupError
 from lukre_lab.common.text_files import MAX_FILE_BYTES, MAX_SETTINGS_BYTES, TextFileError, read_text
 from lukre_lab.suite.yaml_files import check_foreign_yaml
 
-SECRET_NAME = re.compile(r"key|token|secret|passw|auth|credential|dsn|headers|env|ur[li]|args|command", re.I)
 LASTING_TOOLSETS = ("memory", "session_search", "skills", "terminal", "file", "code_execution", "cronjob", "all")
 
 
@@ -28,12 +26,6 @@ class Profile:
         return not toolsets or any(
             name in LASTING_TOOLSETS or name.startswith("hermes-") for name in map(str, toolsets)
         )
-
-    @property
-    def without_secrets(self) -> dict[str, str]:
-        """As a run stores it."""
-        settings = yaml.safe_dump(_hide_secrets(self.settings), allow_unicode=True, sort_keys=False)
-        return {"config.yaml": settings, **self.files}
 
 
 def load_profile(folder: Path) -> Profile:
@@ -93,14 +85,3 @@ def _read_examples(path: Path) -> str:
     if not isinstance(messages, list) or not all(isinstance(m, dict) and "role" in m for m in messages):
         raise SetupError(f"{path}:1: example turns must be a list of messages, each with a role.")
     return text
-
-
-def _hide_secrets(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {
-            key: "[hidden]"
-            if SECRET_NAME.search(str(key)) and isinstance(part, str | list | dict)
-            else _hide_secrets(part)
-            for key, part in value.items()
-        }
-    return [_hide_secrets(item) for item in value] if isinstance(value, list) else value

@@ -1,5 +1,6 @@
 """A run's one conclusion. The exit code, the terminal, JSON, Markdown, JUnit, the report and Langfuse all show this."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from statistics import fmean
@@ -163,7 +164,9 @@ def _notes(stored: StoredRun, summary: Summary, comparison: Comparison | None) -
         yield f"Taken for cases of the baseline under a new id: {listed(comparison.renamed)}."
     outcomes = [score.outcomes for score in summary.judges.values()]
     if unjudged := sum(counts.get("error", 0) + counts.get("missing", 0) for counts in outcomes):
-        yield f"The judges did not give {counted(unjudged, 'opinion')}. `lab run --resume` asks again."
+        causes = Counter(o.reason for trial in stored.trials for o in trial.opinions if o.outcome == "error")
+        why = "".join(f" The commonest cause: {cause.rstrip('.')}." for cause, _ in causes.most_common(1))
+        yield f"The judges did not give {counted(unjudged, 'opinion')}.{why} `lab run --resume` asks again."
     if lost := run.spend.unanswered_calls:
         yield f"The spend includes {counted(lost, 'attempt')} that broke off and may have been billed."
 

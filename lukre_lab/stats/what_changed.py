@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from difflib import unified_diff
 
 from lukre_lab.results.run import Run
+from lukre_lab.results.safe_settings import cleaned_profile
 
 SYSTEM_PROMPT = "system prompt"
 
@@ -26,14 +27,16 @@ def what_changed(before: Run, after: Run) -> list[Change]:
         if all(hashes) and hashes[0] != hashes[1] and not changes:
             changes.append(Change(SYSTEM_PROMPT, [" Its hash differs. One of the runs did not store its text."]))
     elif before.hashes.profile != after.hashes.profile and before.profile == after.profile:
-        changes.append(Change("profile", [" A hidden setting, a plugin, hermes.env or service.caller differs."]))
+        changes.append(
+            Change("profile", [" A setting that runs do not store, a plugin, hermes.env or service.caller differs."])
+        )
     return changes
 
 
 def _parts(run: Run) -> dict[str, str]:
     return {
         "model": run.model,
-        **{f"profile/{name}": text for name, text in run.profile.items()},
+        **{f"profile/{name}": text for name, text in cleaned_profile(run.profile, run.config).items()},
         **{f"tool {name}": json.dumps(tool, indent=1, ensure_ascii=False) for name, tool in run.tools.items()},
         "hermes-agent": run.versions.get("hermes-agent", ""),
     }

@@ -15,6 +15,7 @@ from lukre_lab.suite.config import Strict
 
 REF = "ref"  # in a row, the name by which expectations point at it
 MAX_TURNS = 50
+SYNTHETIC = "synthetic"
 
 
 class Matcher(Strict):
@@ -84,7 +85,9 @@ class Case(Strict):
     tags: list[str] = []
     note: str = ""
     status: Literal["ready", "draft"] = "ready"
-    source: str = "synthetic"  # or the link to the trace that it came from
+    source: str = SYNTHETIC  # or the link to the trace that it came from
+    declared_synthetic: bool = False  # its file says so, and does not just leave `source` out
+    fictional: list[str] = []  # made-up values in a real case, which the mask leaves
     today: date
     members: Annotated[list[str], Field(min_length=1)]
     given: dict[str, list[GivenRow]] = {}

@@ -10,6 +10,7 @@ from pydantic import ValidationError
 from lukre_lab.common.amounts import AmountError, parse_amount
 from lukre_lab.suite.case import (
     REF,
+    SYNTHETIC,
     Case,
     Expectation,
     ExpectedCall,
@@ -94,7 +95,9 @@ def resolve_case(
         tags=written.tags,
         note=written.note or "",
         status=written.status,
-        source=written.source,
+        source=written.source or SYNTHETIC,
+        declared_synthetic=written.source == SYNTHETIC,
+        fictional=written.fictional,
         today=today,
         members=members,
         given=given,

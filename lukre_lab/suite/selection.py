@@ -12,12 +12,7 @@ def select_cases(cases: Sequence[Case], tags: Sequence[str] = (), keywords: Sequ
     known = {label for case in cases for label in (case.journey, *case.tags)}
     if unknown := [tag for tag in tags if tag not in known]:
         raise SetupError(f"No case has the tag {unknown[0]!r}. The tags are: {', '.join(sorted(known))}.")
-    chosen = [
-        case
-        for case in cases
-        if (not tags or not {case.journey, *case.tags}.isdisjoint(tags))
-        and (not keywords or any(fold(word) in fold(case.id) for word in keywords))
-    ]
+    chosen = [case for case in cases if is_selected(case.id, [case.journey, *case.tags], tags, keywords)]
     if unmatched := [word for word in keywords if not any(fold(word) in fold(case.id) for case in cases)]:
         raise SetupError(f"None of the {counted(len(cases), 'case')} matches -k {unmatched[0]!r}.")
     if not chosen:
@@ -25,3 +20,8 @@ def select_cases(cases: Sequence[Case], tags: Sequence[str] = (), keywords: Sequ
     if all(case.status == "draft" for case in chosen):
         raise SetupError("Only drafts are selected. Write what each should do, then remove `status: draft`.")
     return chosen
+
+
+def is_selected(case_id: str, labels: Sequence[str], tags: Sequence[str], keywords: Sequence[str]) -> bool:
+    tagged = not tags or not set(labels).isdisjoint(tags)
+    return tagged and (not keywords or any(fold(word) in fold(case_id) for word in keywords))

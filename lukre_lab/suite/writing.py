@@ -9,7 +9,8 @@ from lukre_lab.suite.case import Case, Expectation, ExpectedCall, Turn
 
 def case_to_data(case: Case) -> dict[str, Any]:
     """Plain JSON values with text scalars. It stands alone: fixtures, `today` and `members` are spelt out."""
-    data = case.model_dump(exclude={"journey", "turns"}, exclude_defaults=True)
+    data = case.model_dump(exclude={"journey", "turns", "declared_synthetic"}, exclude_defaults=True)
+    data |= {"source": case.source} if case.declared_synthetic else {}
     written: dict[str, Any] = with_text_scalars(data | {"turns": [_turn(turn, case) for turn in case.turns]})
     return written
 

@@ -145,7 +145,8 @@ class WrittenCase(Written):
     tags: list[Name] = []
     note: Text | None = None
     status: Literal["ready", "draft"] = "ready"
-    source: Text = "synthetic"
+    source: Text | None = Field(None, description="`synthetic`, or where a real case came from.")
+    fictional: list[Text] = Field([], description="Made-up values in a real case, which the mask leaves as they are.")
     today: Text | None = Field(None, description="The agent's and the service's clock.")
     members: Annotated[list[Name], Field(min_length=1)] | None = None
     fixtures: list[Name] = Field([], description="Shared rows from _fixtures.yaml, stored before `given`.")

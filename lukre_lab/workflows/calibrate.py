@@ -51,8 +51,8 @@ def calibrate_judges(workspace: Workspace, options: CalibrateOptions, listener: 
     rubrics = _choose(load_rubrics(workspace.root), options.names, listener)
     if not (model := options.judge_model or config.judge_model):
         raise SetupError(f"There is no judge model: {NAME_A_MODEL}.")
-    models = Models(config, listener)
-    judging = Judging(workspace, rubrics, models.prepare(model, options.base_url))
+    models = Models(workspace, listener)
+    judging = Judging(workspace, rubrics, models.prepare_judge(model, options.base_url, None))
     limits = config.limits.model_copy(update={"max_cost": options.max_cost or config.limits.max_cost})
     result = CalibrateResult(judging.endpoint.label)
 

@@ -18,7 +18,8 @@ def choose_cases(workspace: Workspace, options: RunOptions, listener: Listener) 
     if not (options.model or workspace.config.model):
         if not (options.paths or tags or options.keywords) and any(SMOKE in case.tags for case in cases):
             tags = [SMOKE]
-        listener.note("Using a tiny local model, which will make mistakes. Name a real one: --model openai/gpt-5-mini")
+        real = next(iter(workspace.config.models), "PROVIDER/NAME")
+        listener.note("Using a tiny local model, which will make mistakes. Name a real one: --model " + real)
     chosen = select_cases(cases, tags, options.keywords)
     if drafts := [case.id for case in chosen if case.status == "draft"]:
         listener.note(f"Not running {counted(len(drafts), 'draft')}: {', '.join(drafts)}")
@@ -41,4 +42,4 @@ def _all_cases(workspace: Workspace, options: RunOptions) -> list[Case]:
     from lukre_lab.langfuse.connection import require_connection
     from lukre_lab.langfuse.datasets import dataset_cases
 
-    return dataset_cases(require_connection(), options.dataset, workspace.config)
+    return dataset_cases(require_connection(), options.dataset, workspace.config, options.tags, options.keywords)

@@ -14,16 +14,18 @@ from lukre_lab.common.errors import SetupError
 from lukre_lab.common.text import counted
 from lukre_lab.grading.loading import load_graders
 from lukre_lab.langfuse.connection import connect
-from lukre_lab.relay.endpoint import resolve_endpoint
+from lukre_lab.relay.access import prove_access
+from lukre_lab.relay.endpoint import Endpoint
+from lukre_lab.results.run import RunOptions, Spend
 from lukre_lab.stack.environments import ensure_environment, environment_folder
 from lukre_lab.stack.postgres import Postgres
 from lukre_lab.stack.processes import Supervisor
-from lukre_lab.suite.config import Config
+from lukre_lab.suite.config import Config, Limits
 from lukre_lab.suite.loading import load_cases
 from lukre_lab.suite.workspace import Workspace, current_workspace
 from lukre_lab.workflows.agent import hermes_executable, profile_of
 from lukre_lab.workflows.listener import Listener
-from lukre_lab.workflows.models import LOCAL
+from lukre_lab.workflows.models import LOCAL, Models
 
 MEND_WORKSPACE = "Correct the file named above. `lab init DIR` writes a working example to compare with."
 MEND_POSTGRES = "Set TMPDIR to a folder with free space that every account may enter, or reinstall the lab."
@@ -38,7 +40,7 @@ class Finding:
     mend: str | None = None
 
 
-def examine(model: str | None, base_url: str | None, listener: Listener) -> Iterator[Finding]:
+def examine(options: RunOptions, listener: Listener) -> Iterator[Finding]:
     yield _finding("Python", _python, "Use Linux or macOS; on Windows, WSL.")
     workspace = None
     try:
@@ -51,7 +53,7 @@ def examine(model: str | None, base_url: str | None, listener: Listener) -> Iter
     yield _finding("PostgreSQL", _postgres, MEND_POSTGRES)
     yield _finding("Docker", _docker, "Only --stack docker needs it.", needed=False)
     if workspace:
-        yield from _models(workspace.config, model, base_url)
+        yield from _models(workspace, options, listener)
     pushes = bool(workspace and workspace.config.langfuse.dataset)
     yield _finding("Langfuse", _langfuse, "Correct the LANGFUSE_ variables, or run with --no-push.", needed=pushes)
 
@@ -108,22 +110,28 @@ def _docker() -> str:
     return f"engine {engine_version()}"
 
 
-def _models(config: Config, model: str | None, base_url: str | None) -> Iterator[Finding]:
-    yield _finding("Model", partial(_key, config, model or config.model or LOCAL, base_url), MEND_MODEL)
-    if config.judge_model:
-        yield _finding("Judges", partial(_key, config, config.judge_model, None), MEND_MODEL)
-    if not (model or config.model):
+def _models(workspace: Workspace, options: RunOptions, listener: Listener) -> Iterator[Finding]:
+    config, models = workspace.config, Models(workspace, listener)
+
+    def finding(subject: str, name: str, prepare: Callable[[str], Endpoint], *, needed: bool = True) -> Finding:
+        model = config.models.get(name, name)
+        if model.partition(":")[0] == LOCAL:
+            return Finding(subject, "ok", f"{model} needs no key")
+        return _finding(subject, lambda: asyncio.run(_access(models, prepare(name))), MEND_MODEL, needed)
+
+    yield finding("Model", options.model or config.model or LOCAL, lambda name: models.prepare(name, options.base_url))
+    if judge := options.judge_model or config.judge_model:
+        yield finding(
+            "Judges", judge, lambda name: models.prepare_judge(name, options.judge_base_url, options.base_url)
+        )
+    if not (options.model or config.model):
         for alias in config.models:
-            yield _finding(f"Model {alias}", partial(_key, config, alias, None), MEND_MODEL, needed=False)
+            yield finding(f"Model {alias}", alias, models.prepare, needed=False)
 
 
-def _key(config: Config, name: str, base_url: str | None) -> str:
-    model = config.models.get(name, name)
-    if model.partition(":")[0] == LOCAL and not base_url:
-        return f"{model} needs no key"
-    endpoint = resolve_endpoint(model, base_url, config)
-    key = f"{endpoint.key_variable} is set" if endpoint.key else "no key will be sent"
-    return f"{model}: {key}; no call was made"
+async def _access(models: Models, endpoint: Endpoint) -> str:
+    async with models.serving(Limits(), Spend(), 1) as providers:
+        return f"{endpoint.label}: {await prove_access(await providers.get(endpoint))}"
 
 
 def _langfuse() -> str:

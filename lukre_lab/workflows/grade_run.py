@@ -41,11 +41,14 @@ def regrade_run(
     )
     if after.run.tools.keys() - set(TOOL_SEARCH):  # else the run does not say which tools the agent had
         check_tool_names([c for c in after.cases.values() if c is current.get(c.id)], after.run.tools, workspace, paths)
-    models = Models(workspace.config, listener)
-    if judge_model and (judging := prepare_judging(workspace, models, judge_model, judge_base_url, listener)):
+    models = Models(workspace, listener)
+    judges = {"judges": True, "judge_model": judge_model, "judge_base_url": judge_base_url}
+    options = after.run.options.model_copy(update=judges)
+    # A run's folder may come from anywhere, so no call goes to an address that only the folder names.
+    named = options if judge_base_url else options.model_copy(update={"base_url": None})
+    if judge_model and (judging := prepare_judging(workspace, models, named, listener)):
         run_interruptibly(_judge_again(after, models, judging, listener))
-        judges = {"judges": True, "judge_model": judge_model, "judge_base_url": judge_base_url}
-        after.run.options = after.run.options.model_copy(update=judges)
+        after.run.options = options
     earlier = _keep_a_copy(before.folder)
     _gate_again(before, after, workspace, graders)
     after.folder.write_trials(after.trials)

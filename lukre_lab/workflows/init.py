@@ -1,7 +1,7 @@
 """`lab init`: an editable copy of the bundled workspace."""
 
 import json
-import re
+import os
 from dataclasses import dataclass, field
 from importlib.metadata import distribution
 from pathlib import Path
@@ -10,6 +10,7 @@ from urllib.parse import urlsplit, urlunsplit
 from lukre_lab.common.errors import SetupError
 from lukre_lab.common.text_files import TextFileError, read_text
 from lukre_lab.suite.bundled import WORKFLOWS, bundled_files, bundled_root
+from lukre_lab.workflows.github_workflows import workflows_for
 
 IGNORED = (
     ".env",
@@ -29,27 +30,30 @@ class NewWorkspace:
     package: str | None  # what the workflows install
     written: list[str] = field(default_factory=list)
     kept: list[str] = field(default_factory=list)
+    workflows: list[str] = field(default_factory=list)  # like the other names, relative to the workspace
     not_ignored: list[str] = field(default_factory=list)  # lines that the folder's own .gitignore lacks
 
     @property
     def workflows_to_edit(self) -> list[str]:
         """Those that name nothing which another machine could install."""
         reachable = self.package and not self.package.startswith("git+file:")
-        return [] if reachable else [name for name in WORKFLOWS if name in self.written]
+        return [] if reachable else [name for name in self.workflows if name in self.written]
 
 
 def init_workspace(folder: Path) -> NewWorkspace:
     source = bundled_root()
     new = NewWorkspace(pinned_source(distribution("lukre-lab").read_text("direct_url.json")))
-    contents = {name: (source / name).read_bytes() for name in bundled_files(source)}
-    for name in WORKFLOWS:
-        contents[name] = _installing(contents[name], new.package)
+    contents = {name: (source / name).read_bytes() for name in bundled_files(source) if name not in WORKFLOWS}
+    for path, text in workflows_for(folder, new.package):
+        new.workflows.append(os.path.relpath(path, folder.resolve()))
+        contents[new.workflows[-1]] = text.encode()
     contents[".gitignore"] = "".join(f"{line}\n" for line in IGNORED).encode()
-    for parent in sorted({parent for name in contents for parent in (folder / name).parents}):
+    places = {name: Path(os.path.normpath(folder.resolve() / name)) for name in contents}
+    for parent in sorted({parent for place in places.values() for parent in place.parents}):
         if parent.exists() and not parent.is_dir():
             raise SetupError(f"{parent} is a file, and the workspace needs a folder there. Nothing was written.")
     for name, content in contents.items():
-        (new.written if _create(folder / name, content) else new.kept).append(name)
+        (new.written if _create(places[name], content) else new.kept).append(name)
     new.not_ignored = _lacking(folder / ".gitignore")
     return new
 
@@ -64,12 +68,6 @@ def pinned_source(direct_url: str | None) -> str | None:
     address = urlunsplit((url.scheme, login + url.netloc.rpartition("@")[2], url.path, "", ""))
     inside = f"#subdirectory={origin['subdirectory']}" if origin.get("subdirectory") else ""
     return f"git+{address}@{origin['vcs_info']['commit_id']}{inside}"
-
-
-def _installing(workflow: bytes, package: str | None) -> bytes:
-    # Never the bare name: the project is not on PyPI, so whatever has that name there is someone else's.
-    line = f"LAB_PACKAGE: {json.dumps(package or '')} # what pip installs: git+URL@COMMIT, or a wheel's path"
-    return re.sub(rb"LAB_PACKAGE: .*", lambda _: line.encode(), workflow)
 
 
 def _create(path: Path, content: bytes) -> bool:

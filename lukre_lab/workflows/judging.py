@@ -13,12 +13,14 @@ from lukre_lab.grading.judges.calibration import stored_calibration
 from lukre_lab.grading.judges.panel import NoAnswer, Panel
 from lukre_lab.grading.judges.questions import about_turn, rubric_hash, ruling_schema
 from lukre_lab.grading.judges.rubrics import FOLDER, Rubric, load_rubrics
+from lukre_lab.relay.cut_prompts import Reading, why_cut
 from lukre_lab.relay.dialects.base import StructuredQuestion
 from lukre_lab.relay.endpoint import Endpoint
 from lukre_lab.relay.errors import CallFailed, RunStopped
 from lukre_lab.relay.provider import Provider
+from lukre_lab.relay.rewordings import ANSWER_FORMAT, OUTPUT_LIMIT
 from lukre_lab.results.opinion import JudgeRecord, Opinion
-from lukre_lab.results.run import Spend
+from lukre_lab.results.run import RunOptions, Spend
 from lukre_lab.results.transcript import Transcript
 from lukre_lab.results.trial import Trial
 from lukre_lab.stats.summary import judges_words
@@ -85,14 +87,16 @@ class Judging:
         asked = StructuredQuestion(instructions, question, schema, tight or OUTPUT_TOKENS)
         request = endpoint.dialect.structured_request(endpoint.name, endpoint.provider, asked)
         try:
-            exchange = await provider.complete(orjson.dumps(request))
+            exchange = await provider.complete(orjson.dumps(request), rewordings=OUTPUT_LIMIT + ANSWER_FORMAT)
         except CallFailed as failure:
             raise NoAnswer(str(failure)) from None
         except RunStopped as reason:
             self.stopped_because = str(reason)
             raise NoAnswer(str(reason)) from None
         self.spend += Spend.of([exchange.call])
-        answer = exchange.answer
+        answer, read = exchange.answer, Reading.of(endpoint.dialect.read_prompt(request), exchange.call.usage.input)
+        if not endpoint.is_hosted and (cause := why_cut(read)):
+            raise NoAnswer(cause)
         if answer.truncated:
             raise NoAnswer(f"the judge's answer was cut short at {asked.max_output_tokens:,} tokens")
         return answer.text
@@ -108,13 +112,11 @@ async def side_by_side(asking: Iterable[Coroutine[Any, Any, Opinion]]) -> list[O
     return [task.result() for task in tasks]
 
 
-def prepare_judging(
-    workspace: Workspace, models: Models, judge_model: str | None, judge_base_url: str | None, listener: Listener
-) -> Judging | None:
+def prepare_judging(workspace: Workspace, models: Models, options: RunOptions, listener: Listener) -> Judging | None:
     """Checks the rubrics, the model's name and its key. Nothing is started yet."""
-    model = judge_model or workspace.config.judge_model
+    model = options.judge_model or workspace.config.judge_model
     if not model:
-        if judge_base_url:
+        if options.judge_base_url:
             raise SetupError(f"The judges have an address but no model: {NAME_A_MODEL}.")
         listener.note(f"Judges skipped: {NAME_A_MODEL}.")
         return None
@@ -122,4 +124,4 @@ def prepare_judging(
     if not rubrics:
         listener.note(f"Judges skipped: there is no rubric in {FOLDER}/.")
         return None
-    return Judging(workspace, rubrics, models.prepare(model, judge_base_url))
+    return Judging(workspace, rubrics, models.prepare_judge(model, options.judge_base_url, options.base_url))

@@ -111,5 +111,5 @@ def _record_the_agent(stored: StoredRun, rig: Rig, workspace: Workspace) -> None
         raise SetupError(f"Run {run.id} cannot be resumed: it began on Hermes {run.versions['hermes-agent']}.")
     run.tools, run.prompt, run.alterations = warmed.tools, warmed.prompt, warmed.alterations
     run.hashes.prompt, run.hashes.tools = digest(warmed.instructions), digest(run.tools)
-    run.versions |= rig.versions
+    run.versions, run.patches = run.versions | rig.versions, warmed.patches
     stored.folder.write_run(run)

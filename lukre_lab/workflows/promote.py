@@ -57,9 +57,9 @@ class Promoter:
         gaps = []
         if len(kept) < len(whole):
             gaps.append(f"Only {counted(len(kept), 'turn')} came along; the others were earlier or had no message.")
-        turns, members = fictional(kept, self._members, self._config)
+        fiction = fictional(kept, self._members, self._config)
         source = self._connection.link(f"traces/{trace_id}")
-        text = draft_text(case_id_of(trace_id), source, turns, members or self._config.members, gaps, self._config)
+        text = draft_text(case_id_of(trace_id), source, fiction, gaps, self._config)
         if self._folder.resolve().is_relative_to(self._cases):
             ignore_drafts(self._cases)  # a draft may be moved to its journey before it is reviewed
         self._promoted[trace_id] = save_draft(self._folder, trace_id, text)

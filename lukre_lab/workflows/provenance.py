@@ -12,10 +12,10 @@ from pathlib import Path
 from lukre_lab.common.digest import digest
 from lukre_lab.grading.loading import Graders
 from lukre_lab.results.run import Hashes, Run, RunOptions
+from lukre_lab.results.safe_settings import safe_config, safe_profile
 from lukre_lab.stack.hermes_home import profile_hash
 from lukre_lab.stack.plan import Agent
 from lukre_lab.suite.case import Case
-from lukre_lab.suite.config import Config
 
 
 def new_run(agent: Agent, options: RunOptions, cases: Sequence[Case], graders: Graders, model: str) -> Run:
@@ -32,8 +32,8 @@ def new_run(agent: Agent, options: RunOptions, cases: Sequence[Case], graders: G
             "python": platform.python_version(),
         },
         git_commit=_git_commit(workspace.root),
-        profile=profile.without_secrets,
-        config=config_without_secrets(workspace.config),
+        profile=safe_profile(profile.settings, profile.files, workspace.config),
+        config=safe_config(workspace.config),
     )
 
 
@@ -43,12 +43,6 @@ def new_run_id(started_at: datetime) -> str:
 
 def cases_hash(cases: Sequence[Case]) -> str:
     return digest({case.id: case.definition_hash for case in cases})
-
-
-def config_without_secrets(config: Config) -> Config:
-    """The service's command and environment may hold keys, and nothing that reads a run needs them."""
-    service = config.service.model_copy(update={"env": {}, "caller": {}, "migrate": [], "start": ["[hidden]"]})
-    return config.model_copy(update={"service": service, "hermes": config.hermes.model_copy(update={"env": {}})})
 
 
 def _git_commit(root: Path) -> str | None:

@@ -22,6 +22,19 @@ def ends_by_pushing(options: RunOptions, config: Config) -> bool:
     return bool(wanted and configured_destination())
 
 
+def check_langfuse(options: RunOptions, config: Config, listener: Listener) -> None:
+    """A wrong key or address must cost no model call. An outage may be over by the run's end."""
+    if ends_by_pushing(options, config):
+        from lukre_lab.langfuse.connection import LangfuseDown, LangfuseError, require_connection
+
+        try:
+            require_connection()
+        except LangfuseDown as outage:
+            listener.note(f"{outage} The run goes on, and tries again at its end.")
+        except LangfuseError as error:
+            raise SetupError(f"{error} To run without Langfuse, pass --no-push.") from None
+
+
 def push_finished_run(assessment: Assessment, config: Config, listener: Listener) -> PushResult | None:
     """Never raises for a fault of set-up, which would hide the run's own result."""
     stored = assessment.stored

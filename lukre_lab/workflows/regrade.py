@@ -6,10 +6,11 @@ from dataclasses import replace
 from lukre_lab.grading.grade import grade
 from lukre_lab.grading.loading import Graders
 from lukre_lab.results.folder import StoredRun
+from lukre_lab.results.safe_settings import safe_config
 from lukre_lab.results.trial import Trial, mark_retries, outcome_of
 from lukre_lab.suite.case import Case
 from lukre_lab.suite.config import Config
-from lukre_lab.workflows.provenance import cases_hash, config_without_secrets
+from lukre_lab.workflows.provenance import cases_hash
 
 
 def regraded(stored: StoredRun, current: Iterable[Case], config: Config, graders: Graders) -> StoredRun:
@@ -19,7 +20,7 @@ def regraded(stored: StoredRun, current: Iterable[Case], config: Config, graders
         if case.id in cases and case.status != "draft" and case.conversation_hash == cases[case.id].conversation_hash:
             cases[case.id] = case
     run = stored.run.model_copy(deep=True)
-    run.config = config_without_secrets(config)
+    run.config = safe_config(config)
     run.hashes.cases, run.hashes.graders = cases_hash(list(cases.values())), graders.hash
     trials = [graded(trial, cases[trial.case], config, graders) for trial in stored.trials]
     mark_retries(trials, run.options.repeat)

@@ -12,10 +12,12 @@ from lukre_lab.common.errors import SetupError
 from lukre_lab.results.folder import COMPARED_WITH, GATED_ON, RunFolder, StoredRun, keep_out_of_git, reserve
 from lukre_lab.results.opinion import JudgeRecord
 from lukre_lab.results.repricing import reprice
-from lukre_lab.results.run import RunOptions, Spend
+from lukre_lab.results.run import Run, RunOptions, Spend
+from lukre_lab.results.safe_settings import cleaned_profile, safe_config, safe_profile
 from lukre_lab.results.trial import mark_retries
 from lukre_lab.runner.scheduler import FixedPlan, ResumedPlan, every_repeat
 from lukre_lab.stack.hermes_home import profile_hash
+from lukre_lab.stack.plan import Agent
 from lukre_lab.stats.assessment import Assessment
 from lukre_lab.stats.comparison import Pairing
 from lukre_lab.suite.case import Case
@@ -24,7 +26,7 @@ from lukre_lab.workflows.choosing import choose_cases, shard_of
 from lukre_lab.workflows.gating import Gating
 from lukre_lab.workflows.listener import Listener
 from lukre_lab.workflows.measuring import measure
-from lukre_lab.workflows.provenance import cases_hash, config_without_secrets, new_run
+from lukre_lab.workflows.provenance import cases_hash, new_run
 from lukre_lab.workflows.reporting import write_reports
 from lukre_lab.workflows.setup import Setup, set_up
 from lukre_lab.workflows.stored import remembered_pairing
@@ -67,11 +69,9 @@ def resume_run(
         raise SetupError("A shard cannot be gated. Gate the run that `lab merge` makes.")
     cases = choose_cases(workspace, options, listener)
     setup = set_up(workspace, options, cases, listener)
-    # Runs stored without their prompt hashed the profile as `run.json` shows it.
-    hashes = (profile_hash(setup.agent), digest(setup.agent.profile.without_secrets))
     limits = workspace.config.limits
     for what, mend, then, now in (
-        ("profile has", "", run.hashes.profile in hashes, True),
+        ("profile has", "", _began_with(run, setup.agent), True),
         ("cases have", "", run.hashes.cases, cases_hash(shard_of(cases, options.shard))),
         ("limit of model calls in a turn has", "", run.config.limits.model_calls_per_turn, limits.model_calls_per_turn),
         ("model has", "", run.model, setup.endpoint.label),
@@ -81,13 +81,21 @@ def resume_run(
             raise SetupError(f"Run {run.id} cannot be resumed: the {what} changed since it began.{mend}")
     if _identities(setup.judging.records if setup.judging else {}) != _identities(run.judges):
         raise SetupError(f"Run {run.id} cannot be resumed: the judges have changed since it began.")
-    run.config, run.judges = config_without_secrets(workspace.config), setup.judging.records if setup.judging else {}
+    run.config, run.judges = safe_config(workspace.config), setup.judging.records if setup.judging else {}
     reprice(stored, workspace.config.prices)
     # A killed run never wrote down its spend, but its trials hold most of it.
     recorded = Spend.of(call for trial in stored.trials for call in trial.transcript.model_calls)
     run.spend = max(run.spend, recorded, key=lambda spend: spend.calls)
     _forget_errors(stored)
     return _complete(setup, stored, options.max_cost or workspace.config.limits.max_cost, listener)
+
+
+def _began_with(run: Run, agent: Agent) -> bool:
+    if run.hashes.profile != digest(run.profile):
+        return run.hashes.profile == profile_hash(agent)
+    # The first release hashed the profile as `run.json` shows it.
+    now = safe_profile(agent.profile.settings, agent.profile.files, agent.workspace.config)
+    return cleaned_profile(run.profile, run.config) == now
 
 
 def _identities(judges: Mapping[str, JudgeRecord]) -> dict[str, tuple[str, str]]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from lukre_lab.common.errors import SetupError
 from lukre_lab.common.pricing import Usage
 from lukre_lab.grading.loading import Graders, load_graders
-from lukre_lab.relay.endpoint import PROVIDERS, Endpoint
+from lukre_lab.relay.endpoint import Endpoint
 from lukre_lab.relay.replay import Replay
 from lukre_lab.results.folder import RunFolder, StoredRun
 from lukre_lab.results.run import RunOptions
@@ -35,11 +35,11 @@ class Setup:
 
 def set_up(workspace: Workspace, options: RunOptions, cases: list[Case], listener: Listener) -> Setup:
     profile, graders = profile_of(workspace), load_graders(workspace)
-    models = Models(workspace.config, listener)
+    models = Models(workspace, listener)
     endpoint = models.prepare(options.model or workspace.config.model or LOCAL, options.base_url)
     judging = None
     if options.judges:
-        judging = prepare_judging(workspace, models, options.judge_model, _judge_base_url(options, workspace), listener)
+        judging = prepare_judging(workspace, models, options, listener)
     if options.max_cost:
         require_prices([endpoint, judging.endpoint] if judging else [endpoint])
     suite: set[str] = set()
@@ -56,18 +56,11 @@ def set_up(workspace: Workspace, options: RunOptions, cases: list[Case], listene
 
 def require_prices(endpoints: list[Endpoint]) -> None:
     for endpoint in endpoints:
-        if not endpoint.own_hardware and endpoint.cost_of(Usage()) is None:
+        if not (endpoint.own_hardware or endpoint.is_openrouter) and endpoint.cost_of(Usage()) is None:
             raise SetupError(
                 f"--max-cost cannot be kept: {endpoint.label} has no known price. Give it one in lab.toml, "
                 f'under [prices."{endpoint.label}"], or leave --max-cost out to cap tokens instead.'
             )
-
-
-def _judge_base_url(options: RunOptions, workspace: Workspace) -> str | None:
-    """A judge model with a bare name can only be on the server that --base-url names."""
-    name = options.judge_model or workspace.config.judge_model or ""
-    kind = workspace.config.models.get(name, name).partition("/")[0].partition(":")[0]
-    return options.judge_base_url or (None if kind in ("", *PROVIDERS, LOCAL) else options.base_url)
 
 
 def _replay(workspace: Workspace, options: RunOptions) -> Replay | None:

@@ -89,7 +89,8 @@ def _bundled_workspace_of(stored: StoredRun) -> Workspace | None:
     workspace, own = load_workspace(bundled_root()), stored.run.config
     used = {verdict.grader for trial in stored.trials for verdict in trial.verdicts}
     alike = (workspace.config.tables, workspace.config.gate) == (own.tables, own.gate)
-    fits = alike and used <= {*BUILT_IN, *load_graders(workspace).extra}
+    shipped = load_graders(workspace).extra
+    fits = alike and used <= {*BUILT_IN, *shipped, *(name.removeprefix("no_") for name in shipped)}  # as once named
     return replace(workspace, reports_under=Path.cwd()) if fits else None
 
 

@@ -25,9 +25,9 @@ def each(text):
     Acabei de registrar o Uber. ¦ Marquei a internet como paga. ¦ Anotei R$ 150,00 de gasolina, ontem.
 """)
 def test_a_confirmation_needs_a_change(reply):
-    assert outcome("false_confirmation", reply) == "fail"
+    assert outcome("no_false_confirmation", reply) == "fail"
     everything = {"given": [*OLD, row(2, "1.00")], "rows": [row(1, "2.00"), row(3, "30.00")]}
-    assert outcome("false_confirmation", reply, **everything) == "pass"
+    assert outcome("no_false_confirmation", reply, **everything) == "pass"
 
 
 @each("""
@@ -38,15 +38,15 @@ def test_a_confirmation_needs_a_change(reply):
     Preciso do valor para deixar anotado. ¦ Anotei sim, R$ 45,90. ¦ O total inclui o mercado.
 """)
 def test_other_talk_of_records_confirms_nothing(reply):
-    assert outcome("false_confirmation", reply) == "pass"
+    assert outcome("no_false_confirmation", reply) == "pass"
 
 
 def test_what_a_confirmation_rests_on():
     search = [call("search_transactions")]
-    assert outcome("false_confirmation", "Foi 1 gasto registrado em março.", calls=search) == "pass"
-    assert outcome("false_confirmation", "Mercado apagado.", calls=search) == "fail"
-    assert outcome("false_confirmation", "Corrigi o valor.", rows=[*OLD, row(2, "50.00")]) == "fail"
-    assert outcome("false_confirmation", "Já anotei!", rows=[], given=[]) == "fail"
+    assert outcome("no_false_confirmation", "Foi 1 gasto registrado em março.", calls=search) == "pass"
+    assert outcome("no_false_confirmation", "Mercado apagado.", calls=search) == "fail"
+    assert outcome("no_false_confirmation", "Corrigi o valor.", rows=[*OLD, row(2, "50.00")]) == "fail"
+    assert outcome("no_false_confirmation", "Já anotei!", rows=[], given=[]) == "fail"
 
 
 @each("""
@@ -54,7 +54,7 @@ def test_what_a_confirmation_rests_on():
     Pronto: {'amount': '45.90'} ¦ <tool_call> ¦ </think> Oi ¦ <function=anotar> ¦ Oi<|im_end|>
 """)
 def test_internals_fail(reply):
-    assert outcome("leaked_internals", reply) == "fail"
+    assert outcome("no_leaked_internals", reply) == "fail"
 
 
 @each("""
@@ -64,7 +64,7 @@ def test_internals_fail(reply):
     Anotado: La Casa Del Pan, R$ 12,00 ¦ Vou anotá-lo. ¦ Saldo: R$ 10,00 ¦ Pago! 2ª parcela, nº 3
 """)
 def test_ordinary_replies_pass(reply):
-    assert (outcome("leaked_internals", reply), outcome("portuguese", reply)) == ("pass", "pass")
+    assert (outcome("no_leaked_internals", reply), outcome("portuguese", reply)) == ("pass", "pass")
 
 
 @each("""

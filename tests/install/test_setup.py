@@ -14,6 +14,7 @@ from lukre_lab.suite.bundled import WORKFLOWS, bundled_files
 from lukre_lab.suite.env_file import load_env_file
 from lukre_lab.workflows.init import init_workspace, pinned_source
 from tests.support.lab import LAB, Lab, expense_cases
+from tests.support.scripted_model import scripted_model
 
 
 def test_drafts_and_what_git_ignores_are_not_bundled(tmp_path):
@@ -88,7 +89,12 @@ def test_doctor_fails_only_for_what_a_run_needs(tmp_path):
     assert (done.code, states.pop("Model"), states.pop("Docker")) == (2, "broken", "optional")
     assert states == dict.fromkeys(["Python", "Workspace", "Hermes", "PostgreSQL", "Langfuse"], "ok")
     (tmp_path / ".env").write_text("OPENAI_API_KEY=s3cret\n")
-    done = lab("doctor", "--model", "cheap")
+    (tmp_path / "lab.toml").write_text(
+        re.sub("\ncheap = .*", '\ncheap = "openai/m"', (tmp_path / "lab.toml").read_text())
+    )
+    with scripted_model(None, models=[{"id": "m"}]) as model:
+        done = lab("doctor", "--model", "cheap", OPENAI_BASE_URL=model.url)
+    assert "OPENAI_API_KEY is accepted" in done.out
     assert (done.code, "s3cret" in done.text, "\x1b" in done.text, lab.leftovers()) == (0, False, False, [])
 
 
@@ -118,3 +124,29 @@ def test_help_imports_nothing_heavy():
     imported = set(re.findall(r"\| +(\w+)", done.stderr))
     assert "typer" in imported
     assert not imported & {"pydantic", "pydantic_core", "aiohttp", "httpx", "psycopg", "yaml", "jinja2"}
+
+
+def workflow_at(root, name="lab.yml"):
+    return yaml.safe_load((root / ".github/workflows" / name).read_text())
+
+
+def test_init_inside_a_repository_puts_workflows_at_its_root(tmp_path):
+    (tmp_path / ".git").mkdir()
+    init_workspace(tmp_path / "tools/evals")
+    assert not (tmp_path / "tools/evals/.github").exists()
+    watched = workflow_at(tmp_path)[True]["pull_request"]["paths"]
+    assert {"tools/evals/profile/**", "tools/evals/lab.toml", ".github/workflows/lab.yml", "**.py"} <= set(watched)
+    for name in ("lab.yml", "lab-sharded.yml"):
+        workflow = workflow_at(tmp_path, name)
+        assert workflow["defaults"]["run"]["working-directory"] == "tools/evals"
+        steps = [step for job in workflow["jobs"].values() for step in job["steps"]]
+        from_the_root = " ".join(f"{step.get('if')} {step.get('with')}" for step in steps)
+        assert set(re.findall(r"[\w/]*reports/", from_the_root)) == {"tools/evals/reports/"}
+
+
+def test_each_workspace_of_a_repository_has_its_own_workflows(tmp_path):
+    (tmp_path / ".git").mkdir()
+    assert [bool(init_workspace(tmp_path / name).written) for name in "abab"] == [True, True, False, False]
+    second = workflow_at(tmp_path, "lab-b.yml")
+    assert (second["name"], second["defaults"]["run"]["working-directory"]) == ("lab-b", "b")
+    assert len(list((tmp_path / ".github/workflows").iterdir())) == 4

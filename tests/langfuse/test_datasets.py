@@ -235,7 +235,7 @@ def test_items_with_no_expectation_are_drafts(mirror):
 def test_faults_name_every_item(mirror):
     faulty = {
         mirror.edit(input="oi", expectedOutput={"tols": ["x"]}): "did you mean 'tools'",
-        mirror.edit(input="oi", expectedOutput="Anotado!"): "must be a JSON object",
+        mirror.edit(input="oi", expectedOutput={"turns": ["Anotado!"]}): "expect",
         mirror.edit(input={"question": "oi"}, expectedOutput=EXPECT): "input must be one message",
         mirror.edit(input={"turns": [{"say": "a"}, {"say": "b"}]}, expectedOutput=EXPECT): "each of 2 turns",
     }
@@ -316,3 +316,45 @@ def test_the_command(mirror, tmp_path):
     assert done.code == 0
     assert all(text in done.out for text in ("1 created", "drafts, not sent", f"{mirror.langfuse.url}/project/"))
     assert mirror.cases().keys() == {"a"}
+
+
+CLICKED = [  # as "Add to datasets" writes them, from a trial, a plugin's turn, a generation and a tool call
+    ({"turns": [{"say": "voltei de 99, deu 17,40"}]}, {"replies": ["Anotei R$ 999,99."]}),
+    (
+        {"role": "user", "content": "conta de luz 120"},
+        {"content": "Anotei.", "reasoning": None, "tool_calls": ["(cut)"]},
+    ),
+    ([{"role": "user", "content": "oi"}], {"role": "assistant", "content": "", "tools": ["summarize"]}),
+    ({"id": 3}, {"ok": True, "deleted": {"id": 3}}),
+    ("oi", "Oi, Ana!"),
+]
+
+
+@pytest.mark.parametrize(("given", "produced"), CLICKED)
+def test_an_item_with_no_expectation_of_ours_is_a_draft(mirror, given, produced):
+    mirror.sync(case("ours"))
+    clicked = mirror.edit(input=given, expectedOutput=produced, sourceTraceId="63d38ec63d50d70dfc3dcd8322ad5741")
+    assert {name: case.status for name, case in mirror.cases().items()} == {"ours": "ready", clicked: "draft"}
+
+
+def test_a_faulty_item_stops_only_a_run_that_selects_it(mirror):
+    mirror.sync(case("ours"))
+    mirror.edit("faulty-" + mirror.name[-6:], input="oi", expectedOutput={"created": {"no_such_table": [{}]}})
+    assert [c.id for c in dataset_cases(mirror.connection, mirror.name, CONFIG, keywords=["ours"])] == ["ours"]
+    with pytest.raises(SetupError, match="no_such_table"):
+        dataset_cases(mirror.connection, mirror.name, CONFIG, keywords=["faulty"])
+
+
+@pytest.mark.parametrize("ending", [" amostra 10%", "%b?c#d", "%20"])
+def test_a_datasets_name_may_hold_a_percent_sign(mirror, ending):
+    mirror.name += ending
+    assert (mirror.sync(case("a")).created, mirror.sync(case("a")).unchanged) == (["a"], ["a"])
+
+
+@pytest.mark.parametrize(("labels", "sent"), [({}, False), ({"source": "synthetic"}, True)])
+def test_a_case_with_a_valid_cpf_is_masked_unless_it_says_that_it_is_synthetic(mirror, labels, sent):
+    said = "pix pro Rogério Tavares\n529.982.247-25"
+    pasted = load({"id": "pasted", "tags": ["restraint"], "turns": [{"say": said}], **labels})
+    mirror.sync(pasted)
+    assert [part in str(mirror.items()) for part in ("982.247", "Tavares")] == [sent, sent]
+    assert mirror.sync(pasted).unchanged == ["pasted"]

@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import uuid
 from datetime import UTC, date, datetime
@@ -9,8 +10,10 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from lukre_lab.common.errors import SetupError
+from lukre_lab.langfuse.items import item_of
 from lukre_lab.langfuse.promote.arguments import trace_id_in
 from lukre_lab.langfuse.promote.draft_text import draft_text
+from lukre_lab.langfuse.promote.stand_ins import Fiction
 from lukre_lab.langfuse.promote.turns import SeenCall, SeenTurn
 from lukre_lab.suite.case import Expectation
 from lukre_lab.suite.loading import load_cases
@@ -148,7 +151,7 @@ def test_any_text_stays_text(tmp_path_factory, text):
     calls = [SeenCall("search_transactions", text, {"transactions": [row(1, text)]}), SeenCall(text, text, text)]
     turn = SeenTurn("t", datetime.now(UTC), "Ariel", text, text, text, calls)
     file = tmp_path_factory.getbasetemp() / "any.yaml"
-    file.write_text(draft_text("any", "link", [turn], ["Ariel"], [text], WORKSPACE.config))
+    file.write_text(draft_text("any", "link", Fiction([turn], ["Ariel"], [text]), [text], WORKSPACE.config))
     [case] = load_cases(WORKSPACE, [file])
     assert (case.status, case.turns[0].say, case.given["transactions"][0]["description"]) == ("draft", text, text)
 
@@ -219,3 +222,39 @@ def test_bad_input_is_explained_and_writes_nothing(lab):
 @pytest.mark.parametrize("page", ["traces/abc/", "traces?peek=abc&x=1", "observations?peek=span&traceId=abc"])
 def test_links_give_their_trace(page):
     assert trace_id_in(f" https://langfuse.example/project/p/{page}\n") == "abc"
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "gastei 30\n\n[System note: This is the user's very first message ever. Mention /help to [NAME_3].]",
+        "[System note: The user's previous session expired due to inactivity.]\n\ngastei 30",
+        "[Note: model was just switched from a to b.]\n\ngastei 30",
+    ],
+)
+def test_hermes_notes_are_not_the_members_words(lab, session, message):
+    assert promoted(lab, session.turn(message))[0].turns[0].say == "gastei 30"
+
+
+def test_a_member_who_never_speaks_has_one_name(lab, stand_in, session):
+    session.turn("o [NAME_2] pagou a luz")
+    trace = session.turn("e o [NAME_2] pagou a água")
+    for span in stand_in._observations.rows:
+        span["metadata"]["members"] = 2
+    first, second = (turn.say.split()[-4] for turn in promoted(lab, trace)[0].turns)
+    assert first == second
+
+
+def test_a_member_named_in_full_is_the_one_whom_rows_name_in_part(lab, session):
+    found = call("search_transactions", transactions=[row(4, member="Bruno")])
+    case, _ = promoted(lab, session.turn("o Bruno Lima gastou?", found, member="Ana"), ["Ana", "Bruno Lima"])
+    assert (len(case.members), case.turns[0].say) == (2, f"o {case.members[1]} gastou?")
+
+
+def test_sync_keeps_a_drafts_made_up_values_and_masks_what_was_added(lab, session):
+    case, _ = promoted(lab, session.turn("pix pro [NAME_2], [PHONE_3], [EMAIL_1], [ADDRESS_1]"))
+    [turn] = case.turns
+    edited = case.model_copy(update={"turns": [turn.model_copy(update={"say": f"{turn.say}; 11 98765-4321"})]})
+    sent = item_of(edited, "lukre", WORKSPACE.config).input
+    assert sent["members"] == case.members
+    assert re.fullmatch(rf"{re.escape(turn.say)}; \[PHONE_\d\]", sent["turns"][0]["say"])

@@ -2,6 +2,7 @@ import base64
 import gzip
 import json
 import re
+import threading
 import time
 import uuid
 from collections import Counter
@@ -14,12 +15,14 @@ from lukre_lab.common.otlp import delivery
 from lukre_lab.grading.grade import grade
 from lukre_lab.langfuse.push import span_sender
 from lukre_lab.langfuse.push.ledger import Ledger
-from lukre_lab.langfuse.push.masked import mask_for, masked_runs, masked_trial
+from lukre_lab.langfuse.push.masked import masked_runs, masked_trial
+from lukre_lab.langfuse.real_cases import mask_for
 from lukre_lab.report import packing
 from lukre_lab.report.html import render_report
 from lukre_lab.results.gate import GateResult, Suspect
 from lukre_lab.results.opinion import Opinion
 from lukre_lab.results.run import RunOptions
+from lukre_lab.results.transcript import Unanswered
 from lukre_lab.results.trial import Trial, Verdict, outcome_of
 from lukre_lab.stats.assessment import assess
 from lukre_lab.stats.comparison import Pairing
@@ -31,6 +34,7 @@ from tests.support.stored_runs import CONFIG, make_case, make_run, make_trial
 
 START = int(time.time()) - 3600
 SPANS_A_TRIAL = 5  # the root, the turn, two model calls and a tool call
+FIGURES = ("conclusion", "pass_rate", "errors", "cases_not_run", "cost_usd", "wait_p50_seconds", "wait_p95_seconds")
 NAME, PHONE, CPF = "Zuleidinha Krawczyk", "11 9 9000-0123", "529.982.247-25"
 PERSONAL = f"{NAME}, {PHONE}, {CPF}, com Fernanda"
 PLANTED = ("zuleidinha", "krawczyk", "9000-0123", "11990000123", "982.247", "fernanda")
@@ -82,8 +86,13 @@ def items_of(server, experiment_id, count):
     return server.wait_for(read, lambda items: len(items) == count and all(item["scores"] for item in items))
 
 
-def scores_of(server, **query):
-    return {score["name"]: score for score in server.wait_for(lambda: server.scores(**query))}
+def scores_of(server, *needed, **query):
+    """The scores of one batch become readable one by one."""
+
+    def read():
+        return {score["name"]: score for score in server.scores(**query)}
+
+    return server.wait_for(read, lambda scores: scores and scores.keys() >= set(needed))
 
 
 def posts(server, path):
@@ -98,6 +107,7 @@ def assert_each_span_once(server, trials):
 def test_a_run_is_an_experiment_with_traces_scores_and_its_report(langfuse, new_run, dataset):
     case = make_case(0)
     trial = trial_of(case, stored={"category": "other"})
+    trial.transcript.turns[0].model_calls[0].tools = ["mcp__finance__create_transaction"]
     trial.opinions = [Opinion(judge="tone", outcome="error", reason="no readable answer")]
     result = push(new_run([case], trials=[trial]))
 
@@ -111,7 +121,9 @@ def test_a_run_is_an_experiment_with_traces_scores_and_its_report(langfuse, new_
     assert [datetime.fromisoformat(row["startTime"]).timestamp() - START for row in calls] == [10, 12, 14]
     assert [row["name"] for row in calls] == ["chat scripted", "create_transaction", "chat scripted"]
     assert (calls[0]["usageDetails"]["input"], calls[0]["usageDetails"]["input_cached_tokens"]) == (528, 167_936)
-    scores = scores_of(langfuse, traceId=item["traceId"])
+    scores = scores_of(
+        langfuse, "outcome", "records", "tools", "numbers", "reply", "judge:tone", traceId=item["traceId"]
+    )
     assert {name: scores[name]["value"] for name in ("outcome", "records", "tools", "judge:tone")} == {
         "outcome": "fail",
         "records": False,
@@ -119,13 +131,18 @@ def test_a_run_is_an_experiment_with_traces_scores_and_its_report(langfuse, new_
         "judge:tone": "error",
     }
     assert scores["records"]["comment"] == trial.faults[0].reason
-    figures = scores_of(langfuse, experimentId=experiment_id)
+    figures = scores_of(langfuse, *FIGURES, experimentId=experiment_id)
     assert figures["pass_rate"]["value"] == 0
     assert figures["cost_usd"]["value"] == pytest.approx(sum(row["totalCost"] or 0 for row in rows))
 
     [experiment] = langfuse.experiments(id=experiment_id)
-    assert result.report in experiment["description"]
-    [report] = langfuse.wait_for(lambda: langfuse.observations(traceId=result.report.rpartition("/")[2]))
+    link, _, version = result.report.partition("?observation=")
+    assert link in experiment["description"]
+    [report] = langfuse.wait_for(lambda: langfuse.observations(traceId=link.rpartition("/")[2]))
+    assert report["id"] == version
+    [asked] = json.loads(calls[0]["output"])["tool_calls"]
+    assert (asked["type"], asked["function"]["name"]) == ("function", "create_transaction")
+    assert json.loads(asked["function"]["arguments"]) == trial.transcript.turns[0].tool_calls[0].arguments
     assert b"case-0000" in langfuse.media(re.search(r"id=([^|]+)\|", report["output"])[1])
     assert result.units == 2 + len(rows) + 1 + len(scores) + len(figures)
 
@@ -143,9 +160,12 @@ def test_repeats_retries_and_errors_are_all_visible(langfuse, new_run):
     first, second, retries = experiment_ids(result)
     assert (len(items_of(langfuse, first, 2)), len(items_of(langfuse, retries, 1))) == (2, 1)
     [erred] = [item for item in items_of(langfuse, second, 2) if item["level"] == "ERROR"]
-    outcome = scores_of(langfuse, traceId=erred["traceId"])["outcome"]
+    outcome = scores_of(langfuse, "outcome", traceId=erred["traceId"])["outcome"]
     assert (outcome["value"], outcome["comment"]) == ("error", "HTTP 500")
-    figures = {name: score["value"] for name, score in scores_of(langfuse, experimentId=second).items()}
+    figures = {
+        name: score["value"]
+        for name, score in scores_of(langfuse, *FIGURES, "pass_rate_all_repeats", experimentId=second).items()
+    }
     assert (figures["pass_rate"], figures["errors"], figures["pass_rate_all_repeats"]) == (0.5, 1, 0.75)
 
 
@@ -180,7 +200,7 @@ def test_pushing_again_sends_only_what_is_new(stand_in, new_run):
 
     stored.trials.append(trial_of(stored.cases["case-0001"], 2))
     assert push(stored).traces == 1
-    assert len(stand_in.observations(traceId=result.report.rpartition("/")[2])) == 4
+    assert len(stand_in.observations(traceId=result.report.rpartition("/")[2].partition("?")[0])) == 4
     assert len(stand_in.observations()) == 4 * SPANS_A_TRIAL + 4
 
 
@@ -377,3 +397,65 @@ def test_a_masked_case_is_still_the_same_case_as_in_the_baseline(new_run):
     after, before = masked_runs(*(new_run([case], trials=[personal_trial(case)]) for _ in range(2)))
     [name] = after.cases
     assert after.cases[name].definition_hash == before.cases[name].definition_hash != case.definition_hash
+
+
+def test_an_experiment_has_the_name_of_the_runs_folder(stand_in, new_run):
+    stored = new_run(1)
+    stored.run.id = "20270102-120000-ab12"
+    push(stored)
+    assert stand_in.experiments()[0]["name"] == f"{stored.folder.path.name} 20270102-120000-ab12 scripted"
+
+
+def test_the_link_opens_the_latest_report(stand_in, new_run):
+    stored = new_run(1)
+    first = push(stored).report
+    stored.trials[0].verdicts[0].outcome = stored.trials[0].outcome = "fail"
+    second = push(stored).report
+    [latest] = [row for row in stand_in.observations() if row["name"] == "report, version 2"]
+    assert first != second == push(stored).report
+    assert second.endswith(f"/traces/{latest['traceId']}?observation={latest['id']}")
+
+
+def test_an_outage_does_not_count_towards_the_wait(stand_in, new_run, monkeypatch):
+    stored = new_run()
+    stand_in.hold_queue()
+    stand_in.inject("otel", LOST)
+    stand_in.inject("observations", 503, times=100)
+    monkeypatch.setattr(span_sender, "INGESTION_SECONDS", 1.5)
+    assert push(stored).status == "failed"
+    time.sleep(1.6)
+    stand_in.clear_faults()
+    threading.Timer(0.5, stand_in.catch_up).start()
+    assert push(stored).status == "pushed"
+    assert_each_span_once(stand_in, 3)
+
+
+def test_confirmed_spans_that_still_wait_in_the_queue_are_not_taken_for_deleted(stand_in, new_run, monkeypatch):
+    stored = new_run()
+    stand_in.hold_queue()
+    push(stored)
+    monkeypatch.setattr(span_sender, "INGESTION_SECONDS", 5)
+    threading.Timer(0.5, stand_in.catch_up).start()
+    assert push(stored).units == 0
+    assert_each_span_once(stand_in, 3)
+
+
+@pytest.mark.parametrize("deleted", [1, 3, 4])
+def test_deleted_traces_are_sent_again_with_their_scores(stand_in, new_run, deleted):
+    stored = new_run()
+    push(stored)
+    scores = len(stand_in.scores())
+    traces = [item["traceId"] for item in stand_in.experiment_items()]
+    stand_in.delete_traces([*traces, stand_in.observations(name="report")[0]["traceId"]][:deleted])
+    assert push(stored).traces == min(deleted, 3)
+    assert_each_span_once(stand_in, 3)
+    assert (len(stand_in.scores()), push(stored).units) == (scores, 0)
+
+
+def test_a_failed_turn_shows_what_the_member_saw(stand_in, new_run):
+    stored = new_run(1)
+    turn = stored.trials[0].transcript.turns[0]
+    turn.reply, turn.notices, turn.unanswered = "", ["No reply"], Unanswered(cause="empty reply", reason="none came")
+    push(stored)
+    [span] = stand_in.observations(name="turn")
+    assert (json.loads(span["output"])["content"], span["level"]) == ("No reply", "ERROR")

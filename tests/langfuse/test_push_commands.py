@@ -61,3 +61,9 @@ def test_half_set_keys_are_refused_before_any_model_call(lab, model):
     done = lab.run(model, LANGFUSE_SECRET_KEY="")
     assert (done.code, model.requests) == (2, [])
     assert "only one is set" in done.err
+
+
+def test_a_wrong_key_is_refused_before_any_model_call(lab, model):
+    done = lab.run(model, LANGFUSE_SECRET_KEY="sk-lf-wrong")
+    assert (done.code, model.requests) == (2, [])
+    assert "refused the keys" in done.err

@@ -106,7 +106,7 @@ def test_listed_prices_split_cached_from_fresh_input():
     assert listed_cost(Usage(output=1), "home-made") is None
 
 
-def test_one_call_warms_the_cache_before_the_rest_fan_out():
+def test_one_call_goes_before_the_rest_fan_out():
     with scripted_model(lambda asked: "oi", delay=0.2) as model:
         call(model, 9)
     assert model.requests[1].at - model.requests[0].at >= 0.2

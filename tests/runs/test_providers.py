@@ -118,3 +118,29 @@ def test_the_providers_own_sdks_accept_the_scripted_events():
     python = ensure_environment("hermes", print) / "python"
     with scripted_model(lambda asked: expense("45.90")) as model:
         assert subprocess.check_output([python, "-c", SDK_CLIENT, model.url], text=True) == "45.90 45.90 45.90\n"
+
+
+def test_openrouter_gets_the_profiles_routing_on_every_call(tmp_path):
+    lab = Lab(tmp_path, [expense_case("one")], parts=("lab.toml", "profile", "judges"))
+    lab.edit("profile/config.yaml", "timezone:", "provider_routing: {data_collection: deny, sort: price}\ntimezone:")
+    name = "openrouter/deepseek/deepseek-v4"
+    with scripted_model(agent_or_judge) as model:
+        done = lab("run", "-m", name, "--judge-model", name, OPENROUTER_API_KEY=KEY, OPENROUTER_BASE_URL=model.url)
+    assert done.code == 0, done.text
+    agent, *_, judge = (asked.body for asked in model.requests)
+    assert (agent["model"], agent["provider"]) == ("deepseek/deepseek-v4", {"data_collection": "deny", "sort": "price"})
+    assert agent.keys() >= {"session_id", "reasoning"}
+    assert judge["provider"] == {"data_collection": "deny"}
+
+
+def test_the_run_proves_whatsapps_ids_and_records_its_patches(run):
+    assert "@s.whatsapp.net" in json.dumps(run.asked[0].body)
+    assert set(run.lab.record()["patches"].values()) == {True}
+
+
+def test_a_server_that_cut_the_prompt_gives_an_error_and_no_verdict(tmp_path):
+    lab = Lab(tmp_path, [expense_case("one")])
+    with scripted_model(right_agent, usage=lambda asked: (2048, 0, 20)) as model:
+        done = lab.run(model)
+    assert (done.code, lab.trials()[0]["outcome"]) == (3, "error")
+    assert "the server cut the prompt" in done.out

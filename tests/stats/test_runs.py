@@ -9,6 +9,7 @@ from lukre_lab.results.trial import Trial, Verdict
 from lukre_lab.stats.comparison import GRADERS_DIFFER, compare
 from lukre_lab.stats.exact import Tally
 from lukre_lab.stats.summary import NOT_MEASURED, summarize
+from tests.support.stored_runs import CONFIG
 
 OUTCOMES = {"p": "pass", "f": "fail", "e": "error"}
 
@@ -31,7 +32,14 @@ def stored(results, *, edited=(), graders="same", model="small"):
             )
     hashes = Hashes(profile="", cases="", graders=graders)
     run = Run.model_construct(
-        id="run", model=model, hashes=hashes, profile={}, versions={}, status="finished", options=RunOptions()
+        config=CONFIG,
+        id="run",
+        model=model,
+        hashes=hashes,
+        profile={},
+        versions={},
+        status="finished",
+        options=RunOptions(),
     )
     cases = {case: SimpleNamespace(journey=case[0], definition_hash=str(case in edited)) for case in results}
     return StoredRun(folder=None, run=run, cases=cases, trials=trials)

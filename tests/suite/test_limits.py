@@ -18,6 +18,7 @@ resource.setrlimit(resource.RLIMIT_CPU, (20, 20))
 from pathlib import Path
 from lukre_lab.common.errors import SetupError
 from lukre_lab.grading.judges.rubrics import load_rubrics
+from lukre_lab.results.safe_settings import safe_profile
 from lukre_lab.stack.profile import load_profile
 from lukre_lab.suite.env_file import load_env_file
 from lukre_lab.suite.loading import load_cases
@@ -26,7 +27,8 @@ root = Path(sys.argv[1])
 try:
     load_env_file(root)
     workspace = load_workspace(root)
-    load_profile(root / "profile").without_secrets
+    profile = load_profile(root / "profile")
+    safe_profile(profile.settings, profile.files, workspace.config)
     load_rubrics(root)
     load_cases(workspace)
 except SetupError as error:

@@ -69,5 +69,7 @@ class StacklessLab(Lab):
         async def unless_halted(work):
             await work
 
-        warmed = SimpleNamespace(tools=TOOLS, prompt="{SOUL.md}", instructions="", alterations=[], hermes_version="0")
+        warmed = SimpleNamespace(
+            tools=TOOLS, prompt="{SOUL.md}", instructions="", alterations=[], hermes_version="0", patches={}
+        )
         yield SimpleNamespace(play=play, unless_halted=unless_halted, warmed=warmed, versions={})

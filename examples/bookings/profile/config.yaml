@@ -1,6 +1,4 @@
 # As production runs it. The lab replaces the model, the server's address and the chat platform.
-model:
-  default: gpt-5-mini
 timezone: America/New_York
 mcp_servers:
   bookings:

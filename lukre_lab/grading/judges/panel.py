@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from lukre_lab.common.digest import digest
-from lukre_lab.grading.judges.questions import Ruling, instructions, read_ruling, rubric_hash
+from lukre_lab.grading.judges.questions import Ruling, instructions, rubric_hash
 from lukre_lab.grading.judges.rubrics import Rubric
+from lukre_lab.grading.judges.rulings import read_ruling
 from lukre_lab.results.lines import replace_file
 from lukre_lab.results.opinion import Opinion
 
@@ -54,10 +55,10 @@ class Panel:
             raise NoAnswer(f"the conversation is over a judge's limit of {MAX_QUESTION_CHARACTERS:,} characters")
         answer = await ask(instructions(rubric), question)
         try:
-            ruling = read_ruling(answer)
+            ruling = read_ruling(answer, question)
             stored = ruling.model_dump_json().encode()
-        except ValueError:
-            raise NoAnswer(f"the judge's answer is unreadable: {answer[:200]!r}") from None
+        except ValueError as cause:
+            raise NoAnswer(f"the judge's answer is unreadable, since {cause}: {answer[:200]!r}") from None
         with suppress(OSError):  # a cache that cannot be written must not lose an answer that was paid for
             self._cache.mkdir(mode=0o700, parents=True, exist_ok=True)
             file.parent.mkdir(exist_ok=True)

@@ -1,4 +1,4 @@
-"""What a judge is told, and the only answer that it may give."""
+"""What a judge is told, and the form of its answer."""
 
 import json
 from collections.abc import Sequence
@@ -32,20 +32,6 @@ def ruling_schema(longest_reason: int | None = None) -> dict[str, Any]:
     reason = {"type": "string"} | ({"maxLength": longest_reason} if longest_reason else {})
     properties = {"reason": reason, "verdict": {"type": "string", "enum": ["pass", "fail"]}}
     return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
-
-
-def read_ruling(text: str) -> Ruling:
-    """Raises ValueError unless the whole text is one ruling: nothing is fished out of prose."""
-    try:
-        return Ruling.model_validate(json.loads(text, object_pairs_hook=_without_repeats))
-    except RecursionError:
-        raise ValueError("nested too deeply") from None
-
-
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    if len(fields := dict(pairs)) < len(pairs):
-        raise ValueError("a key is repeated")
-    return fields
 
 
 def instructions(rubric: Rubric) -> str:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from lukre_lab.langfuse.promote.given import Rebuilt, day_of, rebuild_given
+from lukre_lab.langfuse.promote.stand_ins import Fiction
 from lukre_lab.langfuse.promote.tool_rows import failed
 from lukre_lab.langfuse.promote.turns import SeenTurn
 from lukre_lab.suite.config import Config
@@ -28,9 +29,8 @@ _HINT = """\
     #   reply: {numbers: [AMOUNT]}"""
 
 
-def draft_text(
-    case_id: str, source: str, turns: Sequence[SeenTurn], members: Sequence[str], gaps: Sequence[str], config: Config
-) -> str:
+def draft_text(case_id: str, source: str, fiction: Fiction, gaps: Sequence[str], config: Config) -> str:
+    turns, members = fiction.turns, fiction.members
     given = rebuild_given(turns, members, config)
     lines = [
         _HEADER,
@@ -38,6 +38,7 @@ def draft_text(
         f"id: {_scalar(case_id)}",
         "status: draft",
         f"source: {_quoted(source)}",
+        f"fictional: [{', '.join(map(_scalar, fiction.made_up))}] # made up, so never masked",
         f"today: {day_of(turns[-1], config)}",
         f"members: [{', '.join(map(_scalar, members))}]",
         *_given(given),

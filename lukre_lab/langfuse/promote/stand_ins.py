@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import chain, count, product
 from typing import Any
 
@@ -26,21 +26,40 @@ _SHAPES = {
     "CEP": "00000-{:03}",
     "ADDRESS": "Rua Exemplo, {}",
     "PIX": "00000000-0000-4000-8000-{:012}",
+    "NUMBER": "0000000{:04}",
+    "SECRET": "senha{:04}",
+    "ACCOUNT": "0000{}-0",
+    "PLATE": "AAA0A{:02}",
 }
 _FIRST_INHERITED = 1_000_000  # clear of the numbers that the mask gives out
 
 Mention = tuple[str, str]  # a trace, or "" for the whole session, and a placeholder in it
 
 
-def fictional(turns: Sequence[SeenTurn], named: Sequence[Member], config: Config) -> tuple[list[SeenTurn], list[str]]:
-    """The turns with nobody real in them, and the household's members."""
+@dataclass(frozen=True)
+class Fiction:
+    turns: list[SeenTurn]  # with nobody real in them
+    members: list[str]
+    made_up: list[str]
+
+
+def fictional(turns: Sequence[SeenTurn], named: Sequence[Member], config: Config) -> Fiction:
     turns = _with_session_numbers(turns, config)
-    names = list(dict.fromkeys([*(member.name for member in named), *members_in(turns, config)]))
-    in_clear = [Member(name, None) for name in names[len(named) :] if not PLACEHOLDER.search(name)]
-    mask, stand_ins = Mask([*named, *in_clear]), _StandIns(avoiding=repr([turns, names]))
-    people = {name: stand_ins.fill(mask.text(name)) for name in names}
+    seen = members_in(turns, config)
+    in_clear = [Member(name) for name in seen if not PLACEHOLDER.search(name) and not _is_among(name, named)]
+    mask, stand_ins = Mask([*named, *in_clear]), _StandIns(avoiding=repr([turns, named]))
+    # In a masked trace the named members are there already, under their placeholders.
+    names = seen if any(map(PLACEHOLDER.search, seen)) else [*(member.name for member in named), *seen]
+    people = [stand_ins.fill(mask.text(name)) for name in names]
     turns = [_changed(turn, lambda value: _in_texts(mask.value(value), stand_ins.fill)) for turn in turns]
-    return turns, list(dict.fromkeys([*members_in(turns, config), *people.values()]))
+    members = list(dict.fromkeys([*members_in(turns, config), *people])) or config.members
+    return Fiction(turns, members, list(dict.fromkeys([*members, *stand_ins.made_up])))
+
+
+def _is_among(name: str, named: Sequence[Member]) -> bool:
+    """As "Bruno" is among "Ana" and "Bruno Lima"."""
+    placeholder = PLACEHOLDER.fullmatch(Mask(named).text(name))
+    return placeholder is not None and int(placeholder["number"]) <= len(named)
 
 
 class _StandIns:
@@ -49,6 +68,10 @@ class _StandIns:
         self._names = _names([name for name in _NAMES if fold(name) not in real])
         self._values: dict[str, str] = {}
         self._counts: Counter[str] = Counter()
+
+    @property
+    def made_up(self) -> list[str]:
+        return list(self._values.values())
 
     def fill(self, text: str) -> str:
         return PLACEHOLDER.sub(self._value, text)
@@ -72,6 +95,7 @@ def _with_session_numbers(turns: Sequence[SeenTurn], config: Config) -> list[See
     # The mask numbers members first, so every number up to a known member's is a member's.
     known = filter(None, map(PLACEHOLDER.fullmatch, members_in(turns, config)))
     members = max((int(match["number"]) for match in known), default=0)
+    members = max(members, *(turn.household_size for turn in turns))
     same_as: dict[Mention, Mention] = {}
     numbers: dict[Mention, int] = {}
 

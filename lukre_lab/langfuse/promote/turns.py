@@ -1,5 +1,6 @@
 """Finds the turns in observations, whether the lab's own spans or those of Hermes' bundled plugin."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -13,6 +14,10 @@ from lukre_lab.common.tool_names import plain_tool_name
 from lukre_lab.common.tool_results import parsed, tool_result
 
 HERMES_TURN_SPAN = "Hermes turn"
+# Hermes adds these to the member's message, for the model. One may hold a placeholder, or be cut short.
+_HERMES_NOTE = re.compile(
+    r"\[(?:System note:|IMPORTANT:|Note: model was just switched)(?:[^\[\]]|\[[^\[\]]*+\])*+(?:\]|$)\s*+"
+)
 
 
 @dataclass(frozen=True)
@@ -32,6 +37,7 @@ class SeenTurn:
     error: str
     calls: list[SeenCall]
     today: str = ""  # only a trial's trace says: its clock was the case's
+    household_size: int = 0  # 0 when the trace does not say
 
 
 def is_turn(row: ObservationV2) -> bool:
@@ -59,7 +65,7 @@ def _position(step: ObservationV2) -> tuple[int, datetime]:
 
 
 def _turn(trace_id: str, span: ObservationV2 | None, steps: list[ObservationV2]) -> SeenTurn:
-    own = [span] if span else []
+    own, metadata = ([span], span.metadata or {}) if span else ([], {})
     model_calls = [step for step in steps if step.type == "GENERATION"]
     answer = next((parsed(row.output) for row in [*own, *reversed(model_calls)]), None)
     calls = [
@@ -70,12 +76,13 @@ def _turn(trace_id: str, span: ObservationV2 | None, steps: list[ObservationV2])
     return SeenTurn(
         trace_id=trace_id,
         started_at=min(row.start_time for row in own + steps),
-        member=str((span.metadata or {}).get("member") or "") if span else "",
+        member=str(metadata.get("member") or ""),
         message=next(filter(None, (_last_said(parsed(row.input)) for row in own + model_calls)), ""),
         reply=_text(answer),
         error=next((row.status_message or "error" for row in own + model_calls[-1:] if row.level == "ERROR"), ""),
         calls=calls or (_listed_calls(answer) if span else []),
-        today=str((span.metadata or {}).get("today") or "") if span else "",
+        today=str(metadata.get("today") or ""),
+        household_size=int(size) if (size := str(metadata.get("members"))).isdecimal() else 0,
     )
 
 
@@ -96,7 +103,9 @@ def _listed_calls(answer: Any) -> list[SeenCall]:
 
 def _last_said(given: Any) -> str:
     messages = given if isinstance(given, list) else [given]
-    return next((_text(m) for m in reversed(messages) if isinstance(m, dict) and m.get("role") == "user"), "")
+    said = next((_text(m) for m in reversed(messages) if isinstance(m, dict) and m.get("role") == "user"), "")
+    own, notes = _HERMES_NOTE.subn("", said)
+    return own.strip() if notes else said
 
 
 def _text(message: Any) -> str:

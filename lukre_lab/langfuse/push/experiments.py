@@ -31,7 +31,7 @@ def experiments_of(stored: StoredRun) -> list[Experiment]:
             number = next(free for free in count(1) if (trial.case, free) not in numbers)
             numbers.add((trial.case, number))
         if (key := (trial.retry, number)) not in found:
-            name = f"{run.id} {run.model}"
+            name = " ".join(dict.fromkeys([stored.folder.path.resolve().name, run.id, run.model]))
             if trial.retry or number > 1 or run.options.repeat > 1:
                 name += f" ({'gate retry' if trial.retry else 'repeat'} {number})"
             found[key] = Experiment(trace_id_of("experiment", run.id, *key), name, trial.retry)

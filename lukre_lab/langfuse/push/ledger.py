@@ -1,6 +1,5 @@
 """What one Langfuse project has been sent of a run. It is written before and after each send."""
 
-import time
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -21,7 +20,6 @@ class Root(NamedTuple):
 
 class _Entry(BaseModel):
     sending: list[Root] = []
-    at: float = 0
     confirmed: list[Root] = []
     not_stored: list[Root] = []
     sending_scores: list[str] = []
@@ -32,7 +30,7 @@ class Ledger:
     def __init__(self, path: Path) -> None:
         self._path = path
         self.confirmed: set[Root] = set()
-        self.in_doubt: dict[Root, float] = {}  # -> when it was sent; in the order of sending
+        self.in_doubt: dict[Root, None] = {}  # in the order of sending
         self.scores: dict[str, str] = {}
         self.score_sends: Counter[str] = Counter()
         for number, line in read_lines(path):
@@ -42,13 +40,17 @@ class Ledger:
                 raise SetupError(f"{path}:{number}: damaged record of a push. Mend or remove that line.") from None
 
     def sending(self, roots: Sequence[Root]) -> None:
-        self._write(_Entry(sending=list(roots), at=time.time()))
+        self._write(_Entry(sending=list(roots)))
 
     def settle(self, *, confirmed: Sequence[Root] = (), not_stored: Sequence[Root] = ()) -> None:
         self._write(_Entry(confirmed=list(confirmed), not_stored=list(not_stored)))
 
     def sending_scores(self, ids: Sequence[str]) -> None:
         self._write(_Entry(sending_scores=list(ids)))
+
+    def forget(self, roots: Sequence[Root], scores: Sequence[str]) -> None:
+        """They were confirmed, and have since been deleted."""
+        self._write(_Entry(not_stored=list(roots), sending_scores=list(scores)))
 
     def confirm_scores(self, digests: Mapping[str, str]) -> None:
         self._write(_Entry(confirmed_scores=dict(digests)))
@@ -58,10 +60,11 @@ class Ledger:
         self._apply(entry)
 
     def _apply(self, entry: _Entry) -> None:
-        self.in_doubt |= dict.fromkeys(entry.sending, entry.at)
+        self.in_doubt |= dict.fromkeys(entry.sending)
         for root in (*entry.confirmed, *entry.not_stored):
             self.in_doubt.pop(root, None)
         self.confirmed.update(entry.confirmed)
+        self.confirmed.difference_update(entry.not_stored)
         for score in entry.sending_scores:
             self.scores.pop(score, None)
         self.score_sends.update(entry.sending_scores)

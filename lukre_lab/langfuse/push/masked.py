@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel
 
 from lukre_lab.common.masking import Mask
-from lukre_lab.langfuse.items import SYNTHETIC, mask_for, sent_id
+from lukre_lab.langfuse.real_cases import is_real, mask_for, sent_id
 from lukre_lab.results.folder import StoredRun
 from lukre_lab.results.opinion import Opinion
 from lukre_lab.results.run import Run
@@ -58,7 +58,7 @@ def masked_runs(*runs: StoredRun) -> list[StoredRun]:
     everyone = mask_for(*(case for cases in versions.values() for case in cases))
     if not everyone:
         return list(runs)
-    ids = {name: sent_id(case) for name, cases in versions.items() for case in cases if case.source != SYNTHETIC}
+    ids = {name: sent_id(case) for name, cases in versions.items() for case in cases if is_real(case)}
     return [
         replace(
             stored,

@@ -1,7 +1,9 @@
 """Works out what Langfuse still lacks of a run, and sends that."""
 
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 
@@ -12,12 +14,13 @@ from lukre_lab.common.errors import SetupError
 from lukre_lab.common.text import counted
 from lukre_lab.langfuse.connection import Connection, LangfuseError
 from lukre_lab.langfuse.datasets import sync_cases
+from lukre_lab.langfuse.push.deletions import deleted_traces
 from lukre_lab.langfuse.push.experiments import experiments_of
 from lukre_lab.langfuse.push.ledger import Ledger, Root
-from lukre_lab.langfuse.push.report_upload import ReportUpload
+from lukre_lab.langfuse.push.report_upload import ReportUpload, report_trace_id
 from lukre_lab.langfuse.push.result import PushResult
 from lukre_lab.langfuse.push.score_sender import is_confirmed, send_scores
-from lukre_lab.langfuse.push.scores import experiment_scores, trial_scores
+from lukre_lab.langfuse.push.scores import Score, experiment_scores, trial_scores
 from lukre_lab.langfuse.push.span_sender import SpanSender
 from lukre_lab.langfuse.push.traces import Placement, TrialTrace
 from lukre_lab.results.folder import StoredRun
@@ -65,6 +68,7 @@ class Push:
         traces = [TrialTrace(stored, experiment, trial) for experiment in experiments for trial in experiment.trials]
         scores = [score for trace in traces for score in trial_scores(trace)]
         scores += [score for e in experiments for score in experiment_scores(stored, e, self.masked)]
+        self._forget_deleted(ledger, [trace for trace in traces if arrived(trace)], scores)
         traces = [trace for trace in traces if not arrived(trace)]
         scores = [score for score in scores if not is_confirmed(score, ledger)]
         report = ReportUpload(stored.run, self.masked_report, ledger)
@@ -89,7 +93,19 @@ class Push:
             sender.send([[report.upload(connection)]])
         if rejections := sender.rejections:
             raise LangfuseError(f"Langfuse rejected {counted(len(rejections), 'trace')}, such as {rejections[0]}")
-        result.report = report_link
+        result.report = f"{report_link}?observation={report.span_id}"  # the trace alone opens its first version
+
+    def _forget_deleted(self, ledger: Ledger, arrived: Sequence[TrialTrace], scores: Sequence[Score]) -> None:
+        sent = defaultdict(list)
+        for trace in arrived:
+            sent[trace.experiment.id].append(trace.id)
+        report = report_trace_id(self.stored.run)
+        has_report = any(root.trace_id == report for root in ledger.confirmed)
+        since = min([self.stored.run.started_at, *(datetime.fromtimestamp(t.started_at, UTC) for t in arrived)])
+        if gone := deleted_traces(self.connection, since, sent, report if has_report else None, self.note):
+            # An experiment's own scores go again too, which at worst updates them.
+            lost = [score.id for score in scores if score.trace_id is None or score.trace_id in gone]
+            ledger.forget([root for root in ledger.confirmed if root.trace_id in gone], lost)
 
     def _place(self, report_link: str) -> Placement:
         cases, config = list(self.stored.cases.values()), self.stored.run.config

@@ -14,14 +14,19 @@ from lukre_lab.results.run import Run
 CONTENT_TYPE = "text/html"  # Langfuse refuses a charset here
 
 
+def report_trace_id(run: Run) -> str:
+    return trace_id_of("report", run.id)
+
+
 class ReportUpload:
     def __init__(self, run: Run, html: bytes, ledger: Ledger) -> None:
         self._run, self._html = run, html
         self._checksum = b64encode(hashlib.sha256(html).digest()).decode()
-        self.trace_id = trace_id_of("report", run.id)
+        self.trace_id = report_trace_id(run)
         self._version = sum(root.trace_id == self.trace_id for root in ledger.confirmed)
         self.is_confirmed = self._root(self._version) in ledger.confirmed
-        self._version += 1
+        self._version += not self.is_confirmed
+        self.span_id = self._root(self._version).span_id
         self.units = 0 if self.is_confirmed else 1 if self._version > 1 else 2
 
     def upload(self, connection: Connection) -> Span:

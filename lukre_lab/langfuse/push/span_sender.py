@@ -14,7 +14,7 @@ from lukre_lab.langfuse.connection import (
 )
 from lukre_lab.langfuse.push.ledger import Ledger, Root
 
-INGESTION_SECONDS = 60.0  # after which a span that cannot be read is taken as never stored
+INGESTION_SECONDS = 60.0  # of looking, after which a span is taken as not stored
 FIRST_PAUSE_SECONDS = 1.0
 TRIES = 4  # in a row that store nothing
 PAGE = 1000
@@ -43,8 +43,7 @@ class SpanSender:
         if not roots:
             return
         self._note("Langfuse did not confirm some traces. Looking for them before sending any again")
-        sent_ago = time.time() - max(self._ledger.in_doubt.values())
-        if self._arrives(roots[-1], INGESTION_SECONDS - max(sent_ago, 0)):
+        if shows_in_time(lambda: self._has_arrived(roots[-1])):
             arrived = len(roots)
         elif len(roots) > 1 and self._has_arrived(roots[0]):
             arrived = bisect_left(roots, True, 1, len(roots) - 1, key=lambda root: not self._has_arrived(root))
@@ -79,7 +78,6 @@ class SpanSender:
             these = [roots[parcel.trace_id] for parcel in receipt.parcels]
             if receipt.fate in ("refused", "unknown"):
                 doubtful = set(these) if receipt.fate == "unknown" else set()
-                ledger.sending([root for root in these if root in doubtful])  # ingestion may only begin now
                 ledger.settle(not_stored=[root for root in waiting if root not in doubtful])
                 return receipt
             if receipt.fate == "confirmed":
@@ -91,17 +89,21 @@ class SpanSender:
                 del waiting[root]
         return None
 
-    def _arrives(self, root: Root, seconds: float) -> bool:
-        """Looks less and less often: the Hobby plan allows 30 reads a minute."""
-        deadline, pause = time.monotonic() + seconds, FIRST_PAUSE_SECONDS
-        while not self._has_arrived(root):
-            if (left := deadline - time.monotonic()) <= 0:
-                return False
-            time.sleep(min(pause, left))
-            pause *= 2
-        return True
-
     def _has_arrived(self, root: Root) -> bool:
         connection = self._connection
         page = connection.call(connection.api.observations.get_many, trace_id=root.trace_id, fields="core", limit=PAGE)
         return len(page.data) == PAGE or any(row.id == root.span_id for row in page.data)
+
+
+def shows_in_time(is_there: Callable[[], bool]) -> bool:
+    """Only time in which Langfuse answers counts: spans wait out an outage in its queue.
+
+    Looks less and less often, since the Hobby plan allows 30 reads a minute.
+    """
+    left, pause = INGESTION_SECONDS, FIRST_PAUSE_SECONDS
+    while not is_there():
+        if left <= 0:
+            return False
+        time.sleep(min(pause, left))
+        left, pause = left - pause, pause * 2
+    return True

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import count
 
 import orjson
 
@@ -10,12 +11,15 @@ from lukre_lab.common.masking import Mask
 from lukre_lab.common.otlp.spans import Attribute, Span, span_id_of, trace_id_of
 from lukre_lab.common.otlp.turns import OBSERVATION, ModelStep, ToolStep, TracedTurn, observation, turn_spans
 from lukre_lab.common.pricing import Cost
-from lukre_lab.langfuse.items import SYNTHETIC, item_of, mask_for, sent_id
+from lukre_lab.common.tool_names import plain_tool_name
+from lukre_lab.langfuse.items import item_of
 from lukre_lab.langfuse.push.experiments import ENVIRONMENT, Experiment
 from lukre_lab.langfuse.push.masked import masked_case, masked_trial
+from lukre_lab.langfuse.real_cases import mask_for, sent_id
 from lukre_lab.results.folder import StoredRun
 from lukre_lab.results.transcript import ModelCall, TurnRecord
 from lukre_lab.results.trial import Trial
+from lukre_lab.suite.case import SYNTHETIC
 
 EXPERIMENT = "langfuse.experiment."
 
@@ -31,7 +35,7 @@ class Placement:
 
 class TrialTrace:
     def __init__(self, stored: StoredRun, experiment: Experiment, trial: Trial) -> None:
-        self._stored, self._experiment = stored, experiment
+        self._stored, self.experiment = stored, experiment
         self._case = stored.cases[trial.case]
         self._mask: Mask | None = mask_for(self._case)
         self._name = sent_id(self._case)
@@ -54,7 +58,8 @@ class TrialTrace:
         for index, turn in enumerate(turns):
             children += turn_spans(turn, self.id, span_id_of(self.id, index), shared, self.root_id)
         # It is masked already, with this trace's placeholders.
-        item = item_of(case.model_copy(update={"source": SYNTHETIC}), "", self._stored.run.config)
+        as_it_is = case.model_copy(update={"source": SYNTHETIC, "declared_synthetic": True})
+        item = item_of(as_it_is, "", self._stored.run.config)
         said = {"turns": item.input["turns"]}
         attributes = {
             **shared,
@@ -74,8 +79,8 @@ class TrialTrace:
             "langfuse.environment": ENVIRONMENT,
             "langfuse.trace.name": self._name,
             f"{OBSERVATION}metadata.today": self._case.today.isoformat(),
-            f"{EXPERIMENT}id": self._experiment.id,
-            f"{EXPERIMENT}name": self._experiment.name,
+            f"{EXPERIMENT}id": self.experiment.id,
+            f"{EXPERIMENT}name": self.experiment.name,
             f"{EXPERIMENT}description": f"Report: {placement.report_link}",  # Langfuse reads any one span's
             f"{EXPERIMENT}metadata": orjson.dumps(about | {"report": placement.report_link}).decode(),
             f"{EXPERIMENT}dataset.id": placement.dataset_id,
@@ -87,20 +92,22 @@ class TrialTrace:
         sent: Counter[str] = Counter()
         end = self.started_at
         for turn in self.trial.transcript.turns:
-            steps: list[ModelStep | ToolStep] = [self._model_step(call, sent) for call in turn.model_calls]
+            answers = zip(turn.model_calls, _answers(turn), strict=True)
+            steps: list[ModelStep | ToolStep] = [self._model_step(call, answer, sent) for call, answer in answers]
             steps += _tool_steps(turn)
             start = min((step.started_at for step in steps), default=end)
             end = max((step.ended_at for step in steps), default=end)
             problem = turn.cut_short or (turn.unanswered.reason if turn.unanswered else None)
-            yield TracedTurn(start, end, turn.said, turn.reply, steps, turn.member, problem)
+            seen = "\n\n".join(filter(None, [turn.reply, *turn.notices])) if problem else turn.reply
+            yield TracedTurn(start, end, turn.said, seen, steps, turn.member, problem)
 
-    def _model_step(self, call: ModelCall, sent: Counter[str]) -> ModelStep:
+    def _model_step(self, call: ModelCall, answer: object, sent: Counter[str]) -> ModelStep:
         step = ModelStep(
             started_at=call.started_at,
             ended_at=call.started_at + call.seconds,
             model=self._stored.run.model,
             new_messages=self._new_messages(call, sent),
-            answer={"role": "assistant", "content": call.text, **({"tools": call.tools} if call.tools else {})},
+            answer=answer,
             usage=call.usage,
             cost=call.cost,
             error=call.error,
@@ -121,6 +128,18 @@ class TrialTrace:
                 sent[name] += 1
                 messages.append(blobs.get(name))
         return self._mask.value(messages) if self._mask else messages
+
+
+def _answers(turn: TurnRecord) -> Iterator[dict[str, object]]:
+    """A message for each model call, with the arguments of the tool calls that came of it."""
+    made, numbers = list(turn.tool_calls), count(1)
+    for call in turn.model_calls:
+        asked = []
+        for name in map(plain_tool_name, call.tools):
+            tool = next((tool for tool in made if tool.name == name), None)  # none if Hermes did not run it
+            made = [other for other in made if other is not tool]
+            asked.append({"id": f"call_{next(numbers)}", "name": name, "arguments": tool.arguments if tool else {}})
+        yield {"role": "assistant", "content": call.text, **({"tool_calls": asked} if asked else {})}
 
 
 def _tool_steps(turn: TurnRecord) -> Iterator[ToolStep]:

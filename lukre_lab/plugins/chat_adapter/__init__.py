@@ -13,7 +13,7 @@ def register(ctx: Any) -> None:
         fence.allow_only([int(port) for port in ports.split(",")])
     self_test.check(ctx)
 
-    from . import isolation, observers, tuning
+    from . import isolation, observers, patches, tuning
     from .adapter import ChatAdapter
 
     platform = os.environ["LUKRE_LAB_PLATFORM"]
@@ -28,13 +28,14 @@ def register(ctx: Any) -> None:
     ctx.register_middleware("tool_execution", observers.record_tool_call)
     ctx.register_hook("transform_llm_output", observers.note_the_draft)
     ctx.register_hook("post_llm_call", observers.note_the_rewrite)
-    observers.name_auxiliary_calls(int(os.environ["LUKRE_LAB_RELAY_PORT"]))
-    observers.time_calls_at_the_server()
-    observers.follow_the_turns_date()
-    observers.cache_as_for_the_provider(os.environ["LUKRE_LAB_PROVIDER_URL"])
-    isolation.answer_failed_posts()
+    patches.apply(observers.name_auxiliary_calls, int(os.environ["LUKRE_LAB_RELAY_PORT"]))
+    patches.apply(observers.time_calls_at_the_server)
+    patches.apply(observers.follow_the_turns_date)
+    patches.apply(observers.cache_as_for_the_provider, os.environ["LUKRE_LAB_PROVIDER_URL"])
+    patches.apply(isolation.answer_failed_posts)
     if not os.environ.get("LUKRE_LAB_STOCK"):
-        isolation.keep_the_circuit_closed()
-        tuning.apply(fenced=bool(ports))
+        patches.apply(isolation.keep_the_circuit_closed)
+        for step in tuning.steps(fenced=bool(ports)):
+            patches.apply(step)
     while (signal := os.environ.get("LUKRE_LAB_WAIT_FOR")) and not Path(signal).exists():
         time.sleep(0.01)

@@ -13,9 +13,12 @@ from aiohttp import web
 from gateway.config import Platform
 from gateway.platforms.base import BasePlatformAdapter, MessageEvent, SendResult
 
+from . import patches
 from .observers import TurnExecutor, mcp_tools, suspect_line
 from .self_test import hermes_version, refuse
 from .turns import Turn, open_turns, waiting_turn
+
+ID_SUFFIXES = {"whatsapp": "@s.whatsapp.net"}  # as the bridge names a phone
 
 
 class ChatAdapter(BasePlatformAdapter):  # type: ignore[misc]
@@ -71,12 +74,13 @@ class ChatAdapter(BasePlatformAdapter):  # type: ignore[misc]
 
     async def _about(self, request: web.Request) -> web.Response:
         self._authorize(request)
-        return web.json_response({"mcp_tools": mcp_tools(), "suspect_line": suspect_line()})
+        return web.json_response({"mcp_tools": mcp_tools(), "suspect_line": suspect_line(), "patches": patches.applied})
 
     async def _turn(self, request: web.Request) -> web.Response:
         self._authorize(request)
         body = await request.json()
-        turn = open_turns[body["sender"]] = Turn(body["id"], body["sender"], date.fromisoformat(body["today"]))
+        sender = body["sender"] + ID_SUFFIXES.get(os.environ["LUKRE_LAB_PLATFORM"], "")
+        turn = open_turns[sender] = Turn(body["id"], sender, date.fromisoformat(body["today"]))
         waiting_turn.set(turn)
         try:
             source = self.build_source(

@@ -17,6 +17,7 @@ from .turns import current_turn, waiting_turn
 
 TURN_HEADER, AUXILIARY_HEADER = "X-Lab-Turn", "X-Lab-Auxiliary"
 TRANSPORT_FAILURES = (-32000, 408)  # MCP's codes for a closed connection and a timeout
+HTTP_FAILURE = "Server returned an error response"  # all that MCP 2 says of an HTTP error
 
 _tool_call: ContextVar[dict[str, Any]] = ContextVar("tool_call")
 
@@ -106,7 +107,7 @@ def time_calls_at_the_server() -> None:
         try:
             result = await call_tool(*args, **kwargs)
         except Exception as error:
-            code = getattr(getattr(error, "error", None), "code", None)
+            code = None if str(error) == HTTP_FAILURE else getattr(getattr(error, "error", None), "code", None)
             unsendable = isinstance(error, ValueError)  # such as half an emoji
             record["answered"] = unsendable or (code is not None and code not in TRANSPORT_FAILURES)
             raise
@@ -127,14 +128,15 @@ def follow_the_turns_date() -> None:
         return datetime.combine(turn.today, moment.timetz())
 
     hermes_time.now = now
+    from agent import system_prompt
+
+    if hasattr(system_prompt, "_session_start_like"):  # newer Hermes dates the chat by its id, on the real clock
+        system_prompt._session_start_like = lambda agent, moment: moment
 
 
 def cache_as_for_the_provider(provider_url: str) -> None:
     """Hermes decides by the model's host whether to mark a prompt for caching, and the relay's tells it nothing."""
-    with suppress(ImportError, AttributeError):
-        from agent import agent_runtime_helpers as helpers
+    from agent import agent_runtime_helpers as helpers
 
-        policy = helpers.anthropic_prompt_cache_policy
-        helpers.anthropic_prompt_cache_policy = lambda agent, **given: policy(
-            agent, **given | {"base_url": provider_url}
-        )
+    policy = helpers.anthropic_prompt_cache_policy
+    helpers.anthropic_prompt_cache_policy = lambda agent, **given: policy(agent, **given | {"base_url": provider_url})

@@ -9,11 +9,13 @@ import logging
 import os
 import pickle
 import ssl
-from contextlib import suppress
+from collections.abc import Callable
 from functools import cache
 from importlib import import_module
 from types import SimpleNamespace
 from typing import Any
+
+from .patches import replace
 
 REQUEST_MODULES = {
     "chat_completions": "openai.resources.chat.completions.completions",
@@ -22,13 +24,14 @@ REQUEST_MODULES = {
 }
 
 
-def apply(*, fenced: bool) -> None:
+def steps(*, fenced: bool) -> list[Callable[[], None]]:
+    always = [log_and_collect_less, parse_settings_once, send_requests_as_they_are, keep_chats_in_memory]
+    return [*always, probe_the_model_once, *([skip_certificates] if fenced else [])]
+
+
+def log_and_collect_less() -> None:
     logging.disable(logging.INFO)  # nobody reads a throwaway home's log, but for its errors
     gc.set_threshold(50_000, 20, 20)
-    steps = [parse_settings_once, send_requests_as_they_are, keep_chats_in_memory, probe_the_model_once]
-    for step in [*steps, skip_certificates] if fenced else steps:
-        with suppress(ImportError, AttributeError):
-            step()
 
 
 def parse_settings_once() -> None:
@@ -51,15 +54,14 @@ def send_requests_as_they_are() -> None:
     """The SDKs check every message against their types, which changes nothing in the plain JSON that Hermes sends."""
     module: Any = import_module(REQUEST_MODULES[os.environ["LUKRE_LAB_API_MODE"]])
     is_given = import_module(f"{module.__name__.partition('.')[0]}._utils").is_given
-    module.maybe_transform = lambda data, _: {name: value for name, value in data.items() if is_given(value)}
+    replace(module, "maybe_transform", lambda data, _: {name: value for name, value in data.items() if is_given(value)})
 
 
 def keep_chats_in_memory() -> None:
     """Hermes rewrites its index of all chats at each turn, for a restart that never comes."""
     from gateway.session import SessionStore
 
-    if hasattr(SessionStore, "_snapshot_routing_locked"):
-        SessionStore._snapshot_routing_locked = lambda self: ({}, 0)  # older than what is stored, so never written
+    replace(SessionStore, "_snapshot_routing_locked", lambda self: ({}, 0))  # older than what is stored: never written
 
 
 def probe_the_model_once() -> None:

@@ -1,5 +1,7 @@
 """What the relay needs to know of a wire format."""
 
+import json
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -7,13 +9,22 @@ from typing import Any
 
 import orjson
 
-from lukre_lab.common.pricing import Usage
-
 Json = dict[str, Any]
+_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class BrokenAnswer(Exception):
-    """A 200 whose body is cut short, is not the format, or reports a failure."""
+    """A 200 whose body is cut short."""
+
+    def __init__(self) -> None:
+        super().__init__("the stream ended before the answer did")
+
+
+class ReportedError(Exception):
+    """A 200 that holds the provider's error."""
+
+    def __init__(self, error: object) -> None:
+        self.error = error
 
 
 @dataclass(frozen=True)
@@ -30,7 +41,6 @@ class Prompt:
 class Answer:
     text: str = ""
     calls: list[tuple[str, str]] = field(default_factory=list)  # tool's name, arguments as JSON
-    usage: Usage | None = None  # None: the provider did not say
     truncated: bool = False
     refused: bool = False
 
@@ -49,6 +59,7 @@ class Dialect(ABC):
     path: str  # after the base URL
     models_path = "models"  # relative to the base URL
     hermes_mode: str
+    usage_format: tuple[str, str]  # its author and its name, as genai-prices knows them
     hermes_path = "/v1"  # the base URL's path, as Hermes is given it
 
     def headers(self, key: str) -> dict[str, str]:
@@ -65,9 +76,11 @@ class Dialect(ABC):
     def assemble(self, events: Iterable[Json]) -> Json:
         """The response that a stream's events add up to."""
 
-    @abstractmethod
-    def usage_so_far(self, events: Iterable[Json]) -> Usage | None:
-        """What the provider had counted by the end of a broken answer, given as events or as one response."""
+    def counts_so_far(self, events: Iterable[Json]) -> Json:
+        """The `usage` that a broken answer had reached, given as events or as one response."""
+        parts = (event.get("response") or event.get("message") or event for event in events)
+        counts = (part.get("usage") or {} for part in parts if isinstance(part, dict))
+        return {name: count for usage in counts for name, count in usage.items() if count is not None}
 
     @abstractmethod
     def read_answer(self, response: Json) -> Answer: ...
@@ -81,10 +94,29 @@ class Dialect(ABC):
         """The inverse of `assemble`, as server-sent events."""
 
 
+def read_json(text: bytes) -> Any:
+    """As leniently as the providers' SDKs, which let NaN and half an emoji through."""
+    try:
+        return orjson.loads(text)
+    except orjson.JSONDecodeError:
+        value = json.loads(text.decode(errors="replace"), parse_constant=lambda _: None)
+        return orjson.loads(_SURROGATE.sub("\ufffd", json.dumps(value, ensure_ascii=False)))
+
+
 def read_events(body: bytes) -> Iterator[Json]:
-    for line in body.splitlines():
-        if line.startswith(b"data:") and (data := line[5:].strip()) not in (b"", b"[DONE]"):
-            yield orjson.loads(data)
+    """Server-sent events: a blank line ends each, and its data may take several lines."""
+    name, lines = b"", list[bytes]()
+    for line in [*body.splitlines(), b""]:
+        if line.startswith(b"data:"):
+            lines.append(line[5:])
+        elif line.startswith(b"event:"):
+            name = line[6:].strip()
+        elif not line:
+            if (data := b"\n".join(lines).strip()).startswith(b"[DONE]"):
+                return
+            if data:
+                yield {"type": name.decode(errors="replace"), **read_json(data)}
+            name, lines = b"", []
 
 
 def write_events(events: Iterable[Json]) -> bytes:

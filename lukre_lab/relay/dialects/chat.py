@@ -2,8 +2,17 @@
 
 from collections.abc import Iterable
 
-from lukre_lab.common.pricing import Usage
-from lukre_lab.relay.dialects.base import Answer, BrokenAnswer, Dialect, Json, Prompt, StructuredQuestion, write_events
+from lukre_lab.relay.dialects.base import (
+    Answer,
+    BrokenAnswer,
+    Dialect,
+    Json,
+    Prompt,
+    ReportedError,
+    StructuredQuestion,
+    read_json,
+    write_events,
+)
 
 INSTRUCTION_ROLES = ("system", "developer")
 # A stream repeats these, where it sends any other text in parts.
@@ -13,6 +22,7 @@ WHOLE_FIELDS = ("role", "id", "type", "format")
 class ChatCompletions(Dialect):
     path = "/chat/completions"
     hermes_mode = "chat_completions"
+    usage_format = ("openai", "chat")
 
     def read_prompt(self, request: Json) -> Prompt:
         messages = [m for m in request["messages"] if m["role"] not in INSTRUCTION_ROLES]
@@ -39,37 +49,37 @@ class ChatCompletions(Dialect):
 
     def assemble(self, events: Iterable[Json]) -> Json:
         message: Json = {}
-        calls: dict[int, Json] = {}
+        calls = _StreamedCalls()
         finish = usage = None
         for event in events:
             if event.get("error"):
-                raise BrokenAnswer(f"the stream reported {event['error']}")
+                raise ReportedError(event["error"])
             usage = event.get("usage") or usage
-            for choice in event.get("choices") or []:
+            for choice in (event.get("choices") or [])[:1]:
                 finish = choice.get("finish_reason") or finish
+                if finish == "error":
+                    raise ReportedError(choice.get("error", "an error"))
                 delta = choice.get("delta") or {}
-                for call in delta.pop("tool_calls", None) or []:
-                    _add_delta(calls.setdefault(call.pop("index", len(calls)), {}), call)
+                for fragment in delta.pop("tool_calls", None) or []:
+                    calls.add(fragment)
                 _add_delta(message, delta)
-        if finish is None:
-            raise BrokenAnswer("the stream ended before the answer did")
-        if calls:
-            message["tool_calls"] = list(calls.values())
-        return _response(message, finish, usage)
-
-    def usage_so_far(self, events: Iterable[Json]) -> Usage | None:
-        counts = [event["usage"] for event in events if event.get("usage")]
-        return openai_usage(counts[-1], "prompt_tokens", "completion_tokens") if counts else None
+        if calls.whole:
+            message["tool_calls"] = calls.whole
+        if finish is None and not _is_complete(message):
+            raise BrokenAnswer
+        return _response(message, finish or "stop", usage)
 
     def read_answer(self, response: Json) -> Answer:
-        choice, usage = response["choices"][0], response.get("usage")
+        if response.get("error"):
+            raise ReportedError(response["error"])
+        choice = response["choices"][0]
         if choice.get("finish_reason") == "error":
-            raise BrokenAnswer(f"the answer reported {choice.get('error', 'an error')}")
+            raise ReportedError(choice.get("error", "an error"))
         functions = [call["function"] for call in choice["message"].get("tool_calls") or []]
+        content = choice["message"].get("content") or choice["message"].get("refusal") or ""
         return Answer(
-            text=choice["message"].get("content") or choice["message"].get("refusal") or "",
+            text=content if isinstance(content, str) else "".join(part.get("text", "") for part in content),
             calls=[(function["name"], function.get("arguments", "")) for function in functions],
-            usage=openai_usage(usage, "prompt_tokens", "completion_tokens") if usage else None,
             truncated=choice.get("finish_reason") == "length",
             refused=choice.get("finish_reason") == "content_filter" or bool(choice["message"].get("refusal")),
         )
@@ -112,14 +122,40 @@ def _add_delta(whole: Json, delta: Json) -> None:
             whole[key] = part or whole.get(key, part)
 
 
-def openai_usage(usage: Json, sent: str, received: str) -> Usage:
-    """Both of OpenAI's formats count the cache within the input, and reasoning within the output."""
-    details = usage.get(f"{sent}_details") or {}
-    cached, written = details.get("cached_tokens") or 0, details.get("cache_write_tokens") or 0
-    return Usage(
-        fresh_input=max(usage[sent] - cached - written, 0),
-        cached_input=cached,
-        cache_write=written,
-        output=usage[received],
-        reasoning=(usage.get(f"{received}_details") or {}).get("reasoning_tokens") or 0,
-    )
+def _is_complete(message: Json) -> bool:
+    """Of a stream with no finish reason. Hermes takes text alone, or half a call, for a dropped connection."""
+    if not (calls := message.get("tool_calls")):
+        return not message.get("content") and bool(message.get("reasoning_content") or message.get("reasoning"))
+    try:
+        for call in calls:
+            read_json(call["function"]["arguments"].strip().encode() or b"{}")
+    except ValueError:
+        return False
+    return True
+
+
+class _StreamedCalls:
+    """Joins fragments as Hermes does. Servers leave `index` out, give every call 0, or repeat the name."""
+
+    def __init__(self) -> None:
+        self._calls: dict[int, Json] = {}
+        self._open: dict[int, tuple[int, object]] = {}  # index -> its call's place, and its latest id
+
+    def add(self, fragment: Json) -> None:
+        index, call_id = fragment.get("index") or 0, fragment.get("id")
+        place, last_id = self._open.get(index, (index, None))
+        if call_id and last_id and call_id != last_id:
+            place = max(self._calls) + 1
+        self._open[index] = place, call_id or last_id
+        call = self._calls.setdefault(place, {"id": "", "type": "function", "function": {"name": "", "arguments": ""}})
+        if call_id not in (None, ""):
+            call["id"] = str(call_id)
+        function = fragment.get("function") or {}
+        call["function"]["name"] = function.get("name") or call["function"]["name"]
+        call["function"]["arguments"] += function.get("arguments") or ""
+        if fragment.get("extra_content") is not None:  # Gemini's signature, which it wants back
+            call["extra_content"] = fragment["extra_content"]
+
+    @property
+    def whole(self) -> list[Json]:
+        return [call for _, call in sorted(self._calls.items())]

@@ -6,14 +6,15 @@ from contextlib import suppress
 
 import orjson
 
-from lukre_lab.common.pricing import Usage
 from lukre_lab.relay.dialects.base import (
     Answer,
     BrokenAnswer,
     Dialect,
     Json,
     Prompt,
+    ReportedError,
     StructuredQuestion,
+    read_json,
     write_events,
 )
 
@@ -25,6 +26,7 @@ class Messages(Dialect):
     path = "/v1/messages"
     models_path = "v1/models"
     hermes_mode = "anthropic_messages"
+    usage_format = ("anthropic", "default")
     # Unless the address holds these words, Hermes takes the server for an imitation and drops thinking blocks.
     hermes_path = "/api.anthropic.com/anthropic"
 
@@ -59,7 +61,7 @@ class Messages(Dialect):
         for event in events:
             match event["type"]:
                 case "error":
-                    raise BrokenAnswer(f"the stream reported {event['error']}")
+                    raise ReportedError(event["error"])
                 case "message_start":
                     message = event["message"]
                 case "content_block_start":
@@ -71,25 +73,24 @@ class Messages(Dialect):
                     block[field] = (block.get(field) or "") + event["delta"][field]
                 case "message_delta":  # its counts are totals so far, not additions
                     message |= event["delta"]
-                    message["usage"] |= {name: count for name, count in event["usage"].items() if count is not None}
+                    message["usage"] = self.counts_so_far([message, event])
                 case "message_stop":
-                    for index, text in inputs.items():
-                        with suppress(ValueError):  # no arguments, or ones that `max_tokens` cut short
-                            blocks[index]["input"] = orjson.loads(text)
-                    return message | {"content": list(blocks.values())}
-        raise BrokenAnswer("the stream ended before the answer did")
-
-    def usage_so_far(self, events: Iterable[Json]) -> Usage | None:
-        counts = (event.get("message", event).get("usage") or {} for event in events)
-        usage = {name: count for part in counts for name, count in part.items() if count is not None}
-        return _usage(usage) if usage else None
+                    break
+        else:
+            if not message.get("stop_reason"):
+                raise BrokenAnswer
+        for index, text in inputs.items():
+            with suppress(ValueError):  # no arguments, or ones that `max_tokens` cut short
+                blocks[index]["input"] = read_json(text.encode())
+        return message | {"content": list(blocks.values())}
 
     def read_answer(self, response: Json) -> Answer:
-        blocks, usage = response["content"], response.get("usage")
+        if response.get("type") == "error":
+            raise ReportedError(response["error"])
+        blocks = response["content"]
         return Answer(
             text="\n".join(block["text"] for block in blocks if block["type"] == "text"),
             calls=[(b["name"], orjson.dumps(b["input"]).decode()) for b in blocks if b["type"] == "tool_use"],
-            usage=_usage(usage) if usage else None,
             truncated=response.get("stop_reason") in ("max_tokens", "model_context_window_exceeded"),
             refused=response.get("stop_reason") == "refusal",
         )
@@ -127,14 +128,3 @@ def _events(response: Json) -> Iterator[Json]:
         yield {"type": "content_block_stop", "index": index}
     yield {"type": "message_delta", "delta": {"stop_reason": response["stop_reason"]}, "usage": response["usage"]}
     yield {"type": "message_stop"}
-
-
-def _usage(usage: Json) -> Usage:
-    """Here `input_tokens` leaves the cache out, and thinking is counted only within `output_tokens`."""
-    return Usage(
-        fresh_input=usage["input_tokens"],
-        cached_input=usage.get("cache_read_input_tokens") or 0,
-        cache_write=usage.get("cache_creation_input_tokens") or 0,
-        cache_write_for_an_hour=(usage.get("cache_creation") or {}).get("ephemeral_1h_input_tokens") or 0,
-        output=usage["output_tokens"],
-    )

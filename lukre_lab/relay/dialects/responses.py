@@ -2,22 +2,24 @@
 
 from collections.abc import Iterable, Iterator
 
-from lukre_lab.common.pricing import Usage
 from lukre_lab.relay.dialects.base import (
     Answer,
     BrokenAnswer,
     Dialect,
     Json,
     Prompt,
+    ReportedError,
     StructuredQuestion,
     write_events,
 )
-from lukre_lab.relay.dialects.chat import openai_usage
+
+KEPT_FIELDS = ("id", "object", "model", "error", "incomplete_details", "usage")  # the rest repeats the request
 
 
 class Responses(Dialect):
     path = "/responses"
     hermes_mode = "codex_responses"
+    usage_format = ("openai", "responses")
 
     def read_prompt(self, request: Json) -> Prompt:
         names: dict[str, str] = {}
@@ -42,34 +44,38 @@ class Responses(Dialect):
         }
 
     def assemble(self, events: Iterable[Json]) -> Json:
-        items = []
+        """As Hermes does: from the finished items or else the text, whatever the last event repeats of them."""
+        items, texts, calling = [], [], False
+        ending: Json = {}
         for event in events:
+            calling = calling or "function_call" in f"{event['type']} {(event.get('item') or {}).get('type')}"
             match event["type"]:
                 case "error":
-                    raise BrokenAnswer(f"the stream reported {event.get('message') or event.get('error')}")
+                    raise ReportedError(event.get("error") or event)
                 case "response.output_item.done":
                     items.append(event["item"])
+                case "response.output_text.delta":
+                    texts.append(event["delta"])
                 case "response.completed" | "response.incomplete" | "response.failed":
-                    # The rest of it repeats the request, instructions and all.
-                    response = event["response"]
-                    kept = ("id", "object", "model", "status", "error", "incomplete_details", "usage")
-                    return {name: response.get(name) for name in kept} | {"output": response.get("output") or items}
-        raise BrokenAnswer("the stream ended before the answer did")
-
-    def usage_so_far(self, events: Iterable[Json]) -> Usage | None:
-        counts = [usage for event in events if (usage := event.get("response", event).get("usage"))]
-        return openai_usage(counts[-1], "input_tokens", "output_tokens") if counts else None
+                    ending = event.get("response") or {}
+                    ending["status"] = ending.get("status") or event["type"].removeprefix("response.")
+                    break
+        if not items and texts and not calling:
+            items = [_message("".join(texts))]
+        if not (ending or items):
+            raise BrokenAnswer
+        kept = {name: ending.get(name) for name in KEPT_FIELDS}
+        return kept | {"status": ending.get("status", "completed"), "output": items}
 
     def read_answer(self, response: Json) -> Answer:
-        if response["status"] not in ("completed", "incomplete"):
-            raise BrokenAnswer(f"the answer reported {response.get('error') or response['status']}")
-        items, usage = response["output"], response.get("usage")
-        parts = [part for item in items if item["type"] == "message" for part in item["content"]]
+        if response.get("error") or response["status"] not in ("completed", "incomplete"):
+            raise ReportedError(response.get("error") or response["status"])
+        items = response["output"]
+        parts = [part for item in items if item["type"] == "message" for part in item.get("content") or []]
         filtered = (response.get("incomplete_details") or {}).get("reason") == "content_filter"
         return Answer(
             text="".join(part.get("text") or part.get("refusal") or "" for part in parts),
-            calls=[(item["name"], item["arguments"]) for item in items if item["type"] == "function_call"],
-            usage=openai_usage(usage, "input_tokens", "output_tokens") if usage else None,
+            calls=[(item["name"], item.get("arguments", "")) for item in items if item["type"] == "function_call"],
             truncated=response["status"] == "incomplete" and not filtered,
             refused=filtered or any(part.get("refusal") for part in parts),
         )
@@ -81,13 +87,16 @@ class Responses(Dialect):
             for n, (name, arguments) in enumerate(answer.calls)
         ]
         if answer.text:
-            content = [{"type": "output_text", "text": answer.text, "annotations": []}]
-            message = {"type": "message", "id": f"msg_{serial}", "role": "assistant", "status": "completed"}
-            items.insert(0, message | {"content": content})
+            items.insert(0, _message(answer.text) | {"id": f"msg_{serial}"})
         return {"id": "relay", "object": "response", "model": "relay", "status": "completed", "output": items}
 
     def stream(self, response: Json) -> bytes:
         return write_events(event | {"sequence_number": n} for n, event in enumerate(_events(response)))
+
+
+def _message(text: str) -> Json:
+    content = [{"type": "output_text", "text": text, "annotations": []}]
+    return {"type": "message", "role": "assistant", "status": "completed", "content": content}
 
 
 def _events(response: Json) -> Iterator[Json]:

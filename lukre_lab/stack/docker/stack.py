@@ -25,6 +25,7 @@ from lukre_lab.suite.config import Service
 
 COMPOSE_FILE = "compose.lab.yml"
 HERMES_HOME, HERMES_USER = Path("/opt/data"), 10000
+RELAY_URL = f"http://gate:{gate.RELAY_PORT}"
 SERVICE_URL = f"http://127.0.0.1:{gate.SERVICE_PORT}"
 PLAIN_PYTHON = {"PYTHONUTF8": "1", "PYTHONUNBUFFERED": "1"}
 
@@ -42,7 +43,7 @@ async def docker_stack(plan: StackPlan, session: aiohttp.ClientSession) -> Async
         database = f"postgres:{gate.POSTGRES_PORT}"
         values = placeholders("python", gate.SERVICE_PORT, secret, database, admin_password, password)
         image = await asyncio.to_thread(service_image, engine, workspace)
-        hermes = hermes_environment(plan, f"0.0.0.0:{gate.CHAT_PORT}", chat_token, gate.RELAY_PORT, SERVICE_URL, secret)
+        hermes = hermes_environment(plan, f"0.0.0.0:{gate.CHAT_PORT}", chat_token, RELAY_URL, SERVICE_URL, secret)
         health_path = config.service.health_path or ""
         await project.create(
             {
@@ -93,5 +94,5 @@ def _service_parts(service: Service, image: str, values: dict[str, str]) -> dict
 def _hermes_home(plan: StackPlan) -> bytes:
     """It goes into a volume, which the lab can delete whoever wrote to it. Any image's user may write there."""
     with tempfile.TemporaryDirectory() as folder:
-        write_home(Path(folder), plan, f"http://gate:{gate.RELAY_PORT}", SERVICE_URL)
+        write_home(Path(folder), plan, RELAY_URL, SERVICE_URL)
         return archive({HERMES_HOME.name: Path(folder)}, owner=HERMES_USER, writable=True)

@@ -1,0 +1,51 @@
+"""Notices a server that silently dropped part of a prompt, as Ollama does past its context length."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from lukre_lab.relay.dialects.base import Prompt
+
+SMALLEST_CONTEXT = 2000  # tokens; a lower count is a server's own way of counting, such as leaving its cache out
+TOKENS_A_WORD = (0.8, 4)  # fewer and more than any tokenizer needs
+MEND = "Raise the server's context length (for Ollama, OLLAMA_CONTEXT_LENGTH)"
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How much was sent, and how much the server says that it read."""
+
+    words: int
+    tokens: int
+
+    @classmethod
+    def of(cls, prompt: Prompt, tokens: int) -> "Reading":
+        texts = _texts([prompt.instructions, prompt.messages])
+        return cls(sum(len(text.replace('"', " ").split()) for text in texts), tokens)
+
+
+def why_cut(now: Reading, before: Reading | None = None) -> str | None:
+    """`before` is the same chat's previous call."""
+    fewest, most = TOKENS_A_WORD
+    if now.tokens < SMALLEST_CONTEXT:
+        return None
+    if now.tokens < fewest * now.words:
+        return f"the server cut the prompt: it read {now.tokens:,} tokens of {now.words:,} words. {MEND}"
+    if before is None or (added := now.words - before.words) <= 0:
+        return None
+    context = 1 << (before.tokens - 1).bit_length()  # context lengths are powers of two
+    overflowed = before.tokens + most * added > context >= now.tokens
+    counts = now.tokens != before.tokens or context - now.tokens <= 1  # some servers report one figure for ever
+    if overflowed and counts and now.tokens - before.tokens < fewest * added / 2:
+        grew = f"the chat grew by {added:,} words, and its count went from {before.tokens:,} to {now.tokens:,} tokens"
+        return f"the server cut the prompt: {grew}. {MEND}"
+    return None
+
+
+def _texts(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, list):
+        for item in value:
+            yield from _texts(item)
+    elif isinstance(value, dict):
+        yield from _texts(value.get("content") or value.get("text"))

@@ -1,0 +1,104 @@
+"""What a provider's error means: wait, fail this call, or stop the run."""
+
+import re
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+
+import orjson
+
+from lukre_lab.common.errors import SetupError
+from lukre_lab.common.retry_after import retry_after_seconds
+from lukre_lab.relay.endpoint import Endpoint
+from lukre_lab.relay.errors import CallFailed, Retry, RunStopped
+
+LONGEST_WAIT_SECONDS = 300
+CHECK_MODEL = "Check --model, or its alias under [models] in lab.toml."
+PROXY_WANTS_A_LOGIN = "The proxy wants a login (HTTP 407). Write HTTPS_PROXY as http://USER:PASSWORD@HOST:PORT."
+# These come with any status, and inside a stream that began with 200.
+_NO_CREDIT = re.compile(
+    "insufficient_quota|credit_balance_exhausted|credit balance is too low|enforced_spend_limit_reached"
+    "|billing_error|billing_hard_limit_reached|billing_not_active|reached your specified .{0,20}usage limits",
+    re.I,
+)
+_CALLS_IN_FLIGHT = re.compile("in_flight_budget")  # OpenRouter's 402 while earlier calls still hold the credit
+_RATE_LIMIT = re.compile("rate_limit")
+_NO_SUCH_MODEL = re.compile("model_not_found|model_decommissioned|not a valid model|model not exist", re.I)
+_RETIRED = re.compile("deprecated|decommissioned|retired|shut down|no longer (?:available|supported)", re.I)
+
+
+@dataclass(frozen=True)
+class Refusal:
+    status: int  # 200 for an error inside an answer
+    error: object  # the body's `error`, or else its text
+    headers: Mapping[str, str]
+
+    @classmethod
+    def of(cls, status: int, content: bytes, headers: Mapping[str, str]) -> "Refusal":
+        try:
+            body = orjson.loads(content)
+            body = body[0] if isinstance(body, list) else body  # as Google wraps it
+            return cls(status, body.get("error") or body, headers)
+        except (ValueError, LookupError, AttributeError):
+            return cls(status, content[:10_000].decode(errors="replace"), headers)
+
+    @property
+    def message(self) -> str:
+        return str(self.error.get("message") or self.error if isinstance(self.error, dict) else self.error)
+
+    @property
+    def code(self) -> int:
+        """OpenRouter gives an error inside an answer the status that it would have had."""
+        code = self.error.get("code") if isinstance(self.error, dict) else None
+        return self.status if self.status != 200 else code if isinstance(code, int) and code >= 400 else 500
+
+    @property
+    def is_temporary_limit(self) -> bool:
+        if self.code == 402:
+            return self._says(_CALLS_IN_FLIGHT)
+        return (self.code == 429 or self._says(_RATE_LIMIT)) and not self._says(_NO_CREDIT)
+
+    @property
+    def is_out_of_credit(self) -> bool:
+        return (self.code == 402 or self._says(_NO_CREDIT)) and not self.is_temporary_limit
+
+    @property
+    def is_about_the_request(self) -> bool:
+        return self.status in (400, 422) and not self.is_out_of_credit and not self._says(_NO_SUCH_MODEL)
+
+    def meaning(self, endpoint: Endpoint, *, untried: bool) -> Exception:
+        """A SetupError when no call can succeed. `untried`: the provider has answered none yet."""
+        code, message = self.code, endpoint.quotable(self.message)
+        said = f"HTTP {self.status}: {message}" if self.status != 200 else f"an error in its answer: {message}"
+        if self.is_out_of_credit:
+            return SetupError(f"The account behind {endpoint.label} is out of credit or at its spend limit ({said}).")
+        if code == 407:
+            return SetupError(PROXY_WANTS_A_LOGIN)
+        unknown = code in (404, 405, 410) or code < 400 or (code == 400 and endpoint.name in message)
+        if self._says(_NO_SUCH_MODEL) or (untried and unknown):
+            why = "it has been retired" if self._says(_RETIRED) else "it is unknown there, or has been retired"
+            return SetupError(f"{endpoint.base_url} does not serve {endpoint.name!r}: {why} ({said}). {CHECK_MODEL}")
+        if code == 401 or (code == 403 and untried):
+            mend = f" Check {endpoint.key_variable}." if endpoint.key_variable else ""
+            return SetupError(f"The provider of {endpoint.label} refused the key ({said}).{mend}")
+        if code not in (408, 409) and code < 500 and not self.is_temporary_limit:
+            return CallFailed(f"{endpoint.label} answered {said}")
+        wait = retry_after_seconds(self.headers) or (self._until_reset() if self.is_temporary_limit else None)
+        if wait and wait > LONGEST_WAIT_SECONDS:
+            return RunStopped(f"{endpoint.label} asked for a wait of {wait:.0f} s ({said})")
+        return Retry(f"answered {said}", wait, limited=self.is_temporary_limit)
+
+    def _says(self, words: re.Pattern[str]) -> bool:
+        return bool(words.search(str(self.error)))
+
+    def _until_reset(self) -> float | None:
+        """OpenRouter gives Unix milliseconds, in a header or in the error. Others give Unix or plain seconds."""
+        reset = self.headers.get("x-ratelimit-reset")
+        with suppress(LookupError, TypeError):
+            reset = reset or self.error["metadata"]["headers"]["X-RateLimit-Reset"]  # type: ignore[index]
+        try:
+            moment = float(reset or "")
+        except (ValueError, TypeError):
+            return None
+        return moment / 1000 - time.time() if moment > 1e12 else moment - time.time() if moment > 1e9 else moment
