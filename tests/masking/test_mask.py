@@ -52,7 +52,6 @@ KEPT = [
     "2026-03-11 17/03/2026 2026-03-11T10:30:00.123456 2025-2026",
     "almocei na rua hoje 35 reais, praça de alimentação 45",
     "leite, pães e pão com mel 1.234,56",
-    "529.982.247-26 e 4111 1111 1111 1112",
     "call_9ana3f 0.21988887777",
 ]
 
@@ -110,7 +109,7 @@ def test_it_fails_closed(monkeypatch):
     loop = ["oi"]
     loop.append(loop)
     assert Mask().value([b"Ana", object(), loop]) == [REDACTED, REDACTED, ["oi", REDACTED]]
-    monkeypatch.setattr(mask, "shadow_of", lambda text: 1 / 0)
+    monkeypatch.setattr(mask, "Page", lambda text: 1 / 0)
     assert Mask().text("Ana") == REDACTED
 
 

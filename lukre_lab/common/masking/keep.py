@@ -3,7 +3,8 @@
 import re
 from collections.abc import Collection
 
-from lukre_lab.common.masking.shadow import CLAIMED, shadow_of
+from lukre_lab.common.masking.page import Page
+from lukre_lab.common.masking.shadow import shadow_of
 
 
 class Keep:
@@ -13,8 +14,7 @@ class Keep:
         # A kept name inside someone's e-mail address is no word of its own.
         self._pattern = re.compile(rf"(?<![^\W_])(?<!\w@)(?:{choices})(?![^\W_]|[\w.+-]{{0,64}}+@\w)")
 
-    def claim(self, text: str, shadow: str) -> str:
-        def exact(match: re.Match[str]) -> str:
-            return CLAIMED * len(match[0]) if text[match.start() : match.end()].lower() in self._strings else match[0]
-
-        return self._pattern.sub(exact, shadow) if self._strings else shadow
+    def leave(self, page: Page) -> None:
+        for match in self._pattern.finditer(page.shadow) if self._strings else ():
+            if page.text[match.start() : match.end()].lower() in self._strings:
+                page.leave(*match.span())

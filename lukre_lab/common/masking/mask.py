@@ -1,4 +1,4 @@
-"""Walks text and JSON values, and puts placeholders where the layers found identifiers."""
+"""Walks text and JSON values, and puts placeholders where the rules found identifiers."""
 
 import json
 import re
@@ -7,22 +7,28 @@ from datetime import date
 from decimal import Decimal
 from typing import Any
 
+from lukre_lab.common.masking import fields
+from lukre_lab.common.masking.addresses import find_addresses
+from lukre_lab.common.masking.digit_runs import find_digit_runs, find_starred
+from lukre_lab.common.masking.handles import find_handles, find_tokens
 from lukre_lab.common.masking.keep import Keep
+from lukre_lab.common.masking.labels import find_labelled, find_plates, find_sequels
 from lukre_lab.common.masking.members import Member, Members
 from lukre_lab.common.masking.names import NameFinder
-from lukre_lab.common.masking.patterns import find_patterns
+from lukre_lab.common.masking.page import Page
+from lukre_lab.common.masking.pix_codes import find_pix_codes
 from lukre_lab.common.masking.placeholders import PLACEHOLDER, Numbering
-from lukre_lab.common.masking.shadow import Span, claim, shadow_of
+from lukre_lab.common.masking.secrets import find_secrets
+from lukre_lab.common.masking.shadow import CLAIMED
+from lukre_lab.common.masking.shapes import find_longest, find_shapes, identify
 
 REDACTED = "[REDACTED]"
 MAX_CHARACTERS = 20_000_000
 MAX_DEPTH = 100
-_MAX_PASSES = 5
+_MAX_PASSES = 8
 
 _SETTLED = re.compile(rf"(?i:{PLACEHOLDER.pattern})|\[redacted\]|\bhh_[0-9a-f]{{12}}\b")
-_JSON_TOKEN = re.compile(r'("(?:[^"\\]++|\\.)*+")(\s*+:)?|(?<![\d.eE+-])\d{8,}+(?:\.0)?(?![\d.eE])|[\]}]')
-_PERSON_KEY = re.compile(r"(?i)(?:member|membro|payee|payer|person|pessoa|sender|user|first|last|full)_?(?:name)?|nome")
-_QUANTITY_KEY = re.compile(r"(?i)(?:.*_)?(?:amount|total|valor|cents|tokens|created|timestamp|time|at|ms|ns|bytes)")
+_JSON_TOKEN = re.compile(r'("(?:[^"\\]++|\\.)*+")(\s*+:)?|(?<![\d.eE+-])\d{3,}+(?:\.0)?(?![\d.eE])|[\]}]')
 _NUMBER = re.compile(r"\d+(?:\.\d+)?")
 
 
@@ -34,7 +40,7 @@ class Mask:
         self._members = Members(members)
         self._names = NameFinder(self._members)
         self._numbering = Numbering(len(members))
-        self._masked: dict[tuple[str, bool], str] = {}
+        self._masked: dict[tuple[str, str], str] = {}
 
     def text(self, text: str) -> str:
         return str(self.value(text)) if isinstance(text, str) else REDACTED
@@ -62,7 +68,7 @@ class Mask:
             return value
         if isinstance(value, int | float | Decimal):
             digits = str(value).removesuffix(".0")
-            masked = self._string(digits, key) if len(digits) >= 8 and digits.isdigit() else digits
+            masked = self._string(digits, key or "value") if digits.isdigit() else digits
             return value if masked == digits else masked
         if len(parents) >= MAX_DEPTH or id(value) in parents:
             return REDACTED
@@ -82,13 +88,15 @@ class Mask:
     def _string(self, text: str, key: str) -> str:
         if len(text) > MAX_CHARACTERS:
             return REDACTED
-        if _NUMBER.fullmatch(text) and (len(text) < 8 or _QUANTITY_KEY.fullmatch(key)):
+        role = fields.role_of(key)
+        # In a field, a short number is a count, a row's id or an amount, unless the key says otherwise.
+        is_short = bool(key) and len(text) < 8 and not fields.kind_of_value(role, text)
+        if (is_short or role == fields.QUANTITY) and _NUMBER.fullmatch(text):
             return text
-        is_person = _PERSON_KEY.fullmatch(key) is not None
         # Every model call of a trace repeats the prompt and the earlier messages.
-        if (masked := self._masked.get((text, is_person))) is None:
-            masked = self._json(text) if _is_json(text) else self._prose(text, is_person)
-            self._masked[text, is_person] = masked
+        if (masked := self._masked.get((text, role))) is None:
+            masked = self._json(text) if _is_json(text) else self._prose(text, role)
+            self._masked[text, role] = masked
         return masked
 
     def _json(self, text: str) -> str:
@@ -102,30 +110,46 @@ class Mask:
                 key = ""
                 return token
             content = json.loads(token) if "\\" in token else token[1:-1] if match[1] else token.removesuffix(".0")
-            masked = self._string(content, "" if colon else key)
+            masked = self._string(content, "key" if colon else key or "value")
             if colon:
                 key = content
             return match[0] if masked == content else json.dumps(masked, ensure_ascii=token.isascii()) + colon
 
         return _JSON_TOKEN.sub(replace, text)
 
-    def _prose(self, text: str, is_person: bool) -> str:
+    def _prose(self, text: str, role: str) -> str:
         # A placeholder changes its neighbours' context, so only a pass that finds nothing is the last.
         for _ in range(_MAX_PASSES):
-            spans: list[Span] = []
-            shadow = find_patterns(
-                text, _SETTLED.sub(claim, self._keep.claim(text, shadow_of(text))), self._members, spans
-            )
-            self._names.find(text, shadow, is_person, spans)
-            if not spans:
+            page = Page(text)
+            self._read(page, role)
+            if not page.spans:
                 return text
-            pieces: list[str] = []
-            done = 0
-            for start, end, kind, identity in sorted(spans):
-                pieces += text[done:start], self._numbering.placeholder(kind, identity)
-                done = end
-            text = "".join([*pieces, text[done:]])
+            text = page.masked(self._numbering)
         return REDACTED
+
+    def _read(self, page: Page, role: str) -> None:
+        """The surer rules come first, and each sees only what those before it left."""
+        members = self._members
+        for match in _SETTLED.finditer(page.shadow):
+            page.leave(*match.span())
+        self._keep.leave(page)
+        if CLAIMED not in page.shadow and (kind := fields.kind_of_value(role, page.shadow)):
+            whole = (kind, page.text) if kind == "SECRET" else identify(page.shadow, members, kind)
+            page.take(0, len(page.text), *whole)
+            return
+        find_pix_codes(page)
+        find_handles(page, members)
+        find_longest(page)
+        find_secrets(page)
+        find_starred(page)
+        find_labelled(page, members)
+        find_tokens(page, role == fields.ID)
+        find_shapes(page, members)
+        find_sequels(page)
+        find_addresses(page)
+        find_plates(page)
+        find_digit_runs(page, members)
+        self._names.find(page, role == fields.PERSON)
 
 
 def _is_json(text: str) -> bool:

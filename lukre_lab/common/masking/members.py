@@ -1,13 +1,16 @@
-"""The first layer: the household's own names and phones."""
+"""The household's own names and phones."""
 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from lukre_lab.common.masking.nicknames import forms_of, unstretched
 from lukre_lab.common.masking.shadow import FILLER, shadow_of
+from lukre_lab.common.masking.vocabulary import Reading, is_listed_word, vocabulary
 
 PARTICLES = frozenset({"de", "da", "do", "das", "dos", "e", "di", "du"})
-LETTERS = re.compile(rf"[^\W\d_](?:[^\W\d_]|{FILLER})*+")
+LETTERS = re.compile(r"[^\W\d_]++")
+_GLUED = ("pix", "pra", "pro", "para", "da", "do", "com", "foi", "pagou", "gastou", "oi")
 NOT_DIGITS = re.compile(r"[^0-9]+")
 
 
@@ -29,6 +32,10 @@ def national_number(phone: str) -> str:
     return digits
 
 
+def _is_own_name(word: str, name: str, reading: Reading | None) -> bool:
+    return reading is Reading.WORD or (word in vocabulary().first_names and not word.startswith(name[:-1] + "i"))
+
+
 class Members:
     def __init__(self, members: Sequence[Member]) -> None:
         self._names: list[list[str]] = []
@@ -42,6 +49,34 @@ class Members:
         self._named: dict[tuple[str, ...], int | None] = {}
         self.words = {word for name in self._names for word in name}
         self.first_names = {name[0] for name in self._names if name}
+
+    def meant_by(self, word: str) -> str | None:
+        """The word of a member's name for which this is a nickname, a misspelling or a glued form."""
+        if not self.words or is_listed_word(word):
+            return None
+        reading, plain = vocabulary().readings.get(word), unstretched(word)
+        if plain != word and is_listed_word(plain):
+            return None
+        for name in self._names:
+            for place, part in enumerate(name):
+                if plain == unstretched(part) and (place == 0 or reading is None):
+                    return part
+                # Bruna is not Bruno, but Gabi is Gabriela.
+                is_other = reading is not None and word not in vocabulary().nicknames.get(part, ())
+                if plain in forms_of(part, place == 0) and not (is_other and _is_own_name(word, part, reading)):
+                    return part
+                if reading is None and part in word and self._is_glued(word, part, name):
+                    return part
+        return None
+
+    @staticmethod
+    def _is_glued(word: str, part: str, name: list[str]) -> bool:
+        rest = word.removeprefix(part) if word.startswith(part) else word.removesuffix(part)
+        return (
+            rest in _GLUED
+            or rest in name
+            or (len(part) > 4 and rest != word and (len(rest) == 1 or is_listed_word(rest)))
+        )
 
     def share(self, word: str, other: str) -> bool:
         return any(word in name and other in name for name in self._names)

@@ -1,134 +1,154 @@
-"""Finds people's names: the members' and, as the third layer, common ones."""
+"""Finds people's names: the members', common ones, and unknown words where a name is expected."""
 
 import re
+from functools import cache
 
 from lukre_lab.common.masking.members import PARTICLES, Members
-from lukre_lab.common.masking.shadow import FILLER, Span, claim
-from lukre_lab.common.masking.vocabulary import Reading, vocabulary
+from lukre_lab.common.masking.name_cues import expected_names
+from lukre_lab.common.masking.nicknames import is_pet_name
+from lukre_lab.common.masking.page import Page
+from lukre_lab.common.masking.vocabulary import Reading, is_listed_word, is_ordinary, lines_of, vocabulary, word_list
 
 # Letters that are not in the middle of an id such as "3fada9c".
 _LETTER = "a-zß-ɏͰ-ӿ"
-_WORD = re.compile(rf"[{_LETTER}](?<![{_LETTER}0-9].)[{_LETTER}{FILLER}]*+(?!\d++[a-z])")
-_NOT_PEOPLE = re.compile(
-    r"\b(?=[a-z0-9]++[ ./])"
-    r"(?:(?:conta|fatura|boleto|falta)s? d[ae] luz"
-    r"|casas bahia|magazine luiza|(?:lojas?|na) marisa|valeria a pena|ricardo eletro"
-    r"|(?:sao|sto\.?|santo|santa|sta\.?) (?:paulo|jose|joao|luis|bernardo|caetano|goncalo|vicente|carlos|francisco"
-    r"|pedro|andre|amaro|antonio|catarina|maria|cruz|casa)|(?:drogarias?|farmacias?) (?:araujo|pacheco|venancio|nissei)"
-    r"|(?:mix|grupo|supermercados?) mateus|joao pessoa|porto (?:alegre|seguro|velho)|belo horizonte|leroy merlin"
-    r"|banco do brasil|ze delivery|oscar calcados|tok stok|gracas a deus|(?:meu|por|com) deus"
-    r"|(?:em|ate|desde|mes de|\d\d? de|fim de|final de|inicio de) marco|marco(?= de 20\d\d|/\d)"
-    r"|(?:\d++|dois|tres|uns|os|alguns|ultimos|proximos|esses|quantos) dias)\b"
+_WORD = re.compile(rf"[{_LETTER}](?<![{_LETTER}].)(?:(?<!\d.)[{_LETTER}]*+(?!\d++[a-f]++\d)|[{_LETTER}]{{2,}}+(?!\d))")
+_CAMEL_CASE = re.compile(r"(?<=[a-z]{3})(?=[A-Z][a-z]{2})")
+_CALENDAR = (
+    r"(?:em|ate|desde|mes de|\d\d? de|fim de|final de|inicio de) marco|marco(?= de 20\d\d|/\d)"
+    r"|(?:\d++|dois|tres|uns|os|alguns|ultimos|proximos|esses|quantos) dias"
 )
 _TITLES = frozenset(
     {"dona", "sr", "sra", "dr", "dra", "doutor", "doutora", "senhor", "senhora", "tia", "tio", "prof", "chamo", "chama"}
 )
-_CUES = frozenset(
-    {"pra", "pro", "para", "a", "o", "ao", "da", "do", "pela", "pelo", "seu", "sou", "oi", "ola", "vo"}
-    | {"filha", "filho", "irma", "irmao", "prima", "primo", "amiga", "amigo", "esposa", "marido", "vizinha", "vizinho"}
-    | {"diarista", "faxineira", "baba", "pedreiro", "sogra", "sogro", "mae", "pai"}
-)
-_BRANDS_AND_PLACES = frozenset(
-    {
-        "luz",
-        "natal",
-        "claro",
-        "bahia",
-        "brasil",
-        "franca",
-        "holanda",
-        "maranhao",
-        "portugal",
-        "lisboa",
-        "salvador",
-        "belem",
-        "porto",
-        "colombo",
-        "alexa",
-        "hermes",
-        "estacio",
-        "paulista",
-        "kaiser",
-        "cruzeiro",
-        "folha",
-        "deus",
-        "jardim",
-        "vila",
-        "praia",
-        "barra",
-        "banco",
-    }
-)
+_CUES = frozenset({"pra", "pro", "para", "a", "o", "ao", "da", "do", "pela", "pelo", "sou", "oi", "ola", "p"})
 _JOINS = frozenset({" ", "  ", "-", "_", "'"})
 _MAX_WORDS = 8
-_NAME = Reading.NAME  # looked up once: the loop meets it on every name
+
+
+@cache
+def _not_people() -> re.Pattern[str]:
+    return re.compile(rf"\b(?=[a-z0-9]++[ ./_])(?:{'|'.join(lines_of('not_people'))}|{_CALENDAR})\b")
 
 
 class NameFinder:
     def __init__(self, members: Members) -> None:
         self._members = members
         self._full_names: dict[str, str] = {}
+        self._known: dict[str, tuple[str, Reading | None]] = {}
 
-    def find(self, text: str, shadow: str, is_person: bool, spans: list[Span]) -> None:
-        """Adds one span for each run of words that names someone. `is_person` says that a name is expected here."""
-        if not _WORD.search(shadow):
+    def find(self, page: Page, is_person: bool) -> None:
+        """Takes each run of words that names someone. `is_person` says that the whole text should be a name."""
+        if page.text.isascii() and not page.words:
             return
-        words, members = vocabulary(), self._members
-        readings, member_words = words.readings, members.words
-        shadow = _NOT_PEOPLE.sub(claim, shadow)
+        for match in _not_people().finditer(page.shadow):
+            page.leave(*match.span())
+        text, shadow, expected, known = page.text, page.shadow, expected_names(page), self._known
         run: list[str] = []
-        run_start = run_end = 0
-        last: re.Match[str] | None = None
-        previous = ""
-        for match in _WORD.finditer(shadow):
-            word = match[0]
-            if FILLER in word:
-                word = word.replace(FILLER, "")
-            if run or word in readings or word in member_words or previous in _TITLES or is_person:
-                start, end = match.span()
-                previous_start, previous_end = last.span() if last else (0, 0)
-                adjacent = shadow[previous_end:start] in _JOINS
+        run_start = run_end = previous_start = previous_end = 0
+        previous, announced = "", False
+        for word, start, end in self._words(text, shadow):
+            word, reading = known.get(word) or self._look_up(word)
+            if run or reading or is_person or start in expected:
+                gap = shadow[previous_end:start]
+                adjacent = gap in _JOINS or not gap
                 follows = bool(run) and adjacent and previous_end == run_end
-                linked = bool(run) and adjacent and not follows and previous != "e" and self._links(run[0], word)
+                linked = bool(run) and adjacent and not follows and previous != "e"
+                linked = linked and (
+                    self._links(run[0], word) or (announced and reading is None and text[start].isupper())
+                )
+                written, wanted = text[start:end], is_person or start in expected
+                if reading is None:
+                    earlier = text[run_start:run_end] if follows or linked else ""
+                    is_name = self._is_unlisted_name(
+                        word, written, earlier, wanted and not is_person, is_person, announced
+                    )
+                else:
+                    is_name = self._is_name(word, reading, written, previous, gap, follows or linked, is_person, wanted)
                 if word in PARTICLES and follows:
                     pass
-                elif self._is_name(word, text, start, end, previous, previous_end, follows or linked, is_person):
+                elif is_name:
                     if (follows or linked) and not self._starts_another(run, word):
                         run.append(word)
                     else:
-                        leads = not run and adjacent and self._may_lead(previous, text[previous_start:previous_end])
-                        self._close(run, run_start, run_end, spans)
+                        leads = (
+                            not run
+                            and gap in _JOINS
+                            and self._may_lead(previous, text[previous_start:previous_end], word, written)
+                        )
+                        self._close(page, run, run_start, run_end)
                         run, run_start = ([previous, word], previous_start) if leads else ([word], start)
+                        announced = wanted and word not in self._members.words
                     run_end = end
                 elif run:
-                    self._close(run, run_start, run_end, spans)
+                    self._close(page, run, run_start, run_end)
                     run = []
-            previous, last = word, match
-        self._close(run, run_start, run_end, spans)
+            previous, previous_start, previous_end = word, start, end
+        self._close(page, run, run_start, run_end)
+
+    def _words(self, text: str, shadow: str) -> list[tuple[str, int, int]]:
+        """Words written as "pixMarcelo" count as two."""
+        words = [(match[0], *match.span()) for match in _WORD.finditer(shadow)]
+        if not _CAMEL_CASE.search(text):
+            return words
+        parts = []
+        for word, start, end in words:
+            cuts = [] if is_listed_word(word) else [cut.start() for cut in _CAMEL_CASE.finditer(text, start + 1, end)]
+            parts += [(shadow[a:b], a, b) for a, b in zip([start, *cuts], [*cuts, end], strict=True)]
+        return parts
+
+    def _look_up(self, word: str) -> tuple[str, Reading | None]:
+        """The word, or the member's name that it stands for, and how readily it is a name."""
+        members, reading = self._members, vocabulary().readings.get(word)
+        found: tuple[str, Reading | None] = word, reading
+        if word in members.words:
+            is_sure = word in members.first_names or reading in (None, Reading.EITHER, Reading.NAME)
+            found = word, Reading.NAME if is_sure else Reading.WORD
+        elif len(word) < 40 and reading is not Reading.NEVER and (meant := members.meant_by(word)):
+            found = meant, Reading.NAME if len(word) > 2 else Reading.EITHER
+        elif reading is None and is_listed_word(word):
+            found = word, Reading.NEVER
+        elif reading is None and len(word) < 40 and is_pet_name(word):
+            found = word, Reading.NAME
+        self._known[word] = found
+        return found
 
     def _is_name(
-        self, word: str, text: str, start: int, end: int, previous: str, previous_end: int, joined: bool, expected: bool
+        self,
+        word: str,
+        reading: Reading,
+        written: str,
+        previous: str,
+        gap: str,
+        joined: bool,
+        is_person: bool,
+        wanted: bool,
     ) -> bool:
-        if word == "marco" and text[start:end].lower() != "marco":
-            return False  # março
-        reading = vocabulary().readings.get(word)
-        if reading is _NAME or word in self._members.first_names:
-            return True
-        capitalised = text[start:end].istitle()
-        if word in self._members.words and (reading in (None, Reading.EITHER) or joined or capitalised):
-            return True
-        if reading is Reading.NEVER:
+        if reading is Reading.NEVER or (word == "marco" and "ç" in written.lower()):
             return False
-        gap = text[previous_end:start]
-        titled = previous in _TITLES and gap in (" ", ". ", ".")
-        if reading is None:
-            return capitalised and (titled or expected or (joined and text[previous_end - 1].islower()))
-        if joined or titled or expected:
+        if reading is Reading.NAME or joined or is_person or (previous in _TITLES and gap in (" ", ". ", ".")):
             return True
-        cued = previous in _CUES and gap == " "
+        capitalised = written.istitle()
+        if capitalised and word in self._members.words:
+            return True
+        cued = wanted or (gap == " " and (previous in _CUES or previous in word_list("people_words")))
         if reading is Reading.EITHER:
             return cued or (capitalised and bool(previous) and gap in (" ", ", "))
-        return cued and capitalised and word not in _BRANDS_AND_PLACES
+        return cued and written[0].isupper() and not is_listed_word(word)
+
+    @staticmethod
+    def _is_unlisted_name(
+        word: str, written: str, earlier: str, wanted: bool, is_person: bool, announced: bool
+    ) -> bool:
+        """`earlier` is the name that this word would continue, and `announced` says that a cue came before that."""
+        if written.istitle() and (wanted or is_person or earlier[-1:].islower()):
+            return True
+        if len(word) < 3 or is_ordinary(word):
+            return False
+        if earlier:
+            return (written.isupper() and earlier.isupper()) or (
+                announced and len(word) > 3 and written.islower() and earlier.islower()
+            )
+        return wanted or (is_person and written.isupper())
 
     def _links(self, first: str, word: str) -> bool:
         """ "Ana da Silva" is one person and "a Ana do Bruno" two."""
@@ -141,12 +161,16 @@ class NameFinder:
         return word in first_names and run[0] in first_names and not self._members.share(run[0], word)
 
     @staticmethod
-    def _may_lead(word: str, written: str) -> bool:
-        """Whether a word that was no name by itself begins the name after it, as in "rosa ferreira"."""
+    def _may_lead(word: str, written: str, following: str, following_written: str) -> bool:
+        """Whether a word that was no name by itself begins the name after it: "rosa ferreira", "Mitiko Santos"."""
         words = vocabulary()
-        return words.readings.get(word) is Reading.EITHER and word in words.first_names and "ç" not in written[3:4]
+        if word not in words.readings:
+            same_style = written[:1].isupper() and following_written[0].isupper()
+            is_surname = following in words.surnames and following not in words.first_names
+            return same_style and is_surname and len(word) > 3 and not is_ordinary(word)
+        return words.readings[word] is Reading.EITHER and word in words.first_names and "ç" not in written[3:4]
 
-    def _close(self, run: list[str], start: int, end: int, spans: list[Span]) -> None:
+    def _close(self, page: Page, run: list[str], start: int, end: int) -> None:
         if not run:
             return
         identity: str | int | None = self._members.named(run)
@@ -155,4 +179,4 @@ class NameFinder:
             identity = run[0]
             if len(run) > 1 and self._full_names.setdefault(run[0], full := " ".join(run)) != full:
                 identity = full
-        spans.append((start, end, "NAME", identity))
+        page.take(start, end, "NAME", identity)

@@ -3,20 +3,24 @@
 import re
 
 from lukre_lab.common.masking.check_digits import is_card, is_cnpj, is_cpf
-from lukre_lab.common.masking.shadow import FILLER, shadow_of
+from lukre_lab.common.masking.handles import UUID
+from lukre_lab.common.masking.page import Page
+from lukre_lab.common.masking.pix_codes import pix_codes
+from lukre_lab.common.masking.shapes import CARD, CNPJ, CPF
 
-_CANDIDATES = (
-    (r"(?<!\d)(?<!\d\.)\d{3}[., ]?\d{3}[., ]?\d{3}[-./ ]?\d\d(?!\d)", is_cpf),
-    (r"(?<!\d)\w\w[. ]?\w{3}[. ]?\w{3}[/. ]?\w{4}[-. ]?\d\d(?!\d)", is_cnpj),
-    (r"(?<![\d.-])\d{4}(?:(?:[ .-]{1,3}\d{4}){3}|[ .-]\d{6}[ .-]\d{4,5}|\d{9,15})(?!\d)", is_card),
-)
+# In a lookahead, so that a candidate that fails its check hides none that overlaps it.
+_CHECKS = [
+    (re.compile(f"(?=({shape}))"), is_valid) for shape, is_valid in ((CPF, is_cpf), (CNPJ, is_cnpj), (CARD, is_card))
+]
+_DIGEST = re.compile(r"\b(?=[0-9]*+[a-f])[0-9a-f]{16,}+\b")
 
 
 def has_validated_identifier(text: str) -> bool:
     """A CPF or CNPJ with right check digits, a card that passes Luhn, or a Pix copy-and-paste code."""
-    shadow = shadow_of(text).replace(FILLER, "")
-    return "0014br.gov.bcb.pix" in "".join(shadow.split()) or any(
-        is_valid(re.sub(r"\W", "", candidate))
-        for pattern, is_valid in _CANDIDATES
-        for candidate in re.findall(f"(?=({pattern}))", shadow, re.ASCII)
+    shadow = Page(text).shadow
+    if any(pix_codes(shadow)):
+        return True
+    shadow = _DIGEST.sub("#", UUID.sub("#", shadow))  # their digits pass a check now and then, by chance
+    return any(
+        is_valid(re.sub(r"\W", "", candidate)) for pattern, is_valid in _CHECKS for candidate in pattern.findall(shadow)
     )

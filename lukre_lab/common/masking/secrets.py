@@ -1,0 +1,140 @@
+"""Passwords, PINs and one-time codes, which only the words around them give away."""
+
+import re
+
+from lukre_lab.common.masking.page import Page
+from lukre_lab.common.masking.quantities import is_marked_amount, is_round
+from lukre_lab.common.masking.shadow import CLAIMED
+from lukre_lab.common.masking.vocabulary import is_ordinary, word_list
+
+# Any word can follow these. After the others, a secret has digits.
+_PASSWORD = frozenset({"senha", "senhas", "password", "passwd", "pwd", "psw", "passphrase", "contrasenha", "snh"})
+_CODE = frozenset(
+    {"pin", "puk", "otp", "token", "itoken", "codigo", "codigos", "cod", "codiguinho", "sms", "segredo", "secret"}
+    | {"verificacao", "verification", "autenticador", "passcode", "pass", "apikey", "key", "bearer", "combinacao"}
+    | {"login", "usuario", "acesso", "cofre", "alarme", "cadeado", "fechadura", "wifi"}
+)
+_SHORT_CODE = frozenset({"cvv", "cvc", "ccv", "cv", "seguranca", "verso", "tras", "atras"})
+# These stand before amounts as well: "alarme 1200", "wifi 2499".
+_ALSO_BOUGHT = frozenset(
+    {"cofre", "alarme", "cadeado", "fechadura", "wifi", "seguranca", "atras", "acesso", "tras", "pass"}
+)
+_RECOVERY = re.compile(
+    r"(?:(?:frase|palavras?) (?:de (?:recuperacao|seguranca)|secretas?|semente|chave)|seed phrase|resposta secreta"
+    r"|palavra[- ]passe)(?: d[ao] \w++)?(?: ?[:=]| eh?\b| sao\b) ?([a-z]++(?: [a-z]++){0,23})"
+)
+_INTRODUCERS = frozenset({"e", "eh", "is", "era", "sera", "ficou", "pra", "para", "nova", "ou", "agora"})
+_PIECE = re.compile(
+    r"""([\s:=>]*+)(?:(?<=[\s:=])"([^"\n]{1,80})"(?!:)|(?<=[\s:=])'([^'\n]{1,80})'(?!:)|([^\s"':=][^\s"]{0,200}+))"""
+)
+_KEYS_END = re.compile(r"""s?[a-z_]{0,20}?["']\s?(?=[:=])|(?:_[a-z]++)++(?=[:=])|(?<=cv[vc])2\b|[.*_-]++""")
+_GROUPS = re.compile(r"(?:\d(?: \d\b){3,7}|\d\d(?: \d\d\b){1,3}|\d{3} \d{3}\b|\d{4} \d{4}\b)(?![.,/]\d)")
+_DATE_OR_TIME = re.compile(r"\d\d?/\d\d?(?:/\d++)?|\d{4}-\d\d-\d\d\S*|\d\d?[:h]\d*+|\d{1,3}(?:x|min|[oa])|2fa")
+_BEFORE = re.compile(
+    r"(?<!\S)(\d{3} \d{3}|[^\s\x00]{3,40}?),? (?:(?:ess[ae] |est[ae] )?(?:e|eh|is|foi)|como|-|=) "
+    r"(?:(?:[oa]|seu|sua|meu|minha|your|the|nov[ao]) ){0,3}\Z"
+)
+_BEFORE_ENDS = ("a ", "e ", "o ", "u ", "r ", "eh ", "is ", "foi ", "- ", "= ")  # spares most of those searches
+_SPENDING = re.compile(r"paguei|gastei|custou|custa|cobrou|cobraram|comprei|valor|taxa|total|r\$|deu|saiu")
+_SIGNS = re.compile(r"[0-9#@$%&*!+_]|[a-z][A-Z]")
+_DIGIT = re.compile(r"\d")
+_MAX_WORDS = 12
+
+
+def find_secrets(page: Page) -> None:
+    shadow = page.shadow
+    for cue, start, end in page.places_of(_PASSWORD | _CODE | _SHORT_CODE):
+        if cue == "key" and not shadow.endswith(("api", "secret", "access"), 0, start - 1):
+            continue
+        if cue not in _PASSWORD and (
+            shadow.startswith("_", end) or not _DIGIT.search(shadow, max(start - 60, 0), end + 120)
+        ):
+            continue  # "token_count"
+        before = shadow.endswith(_BEFORE_ENDS, 0, start) and _BEFORE.search(shadow, max(start - 60, 0), start)
+        if before and _has_shape(page, shadow, cue, *before.span(1)):
+            _take(page, *before.span(1))
+        _find_after(page, shadow, cue, glue.end() if (glue := _KEYS_END.match(shadow, end)) else end)
+    if page.words & {"frase", "palavra", "palavras", "phrase", "resposta"}:
+        for match in _RECOVERY.finditer(shadow):
+            _take(page, *match.span(1))
+
+
+def _find_after(page: Page, shadow: str, cue: str, position: int) -> None:
+    """The first thing in the clause with a secret's shape; failing that, the words that are given as the password."""
+    guess: tuple[int, int] | None = None
+    previous, found, growing = "", False, False
+    for count in range(_MAX_WORDS):
+        if not (piece := _PIECE.match(shadow, position)):
+            break
+        start, position = piece.span(piece.lastindex or 0)
+        written, quoted = shadow[start:position], piece.lastindex != 4
+        word = written if quoted else written.rstrip(".,;:?)}]'").lstrip("(")
+        start += written.index(word)
+        if len(word) > 2 and word[0] == word[-1] and word[0] in "*_`":  # WhatsApp's emphasis
+            word, start = word[1:-1], start + 1
+        end, position = start + len(word), piece.end()
+        colon = ":" in piece[1] or "=" in piece[1] or shadow[piece.start() - 1] == ":"
+        # Without its accent, "e" is as often "and".
+        given = colon or previous in ("eh", "is") or (previous == "e" and page.text[piece.start() - 1] in "éÉ")
+        introduced = given or previous in _INTRODUCERS
+        if CLAIMED in word:
+            if page.text.startswith(("[NAME", "[EMAIL"), start) or "@" in page.text[start:end]:
+                continue
+            return
+        if not given and (word == cue or word in _PASSWORD):
+            break  # it has its own turn
+        if _SPENDING.fullmatch(word) or ("\n" in piece[1] and guess) or (count > 5 and cue in _ALSO_BOUGHT):
+            break
+        if groups := _GROUPS.match(shadow, start):
+            end = position = groups.end()
+        if _has_shape(page, shadow, cue, start, end, plainly=given or (count == 0 and cue not in _ALSO_BOUGHT)):
+            if not found or introduced:
+                _take(page, guess[0] if guess and growing else start, end)
+            found, guess = True, None
+        elif cue in _PASSWORD and not found and word[:1].isalpha():
+            if quoted and word not in word_list("never_names"):
+                guess = start, end
+                break
+            if guess and growing and word in ("de", "da", "do"):
+                pass
+            elif guess and growing and word not in word_list("function_words"):
+                guess = guess[0], end
+            elif given and word not in word_list("function_words") and word not in word_list("password_talk"):
+                guess, growing = (start, end), True
+            elif (
+                not guess and len(word) > 3 and previous not in ("da", "do", "de", "no", "na") and not is_ordinary(word)
+            ):
+                guess, growing = (start, end), False
+            else:
+                growing = False
+        else:
+            growing = False
+        if quoted or ((found or guess) and written[-1] in ",;.") or written[-1] in "?}":
+            break
+        previous = word
+    if guess:
+        _take(page, *guess)
+
+
+def _has_shape(page: Page, shadow: str, cue: str, start: int, end: int, plainly: bool = False) -> bool:
+    """`plainly`: it stands where the secret is announced, so even a round number is one."""
+    word = shadow[start:end]
+    if len(word) < 3 or _DATE_OR_TIME.fullmatch(word) or is_marked_amount(shadow, start, end) or word.startswith("r$"):
+        return False
+    digits = re.sub(r"[ .-]", "", word)
+    if digits.isdigit():
+        if cue in _SHORT_CODE and len(digits) == 3:
+            return plainly or cue.startswith("c") or not digits.endswith("0")
+        if cue in _PASSWORD:
+            return plainly or len(digits) > 4 or (len(digits) == 4 and not is_round(digits))
+        if cue in _ALSO_BOUGHT and not plainly:
+            return 4 <= len(digits) <= 8 and not digits.endswith(("0", "99"))
+        return 4 <= len(digits) <= 8 and (plainly or not is_round(digits))
+    if cue in _PASSWORD:
+        written = page.text[start:end].rstrip("!")
+        return bool(_SIGNS.search(written)) and any(map(str.isalnum, word)) and not is_ordinary(word)
+    return len(word) > 4 and "://" not in word and any(map(str.isdigit, word)) and any(map(str.isalpha, word))
+
+
+def _take(page: Page, start: int, end: int) -> None:
+    page.take(start, end, "SECRET", page.text[start:end])

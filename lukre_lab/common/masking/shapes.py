@@ -1,0 +1,112 @@
+"""Numbers whose shape tells their kind and where they end. Every repeat is bounded, which keeps time linear."""
+
+import re
+from collections.abc import Callable
+
+from lukre_lab.common.masking.check_digits import is_card, is_cnpj, is_cpf
+from lukre_lab.common.masking.members import Members, national_number
+from lukre_lab.common.masking.page import Page
+from lukre_lab.common.masking.quantities import END, START
+
+_GAP = r"[ .-]{0,3}+"
+_AREA = r"(?:1[1-9]|2[12478]|3[1-578]|4[1-9]|5[1345]|6[1-9]|7[134579]|8[1-9]|9[1-9])"
+_EIGHT = rf"(?:\d{{4}}{_GAP}\d\d[ -]?\d\d|\d\d[ -]\d{{3}}[ -]\d{{3}})"
+_PHONE = (
+    rf"(?:(?:\(?(?:\+ ?|00)?55\)?{_GAP})?(?:\( ?(?:0|0?xx)?{_AREA} ?\)|(?<!dia )(?:0(?:xx|\d\d)? ?)?{_AREA}){_GAP}"
+    rf"(?:9{_GAP}{_EIGHT}|[2-9]\d{{3}}{_GAP}\d{{4}})"
+    rf"|\+[1-9](?:[ ().-]{{0,2}}\d){{9,13}}?"
+    rf"|9[ .-]?\d{{4}}{_GAP}\d{{4}}"
+    rf"|(?!20\d\d-20\d\d|\d\d[05]0-\d\d[05]0)[2-9]\d{{3}}-\d{{4}})"
+)
+_WHOLE_PHONE = re.compile(rf"(?:55|0)?{_AREA}(?:9\d|[2-9])\d{{7}}")
+_NOT_ALPHANUMERIC = re.compile(r"[^0-9a-z]+")
+_NEXT = r"(?:[\s.-]{0,3}+\d)"
+_ALONE = r"(?![-./]\d{3}|-\d\b)"  # not the head of a longer number
+# Eight digits close together, or the end of an alphanumeric CNPJ.
+_LONG_NUMBER = re.compile(r"[0-9](?:(?:[\s().,x/-]{0,4}+[0-9]){7}|(?<=[a-z0-9]{12}\d)\d|(?<=[a-z0-9]{4}-\d)\d)")
+
+_Rule = tuple[str, re.Pattern[str], Callable[[str], bool] | None]
+
+
+def _rule(kind: str, pattern: str, is_valid: Callable[[str], bool] | None = None) -> _Rule:
+    return kind, re.compile(pattern), is_valid
+
+
+CPF = rf"(?<!\d)(?=\d{{3}}){START}(?:\d{{3}}[.,\s-]{{0,2}}){{2}}\d{{3}}[.,/\s-]{{0,3}}\d\d(?!\d)"
+CNPJ = (
+    r"(?:\b|(?<=cnpj)|(?<!\d)(?=\d\d))(?=\w\w(?:\.|\w{6}|(?<=\d\d) \d))(?<![\d$])(?<!\$ )(?<!\d\.)"
+    r"[a-z0-9]{2}[. ]?[a-z0-9]{3}[. ]?[a-z0-9]{3}[/. ]?[a-z0-9]{4}[-. ]?\d\d(?!\d|[a-f]++\d)"
+)
+CARD = (
+    rf"(?<!\d)(?=[2-6]\d{{3}}){START}\d{{4}}"
+    r"(?:(?:[\s.-]{1,3}\d{4}){3}|[ .-]\d{6}[ .-]\d{4,5}|\d{9,15})(?!\d)"
+)
+# These come first, since a phone or a card can be found inside them.
+_LONGEST = (
+    # A boleto's line has 48 digits for a utility and 47 for a bank; its bar code and an invoice's key have 44.
+    _rule(
+        "NUMBER",
+        rf"(?<!\d)(?=\d{{4}}){START}(?:\d{{44,}}+|8\d{{3}}{_NEXT}{{44}}|\d{{5}}{_NEXT}{{42}}|\d{{4}}{_NEXT}{{40}})(?!\d|,\d)",
+    ),
+    _rule(
+        "ACCOUNT", rf"\b[a-z]{{2}}\d\d [a-z0-9]{{4}}(?: \d[a-z0-9]{{3}}\b){{2,6}}(?: [a-z]?\d[a-z0-9]?\b{END})?"
+    ),  # IBAN
+)
+_RULES = (
+    _rule("CNPJ", CNPJ, is_cnpj),
+    _rule("CARD", CARD, is_card),
+    _rule("PHONE", rf"(?<!\d)(?=[+(\d][\d +().x-]{{7}}){START}(?<!\d{{3}}-){_PHONE}{END}{_ALONE}(?![a-z]{{1,3}}\d)"),
+    _rule("CPF", CPF, is_cpf),
+    _rule("CEP", rf"(?<!\d)(?=\d\d){START}(?<!\d-)\d\d\.?\d{{3}}-\d{{3}}{END}{_ALONE}"),
+)
+
+
+def identify(written: str, members: Members, label: str = "NUMBER") -> tuple[str, str | int]:
+    """The kind and identity of a folded number, however it is spelled. `label` is what the text calls it."""
+    bare = _NOT_ALPHANUMERIC.sub("", written)
+    if label in ("NUMBER", "CPF", "CARD", "PHONE") and bare.isdigit() and (label != "CPF" or not is_cpf(bare)):
+        phone = national_number(bare)
+        if phone in members.phones:
+            return "PHONE", members.phones[phone]
+        if label == "PHONE" or (label == "NUMBER" and _WHOLE_PHONE.fullmatch(bare) and not is_cpf(bare)):
+            return "PHONE", phone
+    if label in ("NUMBER", "CPF"):
+        # One mobile number in a hundred passes the CPF check, so the label "CPF" settles which it is.
+        card = bare.isdigit() and is_card(bare)
+        label = "CPF" if is_cpf(bare) else "CNPJ" if is_cnpj(bare) else "CARD" if card else "NUMBER"
+    return label, bare
+
+
+def find_longest(page: Page) -> None:
+    _apply(_LONGEST, page, Members(()))
+
+
+def find_shapes(page: Page, members: Members) -> None:
+    _apply(_RULES, page, members)
+
+
+def _apply(rules: tuple[_Rule, ...], page: Page, members: Members) -> None:
+    windows = _windows(page.shadow)
+    for kind, pattern, is_valid in rules if windows else ():
+        shadow = page.shadow
+        for position, limit in windows:
+            while match := pattern.search(shadow, position, limit):
+                bare = _NOT_ALPHANUMERIC.sub("", match[0])
+                if is_valid and not is_valid(bare):
+                    position = match.start() + 1
+                    continue
+                position, identity = match.end(), national_number(match[0]) if kind == "PHONE" else bare
+                page.take(*match.span(), kind, members.phones.get(identity, identity) if kind == "PHONE" else identity)
+
+
+def _windows(shadow: str, margin: int = 60) -> list[tuple[int, int]]:
+    """The stretches around long numbers. A cheap search for these spares the costly ones most of the text."""
+    windows: list[tuple[int, int]] = []
+    position = 0
+    while match := _LONG_NUMBER.search(shadow, position):
+        start = max(match.start() - margin, 0)
+        if windows and start <= windows[-1][1]:
+            start = windows.pop()[0]
+        windows.append((start, match.end() + 2 * margin))
+        position = match.end() + margin // 2
+    return windows
