@@ -1,4 +1,4 @@
-"""The mask on examples of each layer, and its properties on generated input."""
+"""The mask on examples of each kind, and its properties on generated input."""
 
 import json
 import re
@@ -12,13 +12,14 @@ from hypothesis import strategies as st
 from validate_docbr import CNPJ, CPF
 
 from lukre_lab.common.errors import SetupError
-from lukre_lab.common.masking import REDACTED, Mask, Member, household_pseudonym, mask
+from lukre_lab.common.masking import REDACTED, Mask, Member, has_validated_identifier, household_pseudonym, mask
+from lukre_lab.common.masking.members import national_number
 
 MEMBERS = [Member("Ana Dias", "+5511990000123"), Member("Xênya Wojcik", "+351 912 345 678")]
 
 IDENTIFIERS = {
-    "[NAME_1]": ["Ana", "ANA DIAS", "ana dias"],
-    "[NAME_2]": ["xenya", "Xe\u0302nya", "WOJCIK", r"X\u00eanya"],
+    "[NAME_1]": ["Ana", "ANA DIAS", "ana dias", "aninha", "Anaaa", "anadias", "AnaDias"],
+    "[NAME_2]": ["xenya", "Xe\u0302nya", "WOJCIK", "xen", "wojick", r"X\u00eanya"],
     "[NAME_3]": ["joão da silva", "JOSÉ", "jaquelyne", "rosa ferreira", "Carlos Przybylski", "maria da luz"],
     "[PHONE_1]": [
         "11 9 9000-0123",
@@ -34,13 +35,35 @@ IDENTIFIERS = {
     ],
     "[PHONE_2]": ["+351 912 345 678", "351912345678"],
     "[PHONE_3]": ["21 3333-4444", "(0xx21) 3333-4444", "021 21 98888-7777", "21988887777", "123456789012345@lid"],
-    "[CPF_1]": ["529.982.247-25", "52998224725", "529 982 247 25"],
+    "[CPF_1]": ["529.982.247-25", "52998224725", "529,982,247-25", "529 982 247 25"],
     "[CNPJ_1]": ["11.222.333/0001-81", "11222333000181", "12.ABC.345/01DE-35", "12abc34501de35"],
     "[CARD_1]": ["4111 1111 1111 1111", "5555-5555-5555-4444", "378282246310005"],
     "[EMAIL_1]": ["ana.dias+x@gmail.com.br", "joão@exemplo.com"],
     "[CEP_1]": ["01310-100", "01.310-100"],
-    "[ADDRESS_1]": ["Rua das Flores, 120 ap 32", "av. paulista 1578", "rua 25 de março, nº 10", "Rua Augusta"],
-    "[PIX_1]": ["123e4567-e89b-42d3-a456-426614174000"],
+    "[ADDRESS_1]": [
+        "Rua das Flores, 120 ap 32",
+        "av. paulista 1578",
+        "rua 25 de março, nº 10",
+        "Rua Augusta",
+        "SQN 308 bloco C",
+        "BR-282 km 41",
+    ],
+    "[NUMBER_1]": [
+        "529.982.247-26",
+        "4111 1111 1111 1112",
+        "MG-17.482.913",
+        "FZ123456",
+        "120.12345.67-8",
+        "926 481 377",
+        "***.726.450-**",
+        "•••• •••• •••• 4821",
+        "83640000001-1 33120138000-2 81288462711-6 08013618155-1",
+        "nove oito sete meia cinco",
+    ],
+    "[ACCOUNT_1]": ["44871-2", "PT50 0002 0123 1234 5678 9015 4"],
+    "[PLATE_1]": ["FGH-4821", "abc1d23"],
+    "[SECRET_1]": ["Gato#2024", "sk-proj-abcDEF1234567890abcdef"],
+    "[PIX_1]": ["pix.example.com/qr/v2/9d36b84fc70b", "123e4567-e89b-42d3-a456-426614174000"],
 }
 SPELLINGS = [(text, placeholder) for placeholder, texts in IDENTIFIERS.items() for text in texts]
 KEPT = [
@@ -52,6 +75,11 @@ KEPT = [
     "2026-03-11 17/03/2026 2026-03-11T10:30:00.123456 2025-2026",
     "almocei na rua hoje 35 reais, praça de alimentação 45",
     "leite, pães e pão com mel 1.234,56",
+    "esqueci a senha do banco, paguei 50 de taxa",
+    "conta de luz 230 vence 10/04, poupança 15000, valor final 1250, aluguel do apto 1500",
+    "entre 2500-3200, financiamento de 187350, apê de 450000 ou 1.250.000; 50 30 20 120 350",
+    "**R$ 45,90** pro encanador, semana da banana, placa de vídeo 2500",
+    "call_abc123456789 20260311-103000 claude-sonnet-4-20250514 …[cut 123456 characters] 127.0.0.1:8080",
     "call_9ana3f 0.21988887777",
 ]
 
@@ -64,6 +92,86 @@ def test_an_identifier_goes_and_the_amount_beside_it_stays(text, placeholder):
 @pytest.mark.parametrize("text", KEPT)
 def test_amounts_dates_and_descriptions_stay(text):
     assert Mask(MEMBERS).text(text) == text
+
+
+@pytest.mark.parametrize(
+    ("text", "masked"),
+    [
+        ("senha do wifi é pipoca doce, 55,90", "senha do wifi é [SECRET_1], 55,90"),
+        ("a senha era abc123 agora é xyz789", "a senha era [SECRET_1] agora é [SECRET_2]"),
+        ("senha 4821 mercado 1350", "senha [SECRET_1] mercado 1350"),
+        ("482913 é o seu código", "[SECRET_1] é o seu código"),
+        ("4111111111111111 08/29 314 compra 50", "[CARD_1] [SECRET_1] [SECRET_2] compra 50"),
+        ("cartão final 4821 fatura 1230", "cartão final [CARD_1] fatura 1230"),
+        ("ag1234 conta 5678 200", "ag[ACCOUNT_1] conta [ACCOUNT_2] 200"),
+        ("pix52998224725 25", "pix[CPF_1] 25"),
+        ("uber pra av paulista 23", "uber pra [ADDRESS_1] 23"),
+        ("moro na av paulista 23", "moro na [ADDRESS_1]"),
+        ("transferi 300 pra kethellyn", "transferi 300 pra [NAME_3]"),
+        ("Favorecido: XISTO KRAUZ Valor: 30", "Favorecido: [NAME_3] Valor: 30"),
+        ("{'senha': 'gatopreto', 'total': 1350}", "{'senha': '[SECRET_1]', 'total': 1350}"),
+    ],
+)
+def test_the_words_around_decide(text, masked):
+    assert Mask(MEMBERS).text(text) == masked
+
+
+def test_a_key_decides_for_its_value():
+    plain = {"conta": "luz", "account_id": 412, "prompt_tokens": 12345678, "id": "aB3dE5fG7hI9jK1lM3nO5pQ7rS9tU1vW"}
+    given = plain | {"cvv": 314, "accountNumber": "5678", "senha": "girassol", "endereço": "Vila Nova 3"}
+    masked = plain | {
+        "cvv": "[SECRET_1]",
+        "accountNumber": "[ACCOUNT_1]",
+        "senha": "[SECRET_2]",
+        "endereço": "[ADDRESS_1]",
+    }
+    assert Mask().value(given) == masked
+    assert json.loads(Mask().text(json.dumps(given))) == masked
+
+
+PIX_CODE = (
+    "00020126360014BR.GOV.BCB.PIX0114+5511990000123520400005303986540545.905802BR"
+    "5908ANA DIAS6009SAO PAULO62070503***6304A1B2"
+)
+
+
+@given(st.integers(1, len(PIX_CODE) - 1), st.sampled_from(["", " ", "\n", "\r\n"]))
+def test_a_pix_code_leaves_only_its_amount_wherever_it_is_broken(at, gap):
+    assert Mask().text(f"paga {PIX_CODE[:at]}{gap}{PIX_CODE[at:]} dia 12/03") == "paga [PIX_1] 45.90 dia 12/03"
+
+
+def test_a_cut_pix_code_ends_where_the_sentence_goes_on():
+    assert Mask().text(f"{PIX_CODE[:-26]} 30 reais") == "[PIX_1] 45.90 30 reais"
+
+
+@given(st.from_regex(r"[0-9]{9,30}[1-9]", fullmatch=True), st.sampled_from(["", "ref", "doc "]), st.integers(1, 999))
+def test_no_long_run_of_digits_leaves(digits, before, amount):
+    masked = Mask().text(f"{before}{digits} custou {amount}")
+    assert re.fullmatch(rf"{before}\[[A-Z]+_1\] custou {amount}", masked)
+
+
+def test_a_lid_is_no_members_phone():
+    assert national_number("5511990000123@lid") == ""
+    assert Mask(MEMBERS).text("5511990000123@lid") == "[PHONE_3]"
+
+
+def test_kept_strings_stay_only_as_whole_words():
+    trace = Mask([Member("Ariel")], keep=["Ariel", "(00) 90000-0001", "Rua Exemplo, 1", "pessoa1@example.com"])
+    fictional = "ARIEL, (00) 90000-0001, rua exemplo, 1 e pessoa1@example.com"
+    assert trace.value({"member": "Ariel", "say": fictional}) == {"member": "Ariel", "say": fictional}
+    assert trace.text("Rua Exemplo, 12 e ariel.souza@example.com") == "[ADDRESS_1] e [EMAIL_1]"
+
+
+@pytest.mark.parametrize("text", ["cpf52998224725", "12.ABC.345/01DE-35", "4111 1111 1111 1111", PIX_CODE])
+def test_an_identifier_that_proves_itself_is_reported(text):
+    assert has_validated_identifier(f"anota {text} 45,90")
+
+
+@pytest.mark.parametrize(
+    "text", ["529.982.247-26", "111.111.111-11", "0000 0000 0000 0000", "00000000-0000-4000-8000-000000000002"]
+)
+def test_an_invented_identifier_is_not_reported(text):
+    assert not has_validated_identifier(f"anota {text} 45,90")
 
 
 def test_an_ambiguous_word_needs_a_cue():
@@ -121,7 +229,24 @@ def test_a_pseudonym_depends_on_household_and_key():
         household_pseudonym(7, "")
 
 
-PIECES = st.sampled_from([*dict(SPELLINGS), *KEPT, " ", " da ", "\\", '"', "[", "[NAME_4]", "dona ", "Rosa", "\n"])
+PIECES = st.sampled_from(
+    [
+        *dict(SPELLINGS),
+        *KEPT,
+        " ",
+        " da ",
+        "\\",
+        '"',
+        "[",
+        "[NAME_4]",
+        "dona ",
+        "senha ",
+        "conta ",
+        PIX_CODE,
+        "Rosa",
+        "\n",
+    ]
+)
 TEXTS = st.lists(PIECES | st.text(max_size=3), max_size=8).map("".join)
 VALUES = st.recursive(
     TEXTS | st.integers(0, 10**13) | st.none(),

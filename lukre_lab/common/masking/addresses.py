@@ -22,9 +22,7 @@ _PART = (
 )
 _PARTS = re.compile(rf"(?:[ ,/-]{{1,3}}(?:n[oa] )?(?:{_PART}|fundos\b|\d\d?[o°] andar)){{1,5}}")
 _BLOCK = re.compile(_PART)
-_SECTOR = re.compile(
-    r"(?!sho|she|sql)s[qh][a-z]{1,3}|s[cr][lr]?[ns]|cl[ns]w?|q[ns][a-z]?|q[eilr]|sm[pd][wb]|aos|eq[ns]"
-)
+_SECTOR = re.compile(r"(?!sho|she|sql)s[qh][a-z]{1,3}|s[cr][lr]?[ns]|cl[ns]w?|q[ns][a-z]?|q[eilr]|sm[pd][wb]|eq[ns]")
 _SECTOR_NUMBER = re.compile(rf"(?: q[il])?[ -]?\d{{1,4}}(?:/\d{{3}})?\b{END}")
 _NAME_WORD = re.compile(r"(?:\. ?|:? )(\d\d?[o°]?(?= de [a-z])|[a-z][a-z'-]{0,30}+(?![$]))")
 _NUMBER = re.compile(
@@ -34,12 +32,15 @@ _NUMBER = re.compile(
 _NUMBERED_STREET = re.compile(rf" (?:[a-z]-?)?\d{{1,3}}(?=,? (?:n[o°.]|numero|casa|lote|quadra|qd|lt)|, \d++{END})")
 _OTHER_AMOUNT = re.compile(r"(?<![\d/:\w])(?<!dia )(?<!as )(?!99\b)\d++(?![\d/:hx])")
 _VERB = re.compile(r"(?:ndo|ei|ou|amos)\Z")
+_HIGHWAY = re.compile(r"(?:\b(?:rodovia|rod\.?) )?\b[a-z]{2}[- ]?\d{3},? (?:n?o )?km ?\d{1,4}(?:,\d\b)?")
 _COORDINATES = re.compile(r"-?\b\d\d?\.\d{4,15}+, ?-\d\d\.\d{4,15}")
 _MAX_WORDS = 6
 _MAX_FARE = 300
 
 
 def find_addresses(page: Page) -> None:
+    for match in _HIGHWAY.finditer(page.shadow) if "km" in page.words else ():
+        page.take(*match.span(), "ADDRESS")
     shadow = page.shadow
     found = [(start, end, cue) for cue, start, end in page.places_of(_STREETS)]
     found += [(start, end, "") for _, start, end in page.places_of(set(filter(_SECTOR.fullmatch, page.words)))]
@@ -112,7 +113,9 @@ def _names_a_place(page: Page, shadow: str, cue: str, start: int, word: str, is_
     if cue in _BUILDINGS:
         return capitalised and (is_name or not is_ordinary(word))
     abbreviated = shadow.startswith(".", start + len(cue))
-    return is_name or (cue != "tv" and (capitalised or abbreviated or cue == "r") and not is_ordinary(word))
+    if is_name or (abbreviated and cue == "r"):
+        return True
+    return cue != "tv" and (capitalised or abbreviated or cue == "r") and not is_ordinary(word)
 
 
 def _is_home(shadow: str, start: int, number: re.Match[str]) -> bool:

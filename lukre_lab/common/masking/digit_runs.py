@@ -9,6 +9,8 @@ from lukre_lab.common.masking.shapes import identify
 from lukre_lab.common.masking.vocabulary import is_ordinary
 
 _RUN = re.compile(r"\d(?=(?:[-./,:]?\d){4}|\d{3}-x)\d*+(?:[-./,:]\d++)*+(?:-?x\b)?")
+# No amount starts with a zero, so four digits are enough, unless they are an hour or a day.
+_PADDED = re.compile(rf"0(?<![^\s(]0)(?<!\bas 0)(?<!dia 0)(?!800)\d{{3}}\b{END}(?![-.]\d)")
 _ACCOUNT = re.compile(r"(?:\d{4}(?:-[\dx])?/)?\d{4,12}-[\dx]")
 _BRANCH = re.compile(rf"{START}(?!\d\d00)\d{{4}}(?:-[\dx])?(?: | ?/ ?)\Z")
 _CENTS_AFTER = re.compile(r"(.{9,}),\d\d?")
@@ -26,6 +28,9 @@ _DIGIT_WORD = rf"(?:{'|'.join(_DIGIT_WORDS)}|meia|onze)\b"
 _SPOKEN = re.compile(rf"\b{_DIGIT_WORD}(?:[ ,-]{{1,2}}{_DIGIT_WORD}){{3,}}+")
 _CODE_BEFORE = re.compile(r"(?<![a-z0-9])(?:[a-z0-9]{0,30}\d[a-z]{1,8}|[a-z]{1,2}-?)\Z")
 _CODE_AFTER = re.compile(r"[a-z]{1,12}+\d[a-z0-9]*+|[a-z]{1,2}\b")
+_GROUPS_BEFORE = re.compile(r"(?<!\S)(?<!dia )0\d{0,4} (?:\d{1,5} ){0,3}\Z")
+_GROUPS_AFTER = re.compile(rf"(?: 0\d{{0,4}}\b{END}(?! de )){{1,3}}")
+_CHECK_DIGIT = re.compile(rf" \d\b{END}")
 _SHORTEST = 6
 
 
@@ -57,10 +62,12 @@ def find_digit_runs(page: Page, members: Members) -> None:
                 end = start + len(head[1])
             kind, identity = identify(shadow[start:end], members)
             if kind == "NUMBER":
-                start, end = _with_letters(shadow, start, end)
+                start, end = _with_groups(shadow, *_with_letters(shadow, start, end))
                 identity = identify(shadow[start:end], members)[1]
             page.take(start, end, kind, identity)
             page.take(*match.span(), kind, identity)  # if the letters were taken by the run before
+    for match in _PADDED.finditer(page.shadow):
+        page.take(*match.span(), "NUMBER")
     if len(page.words.intersection(_DIGIT_WORDS)) > 1:
         for match in _SPOKEN.finditer(page.shadow):
             page.take(*match.span(), "NUMBER")
@@ -86,10 +93,19 @@ def _spaced_number(written: str, members: Members) -> int:
     return len(written)
 
 
+def _with_groups(shadow: str, start: int, end: int) -> tuple[int, int]:
+    """Short groups that start with a zero are no amounts, so they belong to the number beside them."""
+    before, after = _GROUPS_BEFORE.search(shadow, max(start - 20, 0), start), _GROUPS_AFTER.match(shadow, end)
+    end = after.end() if after else end
+    if (before or after) and (check := _CHECK_DIGIT.match(shadow, end)):
+        end = check.end()
+    return before.start() if before else start, end
+
+
 def _with_letters(shadow: str, start: int, end: int) -> tuple[int, int]:
     """The letters of a code such as FZ123456 go with its digits, and a word that is only glued to them stays."""
     before = _CODE_BEFORE.search(shadow, max(start - 40, 0), start)
     after = _CODE_AFTER.match(shadow, end)
-    if before and not is_ordinary(before[0].rstrip("-")):
+    if before and (len(before[0]) == 1 or not is_ordinary(before[0])):
         start = before.start()
     return start, after.end() if after and not is_ordinary(after[0]) else end

@@ -32,9 +32,11 @@ _ROLES = {
     ID: r"^id|call_id",
 }
 _PATTERNS = {role: re.compile(rf"(?:^|_)(?:{pattern})\Z") for role, pattern in _ROLES.items()}
-_NUMBER = re.compile(r"(?![\d.]+[.,]\d\d?\Z)(?=(?:\D*\d){3})(?:[a-z]{2}-?)?[\d +()./-]+x?")
+# Not an amount, since totals can be keyed by a description such as "conta" or "celular".
+_NUMBER = re.compile(r"(?![\d.]+[.,]\d\d?\Z|[1-9]\d{0,2}00\Z)(?=(?:\D*\d){3})(?:[a-z]{2}-?)?[\d +()./-]+x?")
 _VALUES = {
-    "SECRET": re.compile(r"(?s).*\w.*"),
+    "SECRET": re.compile(r"(?s)(?=.{3}).*\w.*"),
+    "PHONE": re.compile(r"[\d +().-]{8,20}"),
     "expiry": re.compile(r"\d\d/(?:20)?[23]\d"),
     "PLATE": re.compile(r"[a-z]{3}[ -]?\d\w{3}"),
     "ADDRESS": re.compile(r"[^@]*[a-z][^@]*"),

@@ -12,6 +12,7 @@ _MARKS = r"""[\s:=#"'.°*_(-]{0,6}+"""
 _FILLER_WORD = r"(?:n[or]?|num|numero|number|e|eh|d[aeo] [a-z]++(?= eh?\b|:)|del[ae]|nov[ao]|em|com)(?![a-z])"
 _NEAR = rf"(?:{_MARKS}{_FILLER_WORD}){{0,3}}{_MARKS}"
 _FAR = rf"(?:{_MARKS}[a-z/]{{1,15}}+){{0,4}}?{_MARKS}"
+_PART_OF = rf"{_FAR}(?:final|termina[a-z]*+|acaba|comeca[a-z]*+|inicio|digitos)(?: (?:em|com|sao|eh?)\b)?{_MARKS}"
 _CHECK = r"(?: ?- ?[\dx]\b|,? (?:digito|dig|dv)\W{0,2}[\dx]\b)"
 _ACCOUNT = rf"\d[\d.]{{1,14}}\d(?:{_CHECK}|[x]\b)?"
 _EXPIRY = r"(?:0[1-9]|1[0-2]) ?[/-] ?(?:20)?[23]\d(?![\d/-])"
@@ -20,7 +21,7 @@ _DOCUMENT = r"(?:\d{2,4}(?: \d{3,4}\b){2,3}|(?:[a-z]{1,3}-?)?\d(?:[./-]?[\da-z])
 # Kind, the labels, what may stand between, the value, and whether it is one even when it could be a round amount.
 _TABLE = (
     ("ACCOUNT", "ag agencia agen agenc agc agency branch", _NEAR, rf"\d{{3,5}}{_CHECK}?(?: ?/ ?{_ACCOUNT})?", True),
-    ("ACCOUNT", "agencia", _FAR, rf"\d{{4}}{_CHECK}?", False),
+    ("ACCOUNT", "agencia cooperativa coop", f"(?! de ){_FAR}", rf"\d{{4}}{_CHECK}?", False),
     (
         "ACCOUNT",
         "conta cc cta cp c corrente poupanca account acct",
@@ -30,8 +31,10 @@ _TABLE = (
     ),
     ("ACCOUNT", "iban swift", _NEAR, r"[a-z]{2}\d\d[a-z0-9]{10,30}", True),
     ("CARD", "final fim terminado terminada termina terminando finais digitos ending", _NEAR, r"\d{4}", False),
+    ("NUMBER", "cpf cnpj rg telefone celular numero chave conta", _PART_OF, r"\d[\d.-]{0,8}\d", True),
     ("SECRET", "val validade valido venc vencimento vence exp expira expiry thru", _FAR, _EXPIRY, True),
     ("CPF", "cpf", _FAR, r"\d{3}[. ]?\d{3}[. ]?\d{3}[-./ ]?\d\d", True),
+    ("NUMBER", "cpf cnpj rg", _FAR, r"\d{3}(?:\.(?!000)\d{3}|-\d\d)", True),
     ("CEP", "cep", _FAR, r"\d\d\.?\d{3}[ -]?\d{3}", True),
     (
         "PHONE",
@@ -55,14 +58,14 @@ for _kind, _labels, _gap, _value, _certain in _TABLE:
     for _label in _labels.split():
         _RULES.setdefault(_label, []).append((_kind, _pattern, _certain))
 
+_FAR_ON = r"(?:[\s,;:|.-]{1,3}(?:val|venc|exp|data|cod|cv|seg|d?e\b|o\b|ate)[a-z]{0,8}+){0,4}?[\s,;:|.-]{1,3}"
 # What follows an agência is an account however short, and what follows a card is its expiry and code.
 _SEQUELS = {
     "ACCOUNT": re.compile(rf"[\s,;/e-]{{1,4}}(?:conta(?: corrente)?|c[/.]?[cp]?){_NEAR}({_ACCOUNT}){END}"),
-    "CARD": re.compile(
-        rf"(?:[\s,;|-]{{1,3}}[a-z]{{1,15}}+){{0,4}}?[\s,;|-]{{1,3}}({_EXPIRY})(?:[\s,;|-]{{1,3}}(\d{{3}}){END})?"
-    ),
+    "CARD": re.compile(rf"{_FAR_ON}({_EXPIRY})(?:{_FAR_ON}(\d{{3}}){END})?"),
 }
-_OF_A_CARD = re.compile(r"cart|card|credito|debito|visa|master|elo\b|cv[vc]")
+_CODE_OF_A_CARD = re.compile(rf"{_NEAR}(\d{{3}}){END}")
+_OF_A_CARD = re.compile(r"cart|card|validade|credito|debito|visa|master|elo\b|cv[vc]")
 _NOT_A_LABEL = re.compile(r"\b(?:valor|preco|saldo|total|parcela|no|ao|por) (?:final|fim)\Z")
 _PLATE = re.compile(r"(?:(?<![a-z0-9])|(?<=placa))([a-z]{3})([- ]?)(\d[a-z\d]\d\d)(?![a-z\d]|[.,/-]\d)")
 _PLATE_END = re.compile(r"\d[a-z\d]\d\d")
@@ -85,6 +88,15 @@ def find_labelled(page: Page, members: Members) -> None:
                 continue
             if certain or of_a_card or not (value.isdigit() and _could_be_amount(value)):
                 page.take(*match.span(1), *identify(value, members, kind))
+
+
+def find_card_codes(page: Page) -> None:
+    """Three digits are too few for a code, unless a card is the subject."""
+    shadow = page.shadow
+    for _, start, end in page.places_of({"cod", "codigo", "codiguinho", "digitos", "numeros"}):
+        match = _CODE_OF_A_CARD.match(shadow, end)
+        if match and _OF_A_CARD.search(page.text[max(start - 80, 0) : end + 40].lower()):
+            page.take(*match.span(1), "SECRET")
 
 
 def _could_be_amount(digits: str) -> bool:

@@ -12,7 +12,7 @@ from lukre_lab.common.masking.addresses import find_addresses
 from lukre_lab.common.masking.digit_runs import find_digit_runs, find_starred
 from lukre_lab.common.masking.handles import find_handles, find_tokens
 from lukre_lab.common.masking.keep import Keep
-from lukre_lab.common.masking.labels import find_labelled, find_plates, find_sequels
+from lukre_lab.common.masking.labels import find_card_codes, find_labelled, find_plates, find_sequels
 from lukre_lab.common.masking.members import Member, Members
 from lukre_lab.common.masking.names import NameFinder
 from lukre_lab.common.masking.page import Page
@@ -29,6 +29,7 @@ _MAX_PASSES = 8
 
 _SETTLED = re.compile(rf"(?i:{PLACEHOLDER.pattern})|\[redacted\]|\bhh_[0-9a-f]{{12}}\b")
 _JSON_TOKEN = re.compile(r'("(?:[^"\\]++|\\.)*+")(\s*+:)?|(?<![\d.eE+-])\d{3,}+(?:\.0)?(?![\d.eE])|[\]}]')
+_DIGIT = re.compile(r"[0-9]")
 _NUMBER = re.compile(r"\d+(?:\.\d+)?")
 
 
@@ -82,7 +83,7 @@ class Mask:
             masked = self._walk(name, "", parents) if not isinstance(name, tuple) else REDACTED
             while masked in copy:  # "Ana" and "ana": neither value may be lost
                 masked = f"{masked} ({position})"
-            copy[masked] = self._walk(item, name if isinstance(name, str) else "", parents)
+            copy[masked] = self._walk(item, masked if isinstance(masked, str) else "", parents)
         return copy
 
     def _string(self, text: str, key: str) -> str:
@@ -112,7 +113,7 @@ class Mask:
             content = json.loads(token) if "\\" in token else token[1:-1] if match[1] else token.removesuffix(".0")
             masked = self._string(content, "key" if colon else key or "value")
             if colon:
-                key = content
+                key = masked
             return match[0] if masked == content else json.dumps(masked, ensure_ascii=token.isascii()) + colon
 
         return _JSON_TOKEN.sub(replace, text)
@@ -137,17 +138,21 @@ class Mask:
             whole = (kind, page.text) if kind == "SECRET" else identify(page.shadow, members, kind)
             page.take(0, len(page.text), *whole)
             return
+        has_digits = _DIGIT.search(page.shadow)
         find_pix_codes(page)
         find_handles(page, members)
-        find_longest(page)
+        if has_digits:
+            find_longest(page)
         find_secrets(page)
-        find_starred(page)
-        find_labelled(page, members)
-        find_tokens(page, role == fields.ID)
-        find_shapes(page, members)
-        find_sequels(page)
+        if has_digits:
+            find_starred(page)
+            find_labelled(page, members)
+            find_tokens(page, role == fields.ID)
+            find_shapes(page, members)
+            find_sequels(page)
+            find_card_codes(page)
+            find_plates(page)
         find_addresses(page)
-        find_plates(page)
         find_digit_runs(page, members)
         self._names.find(page, role == fields.PERSON)
 

@@ -19,7 +19,8 @@ _TRANSFERS = (
     " reembolsei mesada presente falei"
 )
 _DEEDS = (
-    "devolveu emprestou pagou mandou enviou transferiu cobrou depositou deve recebeu gastou dividiu pediu passou fez"
+    "devolveu emprestou pagou mandou enviou transferiu cobrou depositou deve devem recebeu gastou dividiu pediu"
+    " passou fez"
 )
 _AFTER = {
     **dict.fromkeys(_TRANSFERS.split(), re.compile(_TO)),
@@ -33,7 +34,7 @@ _AFTER = {
 _STATEMENT = re.compile(r" (?:enviad[ao]|recebid[ao]|qrs)[ :-]{1,3}")
 _AFTER_AMOUNT = re.compile(r"(?:(?<=\d )|(?<=reais )|(?<=conto ))(?:pr[ao]|ao|para [ao]) ")
 _TITLED = re.compile(r"\.? |\.")
-_DOER = re.compile(r"\b([a-z]{2,20}+)(?: ([a-z]{2,20}+))??(?: (?:me|te|nos|ja|lhe))? \Z")
+_DOER = re.compile(r"\b([a-z]{2,20}+)(?: ([a-z]{2,20}+))??(?: (?:me|te|nos|ja|lhe|n|nao|ainda|so|tb|que|q)){0,3} \Z")
 
 
 def expected_names(page: Page) -> set[int]:

@@ -10,6 +10,7 @@ _ENDINGS = (
     "inho",
     "inha",
     "im",
+    "in",
     "ito",
     "ita",
     "ao",

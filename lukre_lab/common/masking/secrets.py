@@ -12,7 +12,7 @@ _PASSWORD = frozenset({"senha", "senhas", "password", "passwd", "pwd", "psw", "p
 _CODE = frozenset(
     {"pin", "puk", "otp", "token", "itoken", "codigo", "codigos", "cod", "codiguinho", "sms", "segredo", "secret"}
     | {"verificacao", "verification", "autenticador", "passcode", "pass", "apikey", "key", "bearer", "combinacao"}
-    | {"login", "usuario", "acesso", "cofre", "alarme", "cadeado", "fechadura", "wifi"}
+    | {"login", "loga", "logar", "usuario", "acesso", "cofre", "alarme", "cadeado", "fechadura", "wifi"}
 )
 _SHORT_CODE = frozenset({"cvv", "cvc", "ccv", "cv", "seguranca", "verso", "tras", "atras"})
 # These stand before amounts as well: "alarme 1200", "wifi 2499".
@@ -35,8 +35,14 @@ _BEFORE = re.compile(
     r"(?:(?:[oa]|seu|sua|meu|minha|your|the|nov[ao]) ){0,3}\Z"
 )
 _BEFORE_ENDS = ("a ", "e ", "o ", "u ", "r ", "eh ", "is ", "foi ", "- ", "= ")  # spares most of those searches
-_SPENDING = re.compile(r"paguei|gastei|custou|custa|cobrou|cobraram|comprei|valor|taxa|total|r\$|deu|saiu")
+_SPENDING = re.compile(r"paguei|gastei|custou|custa|cobrou|cobraram|comprei|valor|taxa|total|r\$")
 _SIGNS = re.compile(r"[0-9#@$%&*!+_]|[a-z][A-Z]")
+# Letters, digits and a symbol in one word are a password even with no cue: "Mudar@1958".
+_SYMBOL = re.compile(r"[@#$%&*!](?:(?<=\w.)\w|(?<=[a-z]\d\d.)|(?<=\d{3}.))")
+_STRONG = re.compile(
+    r"(?<![^\s:\"'(])(?=[^\s\"]{0,20}[a-z]{3})(?=\w{2,30}+[@#$%&*!])[\w@#$%&*!]{7,40}+(?![^\s\"',.;)?])"
+)
+_NOT_STRONG = re.compile(r"(?:r|us)\$|\d{8}|^[^@#$%&*]*?[!%*]*\Z(?<=[!%*])|^(?:pedido|nota|item|id|pix|compra)[#*]")
 _DIGIT = re.compile(r"\d")
 _MAX_WORDS = 12
 
@@ -54,6 +60,10 @@ def find_secrets(page: Page) -> None:
         if before and _has_shape(page, shadow, cue, *before.span(1)):
             _take(page, *before.span(1))
         _find_after(page, shadow, cue, glue.end() if (glue := _KEYS_END.match(shadow, end)) else end)
+    if _SYMBOL.search(shadow):
+        for match in _STRONG.finditer(page.shadow):
+            if _DIGIT.search(match[0]) and not _NOT_STRONG.search(match[0]):
+                _take(page, *match.span())
     if page.words & {"frase", "palavra", "palavras", "phrase", "resposta"}:
         for match in _RECOVERY.finditer(shadow):
             _take(page, *match.span(1))
@@ -88,7 +98,8 @@ def _find_after(page: Page, shadow: str, cue: str, position: int) -> None:
         if groups := _GROUPS.match(shadow, start):
             end = position = groups.end()
         if _has_shape(page, shadow, cue, start, end, plainly=given or (count == 0 and cue not in _ALSO_BOUGHT)):
-            if not found or introduced:
+            is_price = previous in ("deu", "saiu", "os", "aos", "uns", "por") and end - start < 6
+            if (not found or introduced) and not is_price:
                 _take(page, guess[0] if guess and growing else start, end)
             found, guess = True, None
         elif cue in _PASSWORD and not found and word[:1].isalpha():
@@ -123,6 +134,8 @@ def _has_shape(page: Page, shadow: str, cue: str, start: int, end: int, plainly:
         return False
     digits = re.sub(r"[ .-]", "", word)
     if digits.isdigit():
+        if cue == "cvc" and len(digits) > 3:
+            return False  # also a travel agency
         if cue in _SHORT_CODE and len(digits) == 3:
             return plainly or cue.startswith("c") or not digits.endswith("0")
         if cue in _PASSWORD:

@@ -77,7 +77,9 @@ def vocabulary() -> Vocabulary:
         for name in names.split():
             nicknames.setdefault(name, []).extend(short.split())
         for nickname in short.split():
-            readings.setdefault(nickname, Reading.NAME if len(nickname) > 3 else Reading.EITHER)
+            reading = Reading.NAME if len(nickname) > 2 and not is_listed_word(nickname) else Reading.EITHER
+            for spelling in (nickname, re.sub("(?<=...)[ei]$", "y", nickname)):
+                readings.setdefault(spelling, reading)
     for name in first_names:
         if len(name) >= _SHORTEST_RESPELLED:
             readings |= dict.fromkeys(_respellings(name), Reading.NAME)
