@@ -16,6 +16,7 @@ from pathlib import Path
 from lukre_lab.common.masking import PLACEHOLDER, Mask, Member
 
 MEMBERS = [Member("Ana Dias", "+5511987650001"), Member("Bruno Teixeira", "+5511987650002")]
+SAMPLE = Path(__file__).parents[1] / "tests/masking/messages/set3.txt"
 SEED = 7741
 MEGABYTE = 1_000_000
 IDENTIFIERS, NAMES, AMOUNTS, OTHER = (
@@ -42,12 +43,16 @@ class Score:
         return self.right(group) / self.seen[group]
 
 
+def _unlabelled(label: re.Match[str]) -> str:
+    return label["private"] or label["kept"] or ""
+
+
 def score(path: Path) -> Score:
     result = Score()
     for line in path.read_text("utf-8").splitlines():
         if not line.strip() or line.startswith("# "):
             continue
-        masked = Mask(MEMBERS).text(_LABEL.sub(lambda label: label["private"] or label["kept"] or "", line))
+        masked = Mask(MEMBERS).text(_LABEL.sub(_unlabelled, line))
         left = PLACEHOLDER.sub(" ", masked)
         public = Counter(_PIECE.findall(_LABEL.sub(lambda label: f" {label['kept'] or ''} ", line)))
         extra = Counter(_PIECE.findall(left)) - public
@@ -77,6 +82,7 @@ def timing() -> None:
 
     inputs = {
         "chat": "gastei 45,90 no mercado com a Ana ontem, conta de luz R$ 132,40 dia 17/03. ",
+        "labelled messages": _LABEL.sub(_unlabelled, SAMPLE.read_text("utf-8")),
         "names only": "ana,",
         "one long word": "a",
         "one-letter words": "a ",

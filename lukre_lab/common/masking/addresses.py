@@ -113,7 +113,7 @@ def _names_a_place(page: Page, shadow: str, cue: str, start: int, word: str, is_
     if cue in _BUILDINGS:
         return capitalised and (is_name or not is_ordinary(word))
     abbreviated = shadow.startswith(".", start + len(cue))
-    if is_name or (abbreviated and cue == "r"):
+    if is_name or (cue == "r" and (abbreviated or word in word_list("people_words"))):
         return True
     return cue != "tv" and (capitalised or abbreviated or cue == "r") and not is_ordinary(word)
 

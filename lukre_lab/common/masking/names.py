@@ -21,6 +21,7 @@ _TITLES = frozenset(
     {"dona", "sr", "sra", "dr", "dra", "doutor", "doutora", "senhor", "senhora", "tia", "tio", "prof", "chamo", "chama"}
 )
 _CUES = frozenset({"pra", "pro", "para", "a", "o", "ao", "da", "do", "pela", "pelo", "sou", "oi", "ola", "p"})
+_CUES |= {"reembolsar", "reembolsei", "pagar", "paguei", "cobrar", "pix"}
 _JOINS = frozenset({" ", "  ", "-", "_", "'"})
 _MAX_WORDS = 8
 
@@ -140,8 +141,10 @@ class NameFinder:
         word: str, written: str, earlier: str, wanted: bool, is_person: bool, announced: bool
     ) -> bool:
         """`earlier` is the name that this word would continue, and `announced` says that a cue came before that."""
-        if written.istitle() and (wanted or is_person or earlier[-1:].islower()):
+        if len(word) > 1 and written.istitle() and (wanted or is_person or earlier[-1:].islower()):
             return True
+        if len(word) == 1:
+            return bool(earlier) and written.isupper() and word != "r"  # an initial, but not of "R$"
         if len(word) < 3 or is_ordinary(word):
             return False
         if earlier:

@@ -19,9 +19,12 @@ _SHORT_CODE = frozenset({"cvv", "cvc", "ccv", "cv", "seguranca", "verso", "tras"
 _ALSO_BOUGHT = frozenset(
     {"cofre", "alarme", "cadeado", "fechadura", "wifi", "seguranca", "atras", "acesso", "tras", "pass"}
 )
+_PASSWORD_PHRASE = re.compile(
+    r"palavra[- ](?:chave|passe|secreta)|assinatura eletronica|chave (?:de (?:seguranca|acesso)|d[ao] wi-?fi)"
+)
 _RECOVERY = re.compile(
-    r"(?:(?:frase|palavras?) (?:de (?:recuperacao|seguranca)|secretas?|semente|chave)|seed phrase|resposta secreta"
-    r"|palavra[- ]passe)(?: d[ao] \w++)?(?: ?[:=]| eh?\b| sao\b) ?([a-z]++(?: [a-z]++){0,23})"
+    r"(?:(?:frase|palavras?) (?:de (?:recuperacao|seguranca)|secretas?|semente)|seed phrase|resposta secreta"
+    r")(?: d[ao] \w++)?(?: ?[:=]| eh?\b| sao\b) ?([a-z]++(?: [a-z]++){0,23})"
 )
 _INTRODUCERS = frozenset({"e", "eh", "is", "era", "sera", "ficou", "pra", "para", "nova", "ou", "agora"})
 _PIECE = re.compile(
@@ -60,6 +63,9 @@ def find_secrets(page: Page) -> None:
         if before and _has_shape(page, shadow, cue, *before.span(1)):
             _take(page, *before.span(1))
         _find_after(page, shadow, cue, glue.end() if (glue := _KEYS_END.match(shadow, end)) else end)
+    for _, start, _ in page.places_of({"palavra", "assinatura", "chave"}):
+        if phrase := _PASSWORD_PHRASE.match(shadow, start):
+            _find_after(page, shadow, "senha", phrase.end())
     if _SYMBOL.search(shadow):
         for match in _STRONG.finditer(page.shadow):
             if _DIGIT.search(match[0]) and not _NOT_STRONG.search(match[0]):

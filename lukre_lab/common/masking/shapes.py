@@ -48,9 +48,9 @@ _LONGEST = (
         "NUMBER",
         rf"(?<!\d)(?=\d{{4}}){START}(?:\d{{44,}}+|8\d{{3}}{_NEXT}{{44}}|\d{{5}}{_NEXT}{{42}}|\d{{4}}{_NEXT}{{40}})(?!\d|,\d)",
     ),
-    _rule(
-        "ACCOUNT", rf"\b[a-z]{{2}}\d\d [a-z0-9]{{4}}(?: \d[a-z0-9]{{3}}\b){{2,6}}(?: [a-z]?\d[a-z0-9]?\b{END})?"
-    ),  # IBAN
+    _rule("NUMBER", rf"(?<!\d)\d{{6}}{_NEXT}{{26}}(?!\d|,\d)"),  # a birth or marriage certificate
+    # An IBAN in groups. Unbroken, it falls to the general rule.
+    _rule("ACCOUNT", rf"\b[a-z]{{2}}\d\d [a-z0-9]{{4}}(?: \d[a-z0-9]{{3}}\b){{2,6}}(?: [a-z]?\d[a-z0-9]?\b{END})?"),
 )
 _RULES = (
     _rule("CNPJ", CNPJ, is_cnpj),
