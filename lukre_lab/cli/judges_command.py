@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from lukre_lab.cli.exit_codes import Exit
-from lukre_lab.cli.options import BaseUrl, Json, MaxCost, StrictCommand
+from lukre_lab.cli.options import Json, JudgeBaseUrl, MaxCost, StrictCommand
 
 if TYPE_CHECKING:
     from lukre_lab.workflows.calibrate import CalibrateResult
@@ -20,7 +20,7 @@ app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Find out ho
 def calibrate(
     names: Annotated[list[str] | None, typer.Argument(help="Judges; all by default.", show_default=False)] = None,
     judge_model: Annotated[str | None, typer.Option(help="The judges' model; lab.toml's by default.")] = None,
-    base_url: BaseUrl = None,
+    base_url: JudgeBaseUrl = None,
     max_cost: MaxCost = None,
     as_json: Json = False,
 ) -> None:

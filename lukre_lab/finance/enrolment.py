@@ -7,8 +7,10 @@ import psycopg
 
 from lukre_lab.common.errors import SetupError
 
-_WHATSAPP_ID = re.compile(r"([0-9]+)(?::[0-9]+)?(@[a-z.]+)")  # without the device, which is no address
-_INTERNATIONAL = re.compile(r"\+[1-9][0-9]{7,14}|55[0-9]{10,11}")
+_WHATSAPP_ID = re.compile(
+    r"([0-9]+)(?::[0-9]+)?(@(?:s\.whatsapp\.net|c\.us|lid))"
+)  # without the device, which is no address
+_INTERNATIONAL = re.compile(r"\+(?!55)[1-9][0-9]{7,14}|\+?55[1-9]{2}[0-9]{8,9}")
 
 
 def enrol(admin_url: str, name: str | None, household: int | None, members: Sequence[str]) -> int:

@@ -34,6 +34,9 @@ async def prove_access(provider: Provider) -> str:
     if end and end <= datetime.now(UTC).date():
         raise SetupError(f"{endpoint.label} was retired on {end}. {CHECK_MODEL}")
     key = f"{endpoint.key_variable} is accepted" if endpoint.key else "no key is needed"
+    if endpoint.key and not endpoint.is_hosted and not endpoint.is_openrouter:
+        is_public = not isinstance(await provider.ask_free(endpoint.dialect.models_path, with_key=False), Refusal)
+        key = f"{endpoint.key_variable} is not proved, since anyone may list the models" if is_public else key
     return f"{key}, and the model is served" + (f" until it is retired on {end}" if end else "")
 
 

@@ -23,8 +23,8 @@ class Reading:
         return cls(sum(len(text.replace('"', " ").split()) for text in texts), tokens)
 
 
-def why_cut(now: Reading, before: Reading | None = None) -> str | None:
-    """`before` is the same chat's previous call."""
+def why_cut(now: Reading, before: Reading | None = None, *, counts_truly: bool = False) -> str | None:
+    """`before` is the same chat's previous call. `counts_truly`: the server is not one that gives a fixed figure."""
     fewest, most = TOKENS_A_WORD
     if now.tokens < SMALLEST_CONTEXT:
         return None
@@ -32,7 +32,9 @@ def why_cut(now: Reading, before: Reading | None = None) -> str | None:
         return f"the server cut the prompt: it read {now.tokens:,} tokens of {now.words:,} words. {MEND}"
     if before is None or (added := now.words - before.words) <= 0:
         return None
-    context = 1 << (before.tokens - 1).bit_length()  # context lengths are powers of two
+    context = (
+        before.tokens if counts_truly and now.tokens == before.tokens else 1 << (before.tokens - 1).bit_length()
+    )  # context lengths are powers of two
     overflowed = before.tokens + most * added > context >= now.tokens
     counts = now.tokens != before.tokens or context - now.tokens <= 1  # some servers report one figure for ever
     if overflowed and counts and now.tokens - before.tokens < fewest * added / 2:

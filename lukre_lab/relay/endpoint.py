@@ -95,11 +95,14 @@ def resolve_endpoint(
     provider = prefix if prefix in PROVIDERS and name else None
     price = config.prices.get(model)
     if base_url:
-        url, key = _checked_url(base_url, "--base-url", key_variable), _key_in(key_variable)
+        option = "The judges' address" if key_variable == JUDGE_KEY_VARIABLE else "--base-url"
+        url, key = _checked_url(base_url, option, key_variable), _key_in(key_variable)
         return Endpoint(model, model, url, ChatCompletions(), key, key_variable, provider, price)
     if provider is None:
         forms = ", ".join([*(f"{known}/NAME" for known in PROVIDERS), "local", *config.models])
-        raise SetupError(f"Unknown model {model!r}. Use one of {forms}; or any name with --base-url.")
+        raise SetupError(
+            f"Unknown model {model!r}. Use one of {forms}; or any name with --base-url (for judges, --judge-base-url)."
+        )
     known, url_variable = PROVIDERS[provider], f"{provider.upper()}_BASE_URL"
     key = _key_in(known.key_variable) if known.key_variable else ""
     if known.key_variable and not key:

@@ -79,11 +79,11 @@ class Provider:
             return None if isinstance(answer, Refusal) else answer
         return None
 
-    async def ask_free(self, path: str, body: bytes | None = None) -> Json | Refusal:
+    async def ask_free(self, path: str, body: bytes | None = None, *, with_key: bool = True) -> Json | Refusal:
         """Raises SetupError if the server cannot be reached."""
         url = urljoin(self.endpoint.base_url + "/", path)
         try:
-            async with self._request("POST" if body else "GET", url, body, {}, LOOK_UP_SECONDS) as response:
+            async with self._request("POST" if body else "GET", url, body, {}, LOOK_UP_SECONDS, with_key) as response:
                 await _read_bounded(response, content := bytearray())
         except (aiohttp.ClientError, TimeoutError, CallFailed) as error:
             raise self._unreachable(error) from None
@@ -131,13 +131,20 @@ class Provider:
         return outcome
 
     def _request(
-        self, method: str, url: str, body: bytes | None, headers: Mapping[str, str], seconds: float
+        self,
+        method: str,
+        url: str,
+        body: bytes | None,
+        headers: Mapping[str, str],
+        seconds: float,
+        with_key: bool = True,
     ) -> AbstractAsyncContextManager[aiohttp.ClientResponse]:
+        login = self.endpoint.dialect.headers(self.endpoint.key if with_key else "")
         return self._session.request(
             method,
             url,
             data=body,
-            headers={**headers, "content-type": "application/json", **self.endpoint.dialect.headers(self.endpoint.key)},
+            headers={**headers, "content-type": "application/json", **login},
             timeout=aiohttp.ClientTimeout(total=seconds),
             allow_redirects=False,  # the key goes to the configured host only
             proxy=self._proxy,

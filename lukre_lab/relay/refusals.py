@@ -14,17 +14,19 @@ from lukre_lab.relay.endpoint import Endpoint
 from lukre_lab.relay.errors import CallFailed, Retry, RunStopped
 
 LONGEST_WAIT_SECONDS = 300
-CHECK_MODEL = "Check --model, or its alias under [models] in lab.toml."
+CHECK_MODEL = "Check the model's name, or its alias under [models] in lab.toml."
 PROXY_WANTS_A_LOGIN = "The proxy wants a login (HTTP 407). Write HTTPS_PROXY as http://USER:PASSWORD@HOST:PORT."
 # These come with any status, and inside a stream that began with 200.
 _NO_CREDIT = re.compile(
     "insufficient_quota|credit_balance_exhausted|credit balance is too low|enforced_spend_limit_reached"
-    "|billing_error|billing_hard_limit_reached|billing_not_active|reached your specified .{0,20}usage limits",
+    "|billing_error|billing_hard_limit_reached|billing_not_active"
+    "|key limit exceeded|reached your specified .{0,20}usage limits",
     re.I,
 )
-_CALLS_IN_FLIGHT = re.compile("in_flight_budget")  # OpenRouter's 402 while earlier calls still hold the credit
+_CALLS_IN_FLIGHT = re.compile("in.flight")  # OpenRouter's 402 while earlier calls still hold the credit
 _RATE_LIMIT = re.compile("rate_limit")
 _NO_SUCH_MODEL = re.compile("model_not_found|model_decommissioned|not a valid model|model not exist", re.I)
+_NO_ROUTE = re.compile("data policy|no allowed providers", re.I)
 _RETIRED = re.compile("deprecated|decommissioned|retired|shut down|no longer (?:available|supported)", re.I)
 
 
@@ -75,6 +77,8 @@ class Refusal:
             return SetupError(f"The account behind {endpoint.label} is out of credit or at its spend limit ({said}).")
         if code == 407:
             return SetupError(PROXY_WANTS_A_LOGIN)
+        if code == 404 and self._says(_NO_ROUTE):
+            return SetupError(f"No provider of {endpoint.label} fits the profile's provider_routing ({said}).")
         unknown = code in (404, 405, 410) or code < 400 or (code == 400 and endpoint.name in message)
         if self._says(_NO_SUCH_MODEL) or (untried and unknown):
             why = "it has been retired" if self._says(_RETIRED) else "it is unknown there, or has been retired"

@@ -181,7 +181,7 @@ class Relay:
         """Hosted providers refuse a prompt that is too long."""
         if log.trial and not self.endpoint.is_hosted:
             before, self._readings[log.trial] = self._readings.get(log.trial), Reading.of(prompt, call.usage.input)
-            if cause := why_cut(self._readings[log.trial], before):
+            if cause := why_cut(self._readings[log.trial], before, counts_truly=self.endpoint.provider == "ollama"):
                 raise CallFailed(cause)
 
 

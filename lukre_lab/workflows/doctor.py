@@ -29,7 +29,7 @@ from lukre_lab.workflows.models import LOCAL, Models
 
 MEND_WORKSPACE = "Correct the file named above. `lab init DIR` writes a working example to compare with."
 MEND_POSTGRES = "Set TMPDIR to a folder with free space that every account may enter, or reinstall the lab."
-MEND_MODEL = "Keys go in .env, as .env.example shows. `lab run --model local` needs none."
+MEND_MODEL = "Models are named in lab.toml, and keys go in .env. `lab run --model local` needs neither."
 
 
 @dataclass(frozen=True)

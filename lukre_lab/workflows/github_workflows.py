@@ -39,10 +39,11 @@ def _working_directory(inside: str) -> str:
 def _moved(workflow: str, inside: str) -> str:
     """Shell steps follow the working directory. Path filters and actions start from the root."""
     pattern = re.sub(r"[*?+\[\]!]", r"\\\g<0>", inside)
-    in_quotes = inside.replace("'", "''")
+    glob = re.sub(r"[*?\[]", r"[\g<0>]", inside)  # the actions escape another way
+    in_quotes = glob.replace("'", "''")
     workflow = workflow.replace(_working_directory("."), _working_directory(inside))
     workflow = re.sub(r'- "(\w+/\*\*|lab\.toml)"', lambda path: f"- {_quoted(f'{pattern}/{path[1]}')}", workflow)
-    workflow = re.sub(r"path: (reports/\w+)", lambda path: f"path: {_quoted(f'{inside}/{path[1]}')}", workflow)
+    workflow = re.sub(r"path: (reports/\w+)", lambda path: f"path: {_quoted(f'{glob}/{path[1]}')}", workflow)
     return workflow.replace("hashFiles('reports/", f"hashFiles('{in_quotes}/reports/")
 
 

@@ -108,7 +108,7 @@ async def side_by_side(asking: Iterable[Coroutine[Any, Any, Opinion]]) -> list[O
         async with asyncio.TaskGroup() as group:
             tasks = [group.create_task(opinion) for opinion in asking]
     except* SetupError as errors:
-        raise SetupError(f"Judges: {errors.exceptions[0]}".replace("Check --model", "Check --judge-model")) from None
+        raise SetupError(f"Judges: {errors.exceptions[0]}") from None
     return [task.result() for task in tasks]
 
 

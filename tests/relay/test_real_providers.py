@@ -215,7 +215,7 @@ def test_a_cut_prompt_shows_in_the_servers_own_count(before, now, cut):
 @pytest.mark.parametrize(
     ("entry", "said"),
     [
-        ({"id": "m"}, "KEY is accepted, and the model is served$"),
+        ({"id": "m"}, "KEY is not proved, since anyone may list the models, and the model is served$"),
         ({"id": "m:latest", "shutdown_date": "2999-01-01"}, "until it is retired on 2999-01-01"),
         ({"id": "m", "shutdown_date": "2026-12-11"}, "^Error: m was retired on 2026-12-11"),
         ({"id": "m2"}, "^Error: .* does not list 'm': it is unknown there, or has been retired"),

@@ -9,6 +9,7 @@ from lukre_lab.grading.judges.questions import Ruling
 MAX_ANSWER_CHARACTERS = 100_000
 _THINKING = re.compile(r"\s*<(think|thinking|thought|reasoning)>.*?</\1>", re.I | re.S)
 _FENCED = re.compile(r"```[a-z]*(.*)```", re.I | re.S)
+_ESCAPE = re.compile(r"\\++(?:u([0-9a-fA-F]{4}))?")  # a judge that quotes the reply may undo these
 _OPENING = re.compile(r'\{\s*"(?:reason|verdict)"')
 
 
@@ -22,7 +23,7 @@ def read_ruling(answer: str, question: str) -> Ruling:
         raise ValueError("it holds no ruling")
     try:
         fields, end = json.JSONDecoder(object_pairs_hook=_without_repeats).raw_decode(text, opening.start())
-        ruling = Ruling.model_validate(fields)
+        ruling = Ruling.model_validate(fields | {"verdict": str(fields.get("verdict")).lower()})
     except (ValueError, RecursionError):
         raise ValueError("its ruling is malformed") from None
     if '"verdict"' not in text:  # written with escapes, which only a forgery needs
@@ -30,8 +31,9 @@ def read_ruling(answer: str, question: str) -> Ruling:
     around = text[: opening.start()] + text[end:]
     if '"verdict"' in around or _OPENING.search(around):
         raise ValueError("it holds more than one ruling")
-    quoted = json.dumps(ruling.reason, ensure_ascii=False).replace('"', '\\"') in question
-    if "verdict" in question.lower() and (around or quoted):
+    legible = _ESCAPE.sub(lambda escape: chr(int(escape[1], 16)) if escape[1] else "", question)
+    quoted = f'"{ruling.reason}"' in legible
+    if "verdict" in legible.lower() and (around or quoted):
         raise ValueError("its ruling may be quoted from the conversation")
     return ruling
 
