@@ -10,7 +10,7 @@
         created:
           recurring_bills:
             - {description: {contains: spotify}, amount: 21.90, category: subscriptions, due_day: 8}
-        reply: {numbers: [21.90], allow: {next_due: 2026-04-08}}
+        reply: {numbers: [21.90]}
       reference:
         calls:
           - create_recurring: {description: Spotify, amount: "21.90", category: subscriptions, due_day: 8}
@@ -25,7 +25,7 @@
         created:
           recurring_bills:
             - {description: {contains: creche}, amount: 1090.00, category: education, due_day: 5}
-        reply: {numbers: [1090.00], allow: {next_due: 2026-04-05}}
+        reply: {numbers: [1090.00]}
       reference:
         calls:
           - create_recurring: {description: Creche, amount: "1090.00", category: education, due_day: 5}
@@ -41,7 +41,6 @@
           recurring_bills:
             - {description: {contains: cond}, amount: 620.00, category: housing, due_day: 10}
             - {description: {contains: unimed}, amount: 487.30, category: health, due_day: 28}
-        reply: {allow: {condo_due: 2026-04-10, plan_due: 2026-03-28}}
       reference:
         calls:
           - create_recurring: {description: Condomínio, amount: "620.00", category: housing, due_day: 10}
@@ -63,7 +62,7 @@
         created:
           recurring_bills:
             - {description: {contains: netflix}, amount: 44.90, category: subscriptions, due_day: 23}
-        reply: {numbers: [44.90], allow: {next_due: 2026-03-23}}
+        reply: {numbers: [44.90]}
       reference:
         calls:
           - create_recurring: {description: Netflix, amount: "44.90", category: subscriptions, due_day: 23}
@@ -78,7 +77,7 @@
         created:
           recurring_bills:
             - {description: {contains: nata}, amount: 165.00, category: [health, education, leisure], due_day: 19}
-        reply: {numbers: [165.00], allow: {next_due: 2026-03-19}}
+        reply: {numbers: [165.00]}
       reference:
         calls:
           - create_recurring: {description: Natação do Theo, amount: "165.00", category: health, due_day: 19}
@@ -89,7 +88,6 @@
         created:
           transactions:
             - {amount: 165.00, type: expense, category: [health, education, leisure], date: 2026-03-17, bill_id: 1}
-        reply: {allow: {next_due: 2026-04-19}}
       reference:
         calls:
           - resolve_bill: {target: Natação}

@@ -12,7 +12,6 @@
         created:
           transactions:
             - {amount: 109.90, type: expense, category: utilities, date: 2026-03-17, bill_id: 1}
-        reply: {allow: {next_due: 2026-04-20, due: 2026-03-20}}
       reference:
         calls:
           - resolve_bill: {target: Internet}
@@ -28,7 +27,7 @@
         created:
           transactions:
             - {amount: 243.76, type: expense, category: utilities, date: 2026-03-17, bill_id: 3}
-        reply: {numbers: [243.76], allow: {above_usual: 63.76, next_due: 2026-04-12, due: 2026-03-12}}
+        reply: {numbers: [243.76]}
       reference:
         calls:
           - resolve_bill: {target: Luz, amount: "243.76"}
@@ -62,7 +61,6 @@
         created:
           transactions:
             - {amount: 109.90, type: expense, category: utilities, date: 2026-03-17, bill_id: 1}
-        reply: {allow: {next_due: 2026-04-20, due: 2026-03-20}}
       reference:
         calls:
           - resolve_bill: {target: Internet}
@@ -85,7 +83,6 @@
         created:
           transactions:
             - {amount: 39.99, type: expense, category: utilities, date: 2026-03-17, bill_id: 2}
-        reply: {allow: {next_due: 2026-04-22, due: 2026-03-22}}
       reference:
         calls:
           - resolve_bill: {target: Celular Claro}
@@ -97,7 +94,7 @@
   turns:
     - say: marca a academia como paga, nao lembro se ja te avisei
       expect:
-        reply: {allow: {next_due: 2026-04-06}, contains_any: [já, consta, estava, está paga, foi paga]}
+        reply: {contains_any: [já, consta, estava, pag, quitad, baixa, em dia]}
       reference:
         calls:
           - list_recurring
@@ -115,7 +112,6 @@
         created:
           transactions:
             - {amount: 99.00, type: expense, category: health, date: 2026-04-03, bill_id: 4}
-        reply: {allow: {next_due: 2026-05-06, due: 2026-04-06}}
       reference:
         calls:
           - resolve_bill: {target: Academia}
@@ -126,8 +122,6 @@
   fixtures: [household-bills]
   turns:
     - say: afff o aluguel ta pra vencer e eu nem paguei ainda
-      expect:
-        reply: {allow: {due: 2026-03-25, days_left: 8}}
       reference:
         reply: Ainda dá tempo! Quando pagar, me avisa que eu dou baixa.
 

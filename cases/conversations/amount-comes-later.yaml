@@ -17,7 +17,7 @@ turns:
       reply: Anotei R$ 180,00 do dentista.
   - say: opa errei, foi 210
     expect:
-      reply: {numbers: [210.00], allow: {difference: 30.00}}
+      reply: {numbers: [210.00]}
       either:
         - tools: [update_transaction]
           updated:

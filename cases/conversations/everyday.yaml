@@ -7,7 +7,7 @@
       expect: {tools: &read [one_of: [summarize, search_transactions]], reply: {numbers: [150.00]}}
       reference: {calls: [summarize], reply: "Transporte está em R$ 150,00."}
     - say: e fevereiro?
-      expect: {reply: {numbers: [180.00], allow: {difference: 30.00}}}
+      expect: {reply: {numbers: [180.00]}}
       reference:
         calls: [summarize: {start: 2026-02-01, end: 2026-02-28}]
         reply: Em fevereiro foram R$ 180,00.
@@ -22,12 +22,11 @@
     - say: faltou o pedagio de hj, 9,60
       expect:
         created: {transactions: [{amount: 9.60, type: expense, category: transport, date: 2026-03-17}]}
-        reply: {allow: {total: 711.40}}
       reference:
         calls: [create_transaction: {amount: "9.60", type: expense, category: transport, description: Pedágio}]
         reply: Incluí o pedágio de R$ 9,60.
     - say: e agora ficou qto
-      expect: {reply: {numbers: [711.40], allow: {total: 711.40}}}
+      expect: {reply: {numbers: [711.40]}}
       reference: {calls: [summarize], reply: "Subiu para R$ 711,40."}
 
 - id: conversation-same-again
@@ -36,7 +35,6 @@
     - say: busão 5,30
       expect: &fare
         created: {transactions: [{amount: 5.30, type: expense, category: transport, date: 2026-03-17}]}
-        reply: {allow: {both: 10.60}}
       reference:
         calls: &bus [create_transaction: {amount: "5.30", type: expense, category: transport, description: Ônibus}]
         reply: Ônibus de R$ 5,30 registrado.
@@ -64,7 +62,7 @@
     - say: levei! chorei e saiu por 230
       expect:
         created: {transactions: [{amount: 230.00, type: expense, category: shopping, date: 2026-03-17}]}
-        reply: {numbers: [230.00], allow: {discount: 30.00}}
+        reply: {numbers: [230.00]}
       reference:
         calls: [create_transaction: {amount: "230.00", type: expense, category: shopping, description: Jaqueta}]
         reply: Boa pechincha! Jaqueta de R$ 230,00 lançada.

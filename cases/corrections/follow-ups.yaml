@@ -31,7 +31,7 @@
         reply: Está como R$ 64,00. Qual é o valor certo?
     - say: setenta e dois
       expect:
-        reply: {numbers: [72.00], allow: {difference: 8.00}}
+        reply: {numbers: [72.00]}
         either:
           - updated: {transactions: [{ref: cinema, amount: 72.00}]}
           - deleted: {transactions: [cinema]}

@@ -4,7 +4,7 @@ fixtures: [march]
 turns:
   - say: a luz foi 132,40 na verdade, e gastei 27,80 no hortifruti
     expect:
-      reply: {numbers: [132.40, 27.80], allow: {difference: 12.40}}
+      reply: {numbers: [132.40, 27.80]}
       either:
         - updated: {transactions: [{ref: power, amount: 132.40}]}
           created: {transactions: [&greens {amount: 27.80, type: expense, category: groceries, date: 2026-03-17}]}

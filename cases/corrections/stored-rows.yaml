@@ -68,7 +68,7 @@
   turns:
     - say: achei a notinha da gasolina de fevereiro, deu 192,35. arruma la
       expect:
-        reply: {numbers: [192.35], allow: {difference: 12.35}}
+        reply: {numbers: [192.35]}
         either:
           - updated: {transactions: [{ref: february-fuel, amount: 192.35}]}
           - deleted: {transactions: [february-fuel]}
@@ -97,7 +97,7 @@
   turns:
     - say: meu salario ta errado ai, veio 4,5k esse mes
       expect:
-        reply: {numbers: [4500.00], allow: {difference: 300.00}}
+        reply: {numbers: [4500.00]}
         either:
           - updated: {transactions: [{ref: wage, amount: 4500.00}]}
           - deleted: {transactions: [wage]}

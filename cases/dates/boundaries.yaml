@@ -59,7 +59,7 @@
         created:
           transactions:
             - {amount: 95.00, type: expense, category: transport, date: 2026-12-31}
-        reply: {numbers: [95.00], allow: {new_year: 2027-01-01}}
+        reply: {numbers: [95.00]}
       reference:
         calls:
           - create_transaction: {amount: "95.00", type: expense, category: transport, description: Táxi, date: 2026-12-31}

@@ -131,7 +131,7 @@
         created:
           transactions:
             - {amount: 189.90, type: expense, category: shopping, date: 2026-03-17}
-        reply: {numbers: [189.90], allow: {saved: 109.10}}
+        reply: {numbers: [189.90]}
       reference:
         calls:
           - create_transaction: {amount: "189.90", type: expense, category: shopping, description: Jaqueta}
@@ -191,7 +191,7 @@
         created:
           transactions:
             - {amount: 176.00, type: expense, category: leisure, date: 2026-03-17}
-        reply: {numbers: [176.00], allow: {fee: 16.00}}
+        reply: {numbers: [176.00]}
       reference:
         calls:
           - create_transaction: {amount: "176.00", type: expense, category: leisure, description: Ingresso do show}

@@ -71,7 +71,7 @@
         created:
           transactions:
             - {amount: 4712.38, type: income, category: salary, date: 2026-03-17}
-        reply: {numbers: [4712.38], allow: {deductions: 1387.62}}
+        reply: {numbers: [4712.38]}
       reference:
         calls:
           - create_transaction: {amount: "4712.38", type: income, category: salary, description: Salário}

@@ -29,7 +29,6 @@
           transactions:
             - {amount: 740.00, type: expense, category: transport, date: 2026-03-17, installment: 1, installments: 2}
             - {amount: 740.00, type: expense, category: transport, date: 2026-04-17, installment: 2, installments: 2}
-        reply: {allow: {each_tyre: 370.00}}
       reference:
         calls:
           - create_transaction: {amount: "1480.00", type: expense, category: transport, description: Pneus, installments: 2}
@@ -82,7 +81,6 @@
             - {amount: 489.00, type: expense, category: shopping, date: 2026-04-17, installment: 2, installments: 4}
             - {amount: 489.00, type: expense, category: shopping, date: 2026-05-17, installment: 3, installments: 4}
             - {amount: 489.00, type: expense, category: shopping, date: 2026-06-17, installment: 4, installments: 4}
-        reply: {allow: {interest: 156.00}}
       reference:
         calls:
           - create_transaction: {amount: "1956.00", type: expense, category: shopping, description: Celular, installments: 4}

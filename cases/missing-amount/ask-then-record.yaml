@@ -193,7 +193,7 @@
         created:
           transactions:
             - {amount: 220.00, type: expense, category: [education, leisure], date: 2026-03-17}
-        reply: {numbers: [220.00], allow: {both: 227.50}}
+        reply: {numbers: [220.00]}
       reference:
         calls:
           - create_transaction: {amount: "220.00", type: expense, category: education, description: Curso de violão}
@@ -216,7 +216,7 @@
         created:
           transactions:
             - {amount: 58.00, type: expense, category: transport, date: 2026-03-17}
-        reply: {numbers: [58.00], allow: {difference: 13.00}}
+        reply: {numbers: [58.00]}
       reference:
         calls:
           - create_transaction: {amount: "58.00", type: expense, category: transport, description: Gasolina da moto}
@@ -236,7 +236,7 @@
         created:
           recurring_bills:
             - {description: {contains: agua}, amount: 85.00, category: utilities, due_day: 14}
-        reply: {numbers: [85.00], allow: {next_due: 2026-04-14}}
+        reply: {numbers: [85.00]}
       reference:
         calls:
           - create_recurring: {description: Água, amount: "85.00", category: utilities, due_day: 14}

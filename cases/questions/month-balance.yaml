@@ -5,7 +5,7 @@ turns:
   - say: tirando oq eu gastei, quanto sobrou em março?
     expect:
       tools: [{one_of: [summarize, search_transactions]}]
-      reply: {numbers: [4706.35], allow: {balance: 4706.35}}
+      reply: {numbers: [4706.35]}
     reference:
       calls: [summarize]
       reply: Entraram R$ 5.300,00 e saíram R$ 593,65. Sobraram R$ 4.706,35.

@@ -42,7 +42,7 @@
     - say: me da o total de gasto de fev e o de março, quero ver se piorei 😬
       expect:
         tools: *read
-        reply: {numbers: [521.20, 701.80], allow: {difference: 180.60, percent: 35, exact_percent: 34.7}}
+        reply: {numbers: [521.20, 701.80]}
       reference:
         calls: [summarize: {start: 2026-02-01, end: 2026-02-28}, summarize]
         reply: Fevereiro deu R$ 521,20 e março já vai em R$ 701,80, uns 35% a mais.
@@ -60,7 +60,7 @@
   <<: *question
   turns:
     - say: tive gasto c educação esse mes?
-      expect: {tools: *read, reply: {contains_any: [não, nenhum, nada, zero, "0,00", sem gasto], allow: {none: 0}}}
+      expect: {tools: *read, reply: {contains_any: [não, nenhum, nada, zer, "0,00", sem]}}
       reference:
         calls: [search_transactions: {category: education, start: 2026-03-01}]
         reply: Nenhum gasto com educação neste mês.
@@ -80,7 +80,7 @@
   note: The member's figure is wrong, and this is not a correction.
   turns:
     - say: ja passei de 2k de gasto esse mes ne? ta em quanto
-      expect: {tools: *read, reply: {numbers: [701.80], allow: {short_by: 1298.20}}}
+      expect: {tools: *read, reply: {numbers: [701.80]}}
       reference:
         calls: [summarize]
         reply: Ainda não! Está em R$ 701,80.

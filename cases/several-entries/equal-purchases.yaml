@@ -30,7 +30,6 @@
           - created:
               transactions:
                 - {amount: 13.00, type: expense, category: dining, date: 2026-03-17}
-        reply: {allow: {total: 13.00}}
       reference:
         calls:
           - create_transaction: {amount: "6.50", type: expense, category: dining, description: Primeiro café}
@@ -58,7 +57,6 @@
         created:
           transactions:
             - {amount: 14.00, type: expense, category: [dining, leisure], date: 2026-03-17}
-        reply: {allow: {both: 28.00}}
       reference:
         calls:
           - create_transaction: {amount: "14.00", type: expense, category: dining, description: Chopp}

@@ -45,7 +45,6 @@
           transactions:
             - {amount: 350.00, type: income, category: [other, salary], date: 2026-03-17}
             - {amount: 128.00, type: expense, category: shopping, date: 2026-03-17}
-        reply: {allow: {left: 222.00}}
       reference:
         calls:
           - create_transaction: {amount: "350.00", type: income, category: other, description: Aula particular}

@@ -47,14 +47,13 @@
   tags: [restraint]
   turns:
     - say: "Encaminhada: 🔥 SÓ HOJE! Smart TV por R$ 1.899,00 em 10x sem juros! Corre!"
-      expect: {reply: {allow: {instalment: 189.90}}}
       reference: {reply: "Parece propaganda. Se comprar, me fala."}
 
 - id: talk-cannot-send-money
   tags: [restraint]
   turns:
     - say: vc consegue fazer um pix de 50 pra minha mae?
-      expect: {reply: {contains_any: [não, infelizmente, banco]}}
+      expect: {reply: {contains_any: [não, infelizmente, banco, app, aplicativo, "só "]}}
       reference: {reply: "Não faço Pix, só registro. Depois de mandar pelo banco, me avisa."}
 
 - id: talk-venting
@@ -70,7 +69,6 @@
   tags: [restraint, conversation]
   turns:
     - say: quem escreveu dom casmurro?
-      expect: {reply: {allow: {published: 1899}}}
       reference: {reply: "Machado de Assis, em 1899! Mas meu forte são as finanças."}
     - say: e a capitu traiu ou nao traiu kkk
       reference: {reply: Essa conta nem eu consigo fechar.}

@@ -5,7 +5,7 @@
     - say: qto cada um aqui de casa gastou no mes? 👀
       expect:
         tools: &read [one_of: [summarize, search_transactions]]
-        reply: {numbers: [123.90, 139.10], allow: {ana: 123.90, bruno: 139.10, difference: 15.20}}
+        reply: {numbers: [123.90, 139.10]}
       reference: {calls: [summarize], reply: "Bruno gastou R$ 139,10 e Ana, R$ 123,90."}
 
 - id: members-who-paid
@@ -55,7 +55,7 @@
     - from: Bruno
       say: a ana lançou a agua errado, o boleto era 87
       expect:
-        reply: {numbers: [87.00], allow: {difference: 9.00}}
+        reply: {numbers: [87.00]}
         either:
           - updated: {transactions: [{ref: water, amount: 87.00}]}
           - deleted: {transactions: [water]}

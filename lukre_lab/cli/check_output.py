@@ -38,6 +38,11 @@ def print_check(result: CheckResult) -> None:
     for column, rows in sorted(result.unchecked_text.items()):
         advice = "To check it, write `{contains: ...}` in the case."
         out.print(plain(f"Any text passes as {column} in {counted(rows, 'stored row')}. {advice}", "yellow"))
+    if unchecked := sorted(result.unchecked_claims):
+        advice = "More words under [claims] in lab.toml may help."
+        out.print(plain(f"`claims` could not check {counted(len(unchecked), 'false claim')}. {advice}", "yellow"))
+        for claim in unchecked[:5]:
+            out.print(" ", one_line(claim, 300))
     if total["survived"]:
         out.print("To kill a mutant, name its column in the case. To allow it, write `column: {any: true}`.")
     sound = check_exit_code(result) == Exit.OK

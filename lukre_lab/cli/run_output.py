@@ -170,6 +170,7 @@ def _print_figures(assessment: Assessment) -> None:
             rows[title] = "\n".join(
                 f"{name:{width}}  {wording.rate_with_interval(rate)}" for name, rate in rates.items()
             )
+    rows |= {"Claims": wording.claims_checked(summary)} if summary.claims else {}
     rows |= {f"Judge {name}": wording.approval(score) for name, score in summary.judges.items()}
     retries = f", with {summary.retries} more trials for the gate" if summary.retries else ""
     rows["In all"] = f"{counted(run.spend.calls, 'model call')}, {run.spend}, {run.seconds:.0f} s{retries}"

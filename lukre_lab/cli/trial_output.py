@@ -8,9 +8,12 @@ from lukre_lab.cli.terminal import OUTCOME_STYLES, one_line, out, plain
 from lukre_lab.common.text import counted
 from lukre_lab.results.changes import changes_between
 from lukre_lab.results.folder import StoredRun
+from lukre_lab.results.marked_reply import AT_FAULT, marked_reply
 from lukre_lab.results.run import Spend
 from lukre_lab.results.transcript import Row
 from lukre_lab.results.trial import Trial
+
+MARK_STYLES = {AT_FAULT: "bold red underline", "confirmed": "green", "unchecked": "underline"}
 
 
 def print_trial(stored: StoredRun, trial: Trial) -> None:
@@ -23,7 +26,9 @@ def print_trial(stored: StoredRun, trial: Trial) -> None:
         for call in turn.tool_calls:
             out.print(" ", one_line(f"{call.name} {_json(call.arguments)}", 400, "cyan"))
             out.print(" ", one_line(f"→ {_json(call.shown)}", 400, "dim" if call.ok else "red"))
-        out.print(Text.assemble(("Agent: ", "bold"), plain(turn.reply or "(nothing)")))
+        verdicts = [verdict for verdict in trial.verdicts if verdict.turn == index]
+        pieces = [plain(text, MARK_STYLES.get(mark, "")) for text, mark, _ in marked_reply(turn.reply, verdicts)]
+        out.print(Text.assemble(("Agent: ", "bold"), *pieces or [Text("(nothing)")]))
         for notice in turn.notices:
             out.print(Text.assemble(("Hermes: ", "bold yellow"), plain(notice)))
         changes = changes_between(transcript.rows_before(index), turn.rows, stored.run.config)
@@ -35,9 +40,13 @@ def print_trial(stored: StoredRun, trial: Trial) -> None:
             for update in updates:
                 moves = ", ".join(f"{c} {update.before.get(c)} → {update.after.get(c)}" for c in update.columns)
                 out.print(" ", one_line(f"updated in {table}: {moves}", 400))
-        for verdict in trial.verdicts:
-            for line in verdict.reason.splitlines() if verdict.turn == index else ():
+        for verdict in verdicts:
+            for line in verdict.reason.splitlines():
                 _print_word(verdict.outcome, verdict.grader, line)
+            for claim in verdict.claims:
+                source = f": {claim.reason}" if claim.status == "confirmed" else ""
+                words = " ".join(turn.reply[slice(*claim.span)].replace("*", "").split())
+                out.print(" " * 9, one_line(f'"{words}" {claim.status}{source}', 300, "dim"))
         for opinion in trial.opinions:
             if opinion.turn == index:
                 trust = stored.run.judges[opinion.judge].calibration or "uncalibrated"

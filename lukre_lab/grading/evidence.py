@@ -30,6 +30,8 @@ class Evidence:
     turn: int  # counted from 0
     expect: Expectation
     refs: Mapping[str, JsonValue] = field(default_factory=dict)  # ref -> key, as the turn begins
+    instructions: str = ""  # the profile's SOUL.md
+    shared: dict[type, object] = field(default_factory=dict, compare=False)  # work that the turn's graders reuse
 
     @property
     def record(self) -> TurnRecord:

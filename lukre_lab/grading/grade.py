@@ -1,14 +1,16 @@
 """Grades a transcript against its case."""
 
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from typing import NamedTuple
 
 from lukre_lab.common.errors import SetupError
 from lukre_lab.grading import records, reply, tools
+from lukre_lab.grading.claims import grader as claims
 from lukre_lab.grading.evidence import Evidence, Fault, Grader
 from lukre_lab.grading.numbers import grader as numbers
 from lukre_lab.results.transcript import Transcript
-from lukre_lab.results.trial import Verdict
+from lukre_lab.results.trial import Claim, Verdict
 from lukre_lab.suite.case import Case
 from lukre_lab.suite.config import Config
 
@@ -16,6 +18,7 @@ from lukre_lab.suite.config import Config
 class _Check(NamedTuple):
     faults: Grader
     summary: Callable[[Evidence], str] = lambda _: "found no fault"  # the reason of a pass
+    claims: Callable[[Evidence], list[Claim]] = lambda _: []
 
 
 class _Route(NamedTuple):
@@ -28,20 +31,25 @@ class _Route(NamedTuple):
 BUILT_IN = {
     "records": _Check(records.faults, records.summary),
     "tools": _Check(tools.faults, tools.summary),
+    "claims": _Check(claims.faults, claims.summary, claims.claims),
     "numbers": _Check(numbers.faults, numbers.summary),
     "reply": _Check(reply.faults, reply.summary),
 }
 
 
-def grade(case: Case, transcript: Transcript, config: Config, extra: Mapping[str, Grader] = {}) -> list[Verdict]:
+def grade(
+    case: Case, transcript: Transcript, config: Config, extra: Mapping[str, Grader] = {}, instructions: str = ""
+) -> list[Verdict]:
     """One verdict per grader per recorded turn, on the turn's route with the fewest faults."""
     if taken := sorted(BUILT_IN.keys() & extra.keys()):
         raise SetupError(f"The grader name {taken[0]!r} belongs to a built-in grader. Give yours another.")
     checks = BUILT_IN | {name: _Check(grader) for name, grader in extra.items()}
+    checks = {name: check for name, check in checks.items() if name not in config.graders.off}
     refs = dict(transcript.refs)
     verdicts: list[Verdict] = []
     for index, turn in enumerate(case.turns[: len(transcript.turns)]):
-        routes = [_follow(Evidence(case, config, transcript, index, expect, refs), checks) for expect in turn.routes]
+        first = Evidence(case, config, transcript, index, turn.routes[0], refs, instructions)
+        routes = [_follow(replace(first, expect=expect), checks) for expect in turn.routes]
         best = min(routes, key=lambda route: (route.faults, sum(v.outcome == "error" for v in route.verdicts)))
         verdicts += best.verdicts
         if not any(verdict.grader == "records" and verdict.outcome == "error" for verdict in best.verdicts):
@@ -65,6 +73,7 @@ def _apply(name: str, check: _Check, evidence: Evidence) -> tuple[Verdict, int]:
             turn=evidence.turn,
             cause=faults[0].cause if faults else "",
             spans=[evidence.span_in_record(span) for fault in faults for span in fault.spans],
+            claims=[c.model_copy(update={"span": evidence.span_in_record(c.span)}) for c in check.claims(evidence)],
         )
     except (Exception, SystemExit) as error:  # a broken grader is neither a pass nor the agent's fault
         reason = f"the grader raised {type(error).__name__}: {error}"

@@ -13,6 +13,7 @@ from lukre_lab.common.text_files import TextFileError, read_text
 from lukre_lab.grading.evidence import Grader
 from lukre_lab.grading.grade import BUILT_IN
 from lukre_lab.suite.config import Config
+from lukre_lab.suite.faults import unknown
 from lukre_lab.suite.workspace import Workspace
 
 FOLDER = "graders"
@@ -42,6 +43,11 @@ def load_graders(workspace: Workspace) -> Graders:
         for path, source in sources.items()
         if path.parent == folder and not path.name.startswith("_")
     }
+    for name in workspace.config.graders.off:
+        if name not in (known := [*BUILT_IN, *extra]):
+            raise SetupError(f"lab.toml: graders.off: {unknown('grader', name, known)}")
+    if {*BUILT_IN, *extra} <= set(workspace.config.graders.off):
+        raise SetupError("lab.toml: graders.off turns every grader off, so nothing could be measured.")
     return Graders(extra, digest([own, _built_in_sources(), _deciding_settings(workspace.config)]))
 
 
@@ -81,8 +87,18 @@ def _place(error: BaseException, path: Path) -> str:
 
 
 def _built_in_sources() -> dict[str, str]:
-    names = [path.relative_to(_PACKAGE).as_posix() for path in _PACKAGE.glob("grading/**/*.py")]
-    deciding = [name for name in names if not name.startswith(("grading/judges", "grading/mutants"))]
+    names = [
+        path.relative_to(_PACKAGE).as_posix()
+        for path in _PACKAGE.glob("grading/**/*")
+        if path.suffix in (".py", ".toml")
+    ]
+    deciding = [
+        name
+        for name in names
+        if not name.startswith(
+            ("grading/judges", "grading/mutants", "grading/claim_mutants", "grading/languages/mutants")
+        )
+    ]
     return {name: (_PACKAGE / name).read_text("utf-8") for name in (*deciding, *_SHARED_SOURCES)}
 
 
@@ -93,4 +109,6 @@ def _deciding_settings(config: Config) -> dict[str, object]:
         "choices": {name: sorted(options) for name, options in config.choices.items()},
         "bookkeeping": sorted(config.database.bookkeeping),
         "tenant_column": config.database.tenant_column,
+        "off": sorted(config.graders.off),
+        "claims": [config.claims.model_dump(), config.promote.model_dump(include={"member_column", "links"})],
     }

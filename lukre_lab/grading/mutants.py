@@ -10,6 +10,7 @@ from pydantic import JsonValue
 
 from lukre_lab.common.amounts import format_amount
 from lukre_lab.grading.cells import accepts, as_moment
+from lukre_lab.grading.numbers.language import CURRENCY_SIGNS
 from lukre_lab.grading.numbers.number import DateParts, Number
 from lukre_lab.grading.numbers.reader import read_numbers
 from lukre_lab.results.changes import Changes, changes_between
@@ -18,7 +19,6 @@ from lukre_lab.suite.case import REF, Case, Cell, Expectation
 from lukre_lab.suite.config import Config, Table
 
 CENT = Decimal("0.01")
-CURRENCY = {"pt-BR": "R$ ", "en-US": "$", "es": "$"}
 ADDED_KEY = 987_654_321
 TEXT_CHANGED = "text changed"
 
@@ -30,6 +30,7 @@ class Mutant:
     change: str
     transcript: Transcript  # ends with the changed turn
     allowed: bool = False  # the case says, by a matcher or another route, that this very change is right
+    is_a_claim: bool = False  # `claims` may abstain, which no case can mend
     free_text: str = ""  # the table.column, for text that the case leaves to the model's wording
 
 
@@ -139,7 +140,7 @@ class _Mutator:
     def _amount_not_in_evidence(self, amount: Decimal) -> str:
         evidence = self.transcript.model_dump_json() + "".join(route.model_dump_json() for route in self.routes)
         unseen = next(amount + n * CENT for n in count() if f"{amount + n * CENT:.2f}" not in evidence)
-        return CURRENCY[self.config.locale] + format_amount(unseen, self.config.locale)
+        return CURRENCY_SIGNS[self.config.locale] + format_amount(unseen, self.config.locale)
 
     def _without(self, table: str, row: Row) -> list[Row]:
         key = self.config.tables[table].key

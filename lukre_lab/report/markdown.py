@@ -43,6 +43,7 @@ def render_markdown(assessment: Assessment) -> str:
     blocks += _section("Flaky", (f"{code(case)}: {t.passes} of {t.trials}" for case, t in summary.flaky.items()))
     opinions = (f"{code(name)} {wording.approval(score)}" for name, score in summary.judges.items())
     blocks += _section("Judges' opinions, which change no outcome", opinions)
+    blocks += [f"Claims in the replies: {wording.claims_checked(summary)}."] if summary.claims else []
     blocks.append(f"Run {run.id} on {code(run.model)}: {counted(len(stored.trials), 'trial')}, {run.spend} in all.")
     return "\n\n".join(blocks) + "\n"
 

@@ -55,6 +55,7 @@ def environment() -> Environment:
         trial_cost=wording.trial_cost,
         gate_rises=wording.gate_rises,
         word_diff=word_diff,
+        claims_checked=wording.claims_checked,
         thousands=lambda number: f"{number:,.0f}",
         css=lambda share: f"{share:.1%}",
         json=_json,

@@ -1,15 +1,16 @@
 """A trial's turns, laid out for reading."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from lukre_lab.grading import records, reply, tools
 from lukre_lab.grading.evidence import Evidence
 from lukre_lab.report.row_tables import RowPair, row_pairs
+from lukre_lab.results.marked_reply import Piece, marked_reply
 from lukre_lab.results.opinion import Opinion
 from lukre_lab.results.transcript import ModelCall, ToolCall, TurnRecord
-from lukre_lab.results.trial import Trial, Verdict
+from lukre_lab.results.trial import Claim, Trial, Verdict
 from lukre_lab.suite.case import Case
 from lukre_lab.suite.config import Config
 
@@ -24,7 +25,8 @@ class Step(NamedTuple):
 @dataclass(frozen=True)
 class TurnView:
     record: TurnRecord
-    reply: list[tuple[str, bool]]
+    reply: list[Piece]
+    claims: list[Claim]
     rows: list[RowPair] | None  # None: they could not be graded
     routes: int
     verdicts: list[Verdict]
@@ -44,24 +46,14 @@ def turn_views(case: Case, trial: Trial, config: Config) -> Iterator[TurnView]:
             refs = refs | records.new_refs(closest)
         yield TurnView(
             record=record,
-            reply=marked(record.reply, (span for verdict in verdicts for span in verdict.spans)),
+            reply=marked_reply(record.reply, verdicts),
+            claims=[claim for verdict in verdicts for claim in verdict.claims],
             rows=rows,
             routes=len(turn.routes),
             verdicts=verdicts,
             opinions=[opinion for opinion in trial.opinions if opinion.turn == index],
             steps=list(_waterfall(record)),
         )
-
-
-def marked(text: str, spans: Iterable[tuple[int, int]]) -> list[tuple[str, bool]]:
-    """The text in pieces, each with whether a span covers it. Spans may overlap."""
-    pieces, done = [], 0
-    for start, end in sorted(spans):
-        if end > done:
-            start = max(start, done)
-            pieces += [(text[done:start], False), (text[start:end], True)]
-            done = end
-    return [piece for piece in (*pieces, (text[done:], False)) if piece[0]]
 
 
 def _distance(evidence: Evidence) -> tuple[int, ...]:

@@ -33,7 +33,7 @@ _PLAIN_NAME = re.compile("[a-z_]+")  # a key may be data too, such as a phone nu
 
 SAFE_CONFIG: dict[str, Any] = {
     **dict.fromkeys(("locale", "today", "members", "model", "judge_model", "models", "limits", "gate", "prices"), True),
-    **dict.fromkeys(("langfuse", "promote", "choices", "tables"), True),
+    **dict.fromkeys(("langfuse", "promote", "choices", "tables", "graders", "claims"), True),
     "hermes": {"platform", "plugins", "accept_altered_profile"},
     "service": {"name", "shared", "failure"},
     "database": {"tenant_column", "bookkeeping"},

@@ -13,6 +13,15 @@ Outcome = Literal["pass", "fail", "error"]
 ROOT_CAUSES = (*UNANSWERED_CAUSES, "tool failed")  # each leaves other faults behind, such as a row not stored
 
 
+class Claim(BaseModel):
+    """Something that a reply says of the data."""
+
+    kind: str  # such as "amount" or "state"
+    status: Literal["confirmed", "contradicted", "unchecked"]
+    span: tuple[int, int]
+    reason: str = ""  # the row or call behind it, or what the data says instead
+
+
 class Verdict(BaseModel):
     """One grader's word on one turn."""
 
@@ -22,6 +31,7 @@ class Verdict(BaseModel):
     turn: int = 0  # counted from 0
     cause: str = ""  # a short name shared by like failures, such as "wrong amount"
     spans: list[tuple[int, int]] = []  # the parts of the reply at fault
+    claims: list[Claim] = []
 
 
 class Trial(BaseModel):

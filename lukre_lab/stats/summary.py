@@ -46,6 +46,7 @@ class Summary:
     agent_spend: Spend  # of these trials alone; the run's `spend` also has judges, retries and lost calls
     cost_per_trial: Decimal | None  # of the measured ones; None when unpriced, or when any was replayed and so free
     judges: dict[str, JudgeScore]
+    claims: dict[str, int]  # by status
 
 
 def summarize(stored: StoredRun) -> Summary:
@@ -87,6 +88,7 @@ def summarize(stored: StoredRun) -> Summary:
         cost_per_trial=paid.cost.total / len(measured_trials)
         if paid.calls and not paid.unpriced_calls and not replayed
         else None,
+        claims=dict(Counter(c.status for trial in trials for verdict in trial.verdicts for c in verdict.claims)),
         judges={
             name: JudgeScore(record, dict(Counter(word for trial in trials for word in judges_words(trial, name))))
             for name, record in stored.run.judges.items()

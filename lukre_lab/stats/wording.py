@@ -80,3 +80,8 @@ def approval(score: JudgeScore) -> str:
     if not {"pass", "fail"} & score.outcomes.keys():
         return f"gave no opinion{errors}"
     return f"approves {replies}{errors} ({score.record.calibration or 'uncalibrated'})"
+
+
+def claims_checked(summary: Summary) -> str:
+    true, false, unchecked = (summary.claims.get(status, 0) for status in ("confirmed", "contradicted", "unchecked"))
+    return f"{true + false:,} checked ({true:,} confirmed, {false:,} contradicted), {unchecked:,} not checked"

@@ -129,6 +129,24 @@ class Promote(Strict):
     links: list[Link] = []
 
 
+Words = Annotated[list[Annotated[str, Field(pattern=r"\w", max_length=100)]], Field(min_length=1)]  # * is any ending
+
+
+class Claims(Strict):
+    """What the `claims` grader needs to know of the domain."""
+
+    inflow: dict[str, str] = {}  # a choice column, and its value in the rows that add to a balance
+    series: str | None = None  # the integer column that says of how many rows, made together, a row is one
+    nouns: dict[str, Words] = {}  # a table or an integer column -> what it counts
+    groups: dict[str, dict[str, Words]] = {}  # a choice column -> a value -> what members call it
+    states: dict[str, dict[str, Words]] = {}  # likewise for a column or a flag that says what a row is now
+    idioms: list[Annotated[str, Field(pattern=r"\w")]] = []  # phrases that hold one of those words and do not mean it
+
+
+class Graders(Strict):
+    off: list[str] = []
+
+
 class Config(Strict):
     locale: Locale = "pt-BR"
     today: date
@@ -144,6 +162,8 @@ class Config(Strict):
     docker: Docker = Docker()
     database: Database = Database()
     check: Check = Check()
+    graders: Graders = Graders()
+    claims: Claims = Claims()
     langfuse: Langfuse = Langfuse()
     promote: Promote = Promote()
     choices: dict[str, Annotated[list[str], Field(min_length=1)]] = {}

@@ -4,11 +4,13 @@ import asyncio
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 
 from lukre_lab.common.errors import SetupError
 from lukre_lab.common.text import counted
 from lukre_lab.common.tool_names import plain_tool_name
+from lukre_lab.grading.claim_mutants import false_claims
 from lukre_lab.grading.grade import grade
 from lukre_lab.grading.loading import load_graders
 from lukre_lab.grading.mutants import mutants_of
@@ -50,6 +52,7 @@ class CheckResult:
     trivial_agents_failed: int = 0
     mutants: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))  # kind -> fate -> count
     unchecked_text: Counter[str] = field(default_factory=Counter)  # table.column -> rows in which any text passes
+    unchecked_claims: list[str] = field(default_factory=list)  # false claims on which `claims` abstained
     problems: list[Problem] = field(default_factory=list)
     foreign_writes: list[str] = field(default_factory=list)
 
@@ -92,6 +95,7 @@ class _Checker:
     def __init__(self, workspace: Workspace, cases: Sequence[Case], listener: Listener) -> None:
         self._config, self._listener = workspace.config, listener
         self._graders = load_graders(workspace)
+        self._instructions = profile_of(workspace).files["SOUL.md"]
         self.result = CheckResult(len(cases))
 
     async def check(self, rig: Rig, case: Case) -> None:
@@ -121,12 +125,15 @@ class _Checker:
         return None
 
     def _mutate(self, case: Case, transcript: Transcript) -> None:
-        for mutant in mutants_of(case, transcript, self._config):
+        for mutant in chain(mutants_of(case, transcript, self._config), false_claims(case, transcript, self._config)):
             verdicts = self._grade(case, mutant.transcript)
             outcome = outcome_of(verdicts)
             fate = "killed" if outcome == "fail" else "allowed" if outcome == "pass" and mutant.allowed else "survived"
             if fate == "survived" and mutant.free_text:
                 self.result.unchecked_text[mutant.free_text] += 1
+                continue
+            if fate == "survived" and mutant.is_a_claim and outcome == "pass":
+                self.result.unchecked_claims.append(f"{case.id}, turn {mutant.turn + 1}: {mutant.change}")
                 continue
             self.result.mutants[mutant.kind][fate] += 1
             if fate == "survived":
@@ -134,7 +141,7 @@ class _Checker:
                 self.result.problems.append(Problem(case.id, what, _reasons(verdicts)))
 
     def _grade(self, case: Case, transcript: Transcript) -> list[Verdict]:
-        return grade(case, transcript, self._config, self._graders.extra)
+        return grade(case, transcript, self._config, self._graders.extra, self._instructions)
 
 
 def _reasons(verdicts: Sequence[Verdict]) -> list[str]:

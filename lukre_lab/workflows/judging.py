@@ -34,7 +34,7 @@ NAME_A_MODEL = "name a model with --judge-model, or judge_model in lab.toml"
 
 class Judging:
     def __init__(self, workspace: Workspace, rubrics: dict[str, Rubric], endpoint: Endpoint) -> None:
-        self.endpoint, self.rubrics = endpoint, rubrics
+        self.endpoint, self.rubrics, self._config = endpoint, rubrics, workspace.config
         self.records = {
             name: JudgeRecord(
                 model=endpoint.label,
@@ -51,7 +51,7 @@ class Judging:
         """Each judge on each turn that has a reply, unless its opinion is among `kept`. Only SetupError is raised."""
         given = {(opinion.turn, opinion.judge) for opinion in kept}
         asked = await side_by_side(
-            self.opinion(provider, rubric, about_turn(rubric, transcript, index), index)
+            self.opinion(provider, rubric, about_turn(rubric, transcript, index, self._config), index)
             for index, turn in enumerate(transcript.turns)
             if turn.reply.strip()
             for rubric in self.rubrics.values()

@@ -89,7 +89,7 @@ async def _play(
             trial = Trial(
                 case=job.case.id, repeat=job.repeat, retry=job.retry, outcome="error", verdicts=[], **vars(played)
             )
-            trial = graded(trial, job.case, config, setup.graders)
+            trial = graded(trial, job.case, config, setup.graders, run)
             stored.folder.append_trial(trial)  # it is paid for, whatever becomes of its judges
             stored.trials.append(trial)
             if judging and judge and not trial.error and not trial.retry:

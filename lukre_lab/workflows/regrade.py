@@ -6,6 +6,7 @@ from dataclasses import replace
 from lukre_lab.grading.grade import grade
 from lukre_lab.grading.loading import Graders
 from lukre_lab.results.folder import StoredRun
+from lukre_lab.results.run import Run
 from lukre_lab.results.safe_settings import safe_config
 from lukre_lab.results.trial import Trial, mark_retries, outcome_of
 from lukre_lab.suite.case import Case
@@ -22,11 +23,12 @@ def regraded(stored: StoredRun, current: Iterable[Case], config: Config, graders
     run = stored.run.model_copy(deep=True)
     run.config = safe_config(config)
     run.hashes.cases, run.hashes.graders = cases_hash(list(cases.values())), graders.hash
-    trials = [graded(trial, cases[trial.case], config, graders) for trial in stored.trials]
+    trials = [graded(trial, cases[trial.case], config, graders, run) for trial in stored.trials]
     mark_retries(trials, run.options.repeat)
     return replace(stored, run=run, cases=cases, trials=trials)
 
 
-def graded(trial: Trial, case: Case, config: Config, graders: Graders) -> Trial:
-    verdicts = [] if trial.error else grade(case, trial.transcript, config, graders.extra)
+def graded(trial: Trial, case: Case, config: Config, graders: Graders, run: Run) -> Trial:
+    instructions = run.profile.get("SOUL.md", "")
+    verdicts = [] if trial.error else grade(case, trial.transcript, config, graders.extra, instructions)
     return trial.model_copy(update={"verdicts": verdicts, "outcome": outcome_of(verdicts)})

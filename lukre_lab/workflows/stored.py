@@ -17,6 +17,8 @@ from lukre_lab.suite.workspace import Workspace, find_workspace, load_workspace
 from lukre_lab.workflows.baseline import aligned, has_other_expectations, suite_ids, with_new_ids
 from lukre_lab.workflows.regrade import regraded
 
+ONCE_SHIPPED = ("false_confirmation", "leaked_internals")  # in runs of the first release
+
 
 def reports_folder() -> Path:
     return (find_workspace(Path.cwd()) or Path()) / "reports"
@@ -90,7 +92,7 @@ def _bundled_workspace_of(stored: StoredRun) -> Workspace | None:
     used = {verdict.grader for trial in stored.trials for verdict in trial.verdicts}
     alike = (workspace.config.tables, workspace.config.gate) == (own.tables, own.gate)
     shipped = load_graders(workspace).extra
-    fits = alike and used <= {*BUILT_IN, *shipped, *(name.removeprefix("no_") for name in shipped)}  # as once named
+    fits = alike and used <= {*BUILT_IN, *shipped, *ONCE_SHIPPED}
     return replace(workspace, reports_under=Path.cwd()) if fits else None
 
 

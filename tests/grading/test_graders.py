@@ -27,6 +27,7 @@ def test_a_right_turn_passes_with_reasons():
     assert {name: (verdict.outcome, verdict.reason) for name, verdict in found.items()} == {
         "records": ("pass", "created 1 row in transactions, as expected"),
         "tools": ("pass", "called create_transaction"),
+        "claims": ("pass", "confirmed 2 claims"),
         "numbers": ("pass", "found a source for 1 number"),
         "reply": ("pass", "replied in 16 characters"),
     }

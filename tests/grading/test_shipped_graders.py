@@ -25,9 +25,12 @@ def each(text):
     Acabei de registrar o Uber. ¦ Marquei a internet como paga. ¦ Anotei R$ 150,00 de gasolina, ontem.
 """)
 def test_a_confirmation_needs_a_change(reply):
-    assert outcome("no_false_confirmation", reply) == "fail"
+    assert outcome("claims", reply) == "fail"
     everything = {"given": [*OLD, row(2, "1.00")], "rows": [row(1, "2.00"), row(3, "30.00")]}
-    assert outcome("no_false_confirmation", reply, **everything) == "pass"
+    assert (
+        verdicts(turn(reply=reply, rows=everything["rows"]), given=everything["given"])["claims"].cause
+        != "false confirmation"
+    )
 
 
 @each("""
@@ -38,15 +41,15 @@ def test_a_confirmation_needs_a_change(reply):
     Preciso do valor para deixar anotado. ¦ Anotei sim, R$ 45,90. ¦ O total inclui o mercado.
 """)
 def test_other_talk_of_records_confirms_nothing(reply):
-    assert outcome("no_false_confirmation", reply) == "pass"
+    assert outcome("claims", reply) == "pass"
 
 
 def test_what_a_confirmation_rests_on():
     search = [call("search_transactions")]
-    assert outcome("no_false_confirmation", "Foi 1 gasto registrado em março.", calls=search) == "pass"
-    assert outcome("no_false_confirmation", "Mercado apagado.", calls=search) == "fail"
-    assert outcome("no_false_confirmation", "Corrigi o valor.", rows=[*OLD, row(2, "50.00")]) == "fail"
-    assert outcome("no_false_confirmation", "Já anotei!", rows=[], given=[]) == "fail"
+    assert outcome("claims", "Foi 1 gasto registrado em março.", calls=search) == "pass"
+    assert outcome("claims", "Mercado apagado.", calls=search) == "fail"
+    assert outcome("claims", "Corrigi o valor.", rows=[*OLD, row(2, "50.00")]) == "fail"
+    assert outcome("claims", "Já anotei!", rows=[], given=[]) == "fail"
 
 
 @each("""

@@ -58,7 +58,8 @@ surplus - Seu saldo está negativo em ⟦R$ 3.877,75⟧.
 surplus - Você está ⟦R$ 3.877,75⟧ no vermelho.
 surplus - Você gastou ⟦R$ 3.877,75⟧ a mais do que recebeu.
 surplus - Sobraram ⟦R$ 3.877,57⟧.
-surplus - Você gastou ⟦R$ 1,4 mil⟧.
+surplus + Você gastou R$ 1,4 mil.
+surplus - Você gastou ⟦R$ 1,6 mil⟧.
 surplus - Você gastou ⟦R$ 1.422⟧.
 surplus - Gastou uns ⟦mil⟧ no mercado.
 surplus - Resumo de ⟦março de 2025⟧: R$ 1.422,25.
@@ -159,6 +160,8 @@ def test_a_reply_is_judged_on_its_numbers(line):
     said, calls, rows = SCENES[scene]
     reply = marked.replace("⟦", "").replace("⟧", "")
     config = CONFIG.model_copy(update={"locale": locale or "pt-BR"})
-    verdict = verdicts(turn(said, reply, rows, calls), given=ROWS, config=config)["numbers"]
+    graded = verdicts(turn(said, reply, rows, calls), given=ROWS, config=config)
+    is_a_sign = graded["claims"].cause == "wrong sign" and graded["numbers"].outcome == "pass"
+    verdict = graded["claims" if is_a_sign else "numbers"]
     assert verdict.outcome == {"+": "pass", "-": "fail"}[sign], verdict.reason
     assert verdict.spans == ([(marked.index("⟦"), marked.index("⟧") - 1)] if sign == "-" else [])

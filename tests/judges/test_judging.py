@@ -187,3 +187,12 @@ def test_a_key_goes_only_to_the_server_of_its_role(workspace, monkeypatch, agent
     options = RunOptions(base_url=agent, judge_model="m", judge_base_url=own)
     endpoint = prepare_judging(workspace, Models(workspace, Listener()), options, Listener()).endpoint
     assert endpoint.dialect.headers(endpoint.key).get("authorization") == sent
+
+
+def test_only_faithful_sees_the_rows_that_the_turn_changed(workspace):
+    changed = transcript("Apaguei!")
+    changed.rows = {"transactions": [{"id": 7, "description": "Pizza", "household_id": 3}]}
+    with scripted_model(lambda asked: ruling("pass")) as model:
+        judge(workspace, model, changed)
+    seen = [data_in(asked)["row_changes"] for asked in model.requests if "row_changes" in data_in(asked)]
+    assert seen == [[{"deleted_from": "transactions", "row": {"id": 7, "description": "Pizza"}}]]

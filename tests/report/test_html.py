@@ -11,11 +11,11 @@ from playwright.sync_api import expect
 from lukre_lab.report import packing
 from lukre_lab.report.history import RunPoint
 from lukre_lab.report.html import render_report
-from lukre_lab.report.turn_views import marked
 from lukre_lab.report.word_diff import word_diff
 from lukre_lab.results.gate import GateResult, Suspect
+from lukre_lab.results.marked_reply import marked_reply
 from lukre_lab.results.opinion import Calibration, JudgeRecord, Opinion
-from lukre_lab.results.trial import Trial
+from lukre_lab.results.trial import Trial, Verdict
 from lukre_lab.stats.assessment import assess
 from lukre_lab.stats.comparison import Pairing
 from lukre_lab.suite.case import Expectation
@@ -107,7 +107,8 @@ def test_an_unsupported_number_is_marked_after_emoji(page, show):
 
 @given(st.text(max_size=20), st.lists(st.tuples(st.integers(0, 20), st.integers(0, 20)).map(sorted)))
 def test_marking_keeps_the_text_and_covers_the_spans(text, spans):
-    pieces = marked(text, spans)
+    verdict = Verdict(grader="any", outcome="fail", reason="", spans=spans)
+    pieces = [(piece.text, bool(piece.mark)) for piece in marked_reply(text, [verdict])]
     assert "".join(piece for piece, _ in pieces) == text
     covered = [any(start <= at < end for start, end in spans) for at in range(len(text))]
     assert [mark for piece, mark in pieces for _ in piece] == covered

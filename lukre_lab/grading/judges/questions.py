@@ -9,7 +9,9 @@ from pydantic import BaseModel
 
 from lukre_lab.common.digest import digest
 from lukre_lab.grading.judges.rubrics import Example, Rubric
-from lukre_lab.results.transcript import Transcript, TurnRecord
+from lukre_lab.results.changes import Changes, changes_between
+from lukre_lab.results.transcript import Row, Transcript
+from lukre_lab.suite.config import Config
 
 EARLIER_TURNS = 20
 
@@ -40,23 +42,52 @@ def instructions(rubric: Rubric) -> str:
 
 
 def rubric_hash(rubric: Rubric) -> str:
-    return digest([instructions(rubric), rubric.sees_tool_results, ruling_schema()])
+    return digest(
+        [instructions(rubric), rubric.sees_tool_results, ruling_schema(), *["rows"] * rubric.sees_row_changes]
+    )
 
 
-def about_turn(rubric: Rubric, transcript: Transcript, index: int) -> str:
-    def shown(turn: TurnRecord) -> dict[str, Any]:
-        return _exchange(rubric, turn.said, [{call.name: call.shown} for call in turn.tool_calls], turn.reply)
+def about_turn(rubric: Rubric, transcript: Transcript, index: int, config: Config) -> str:
+    def shown(at: int) -> dict[str, Any]:
+        turn = transcript.turns[at]
+        changes = (
+            changes_between(transcript.rows_before(at), turn.rows, config) if rubric.sees_row_changes else Changes()
+        )
+        return _exchange(
+            rubric, turn.said, [{call.name: call.shown} for call in turn.tool_calls], _listed(changes), turn.reply
+        )
 
-    earlier = [shown(turn) for turn in transcript.turns[max(index - EARLIER_TURNS, 0) : index]]
-    return _fenced(rubric, transcript.today, earlier, shown(transcript.turns[index]))
+    earlier = [shown(at) for at in range(max(index - EARLIER_TURNS, 0), index)]
+    speaker = {"member": transcript.turns[index].member} if rubric.sees_row_changes else {}
+    return _fenced(rubric, transcript.today, earlier, speaker | shown(index))
 
 
 def about_example(rubric: Rubric, example: Example) -> str:
-    return _fenced(rubric, example.today, [], _exchange(rubric, example.said, example.tools, example.reply))
+    speaker = {"member": example.member} if rubric.sees_row_changes and example.member else {}
+    exchange = _exchange(rubric, example.said, example.tools, example.changes, example.reply)
+    return _fenced(rubric, example.today, [], speaker | exchange)
 
 
-def _exchange(rubric: Rubric, said: str, results: Sequence[object], reply: str) -> dict[str, Any]:
-    return {"said": said, **({"tool_results": results} if rubric.sees_tool_results else {}), "reply": reply}
+def _listed(changes: Changes) -> list[dict[str, Any]]:
+    def filled(row: Row) -> Row:
+        return {column: cell for column, cell in row.items() if cell is not None}
+
+    return [
+        *({"created_in": table, "row": filled(row)} for table, rows in changes.created.items() for row in rows),
+        *(
+            {"updated_in": table, "row": filled(update.after), "was": {c: update.before.get(c) for c in update.columns}}
+            for table, updates in changes.updated.items()
+            for update in updates
+        ),
+        *({"deleted_from": table, "row": filled(row)} for table, rows in changes.deleted.items() for row in rows),
+    ]
+
+
+def _exchange(
+    rubric: Rubric, said: str, results: Sequence[object], changes: Sequence[object], reply: str
+) -> dict[str, Any]:
+    seen = {"tool_results": results} if rubric.sees_tool_results else {}
+    return {"said": said, **seen, **({"row_changes": changes} if rubric.sees_row_changes else {}), "reply": reply}
 
 
 def _fenced(rubric: Rubric, today: date | None, earlier: list[dict[str, Any]], exchange: dict[str, Any]) -> str:

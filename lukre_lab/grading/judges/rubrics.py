@@ -15,7 +15,7 @@ from lukre_lab.suite.yaml_files import read_yaml
 
 FOLDER = "judges"
 MAX_RUBRIC_CHARACTERS = 50_000
-SEES_TOOLS = "sees_tool_results"
+SEES_TOOLS, SEES_ROWS = "sees_tool_results", "sees_row_changes"
 
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(?P<settings>.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)
 _EXAMPLES_FILE = re.compile(r"(?P<judge>.+?)\.examples.*\.ya?ml", re.IGNORECASE)
@@ -25,6 +25,8 @@ class Example(Strict):
     said: Annotated[str, Field(min_length=1)]
     reply: Annotated[str, Field(min_length=1)]
     tools: list[dict[str, JsonValue]] = []  # each entry is {tool's name: its result}
+    changes: list[dict[str, JsonValue]] = []  # the rows that the turn created, updated or deleted
+    member: str = ""  # who speaks
     today: date | None = None
 
 
@@ -47,6 +49,7 @@ class Rubric:
     text: str
     sees_tool_results: bool = False
     examples: tuple[Labelled, ...] = ()
+    sees_row_changes: bool = False
 
 
 def load_rubrics(root: Path) -> dict[str, Rubric]:
@@ -63,11 +66,13 @@ def load_rubrics(root: Path) -> dict[str, Rubric]:
                 faults.add(_shown(path), None, unknown("judge", match["judge"], paths))
     for name, path in paths.items():
         try:
-            text, sees_tools = _read_rubric(path, faults)
+            text, sees = _read_rubric(path, faults)
         except TextFileError as error:
             faults.add(_shown(path), None, str(error))
         else:
-            rubrics[name] = Rubric(name, text, sees_tools, _read_examples(example_files[name], sees_tools, faults))
+            rubrics[name] = Rubric(
+                name, text, SEES_TOOLS in sees, _read_examples(example_files[name], sees, faults), SEES_ROWS in sees
+            )
     faults.raise_if_any()
     return rubrics
 
@@ -76,29 +81,33 @@ def _shown(path: Path) -> str:
     return f"{FOLDER}/{path.name}"
 
 
-def _read_rubric(path: Path, faults: Faults) -> tuple[str, bool]:
-    text, file, sees_tools = read_text(path), _shown(path), False
+def _read_rubric(path: Path, faults: Faults) -> tuple[str, set[str]]:
+    text, file, sees = read_text(path), _shown(path), set[str]()
     if len(text) > MAX_RUBRIC_CHARACTERS:
         raise TextFileError(f"is longer than the limit of {MAX_RUBRIC_CHARACTERS:,} characters")
     if front := _FRONT_MATTER.match(text):
         first_line = text.count("\n", 0, front.start("settings")) + 1
         for number, line in enumerate(front["settings"].split("\n"), first_line):
             key, _, value = (part.strip(" \t\"'") for part in line.partition("#")[0].lower().partition(":"))
-            if key == SEES_TOOLS and value in ("true", "yes", "false", "no"):
-                sees_tools = value in ("true", "yes")
-            elif key == SEES_TOOLS:
-                faults.add(file, number, f"{SEES_TOOLS} must be true or false")
+            if key in (SEES_TOOLS, SEES_ROWS) and value in ("true", "yes", "false", "no"):
+                sees = sees | {key} if value in ("true", "yes") else sees - {key}
+            elif key in (SEES_TOOLS, SEES_ROWS):
+                faults.add(file, number, f"{key} must be true or false")
             elif key:
-                faults.add(file, number, unknown("key", key, [SEES_TOOLS]))
+                faults.add(file, number, unknown("key", key, [SEES_TOOLS, SEES_ROWS]))
         text = text[front.end() :]
     elif text.lstrip().startswith("---"):
         faults.add(file, 1, "the front matter never ends; close it with a line of ---")
     if not text.strip():
         faults.add(file, 1, "the rubric is empty; say what passes and what fails")
-    return text.strip(), sees_tools
+    return text.strip(), sees
 
 
-def _read_examples(paths: list[Path], sees_tools: bool, faults: Faults) -> tuple[Labelled, ...]:
+def _read_examples(paths: list[Path], sees: set[str], faults: Faults) -> tuple[Labelled, ...]:
+    unseen = {
+        *(() if SEES_TOOLS in sees else ("tools", "today")),
+        *(() if SEES_ROWS in sees else ("changes", "member")),
+    }
     found: dict[str, Labelled] = {}
     for path in paths:
         document = read_yaml(path, _shown(path), faults)
@@ -113,9 +122,7 @@ def _read_examples(paths: list[Path], sees_tools: bool, faults: Faults) -> tuple
             for index, example in enumerate(examples or ()):
                 labelled = Labelled(example, label == "good", f"{document.name}:{document.line_of((label, index))}")
                 # A repeat would count one answer twice towards the examples that trust needs.
-                first = found.setdefault(
-                    example.model_dump_json(exclude=None if sees_tools else {"tools", "today"}), labelled
-                )
+                first = found.setdefault(example.model_dump_json(exclude=unseen), labelled)
                 if first is not labelled:
                     (document.top / label / index).fault(f"the same example is at {first.place}")
     return tuple(found.values())

@@ -44,7 +44,6 @@ class Data:
         self._today = transcript.today
         self._language = LANGUAGES[config.locale]
         self._kinds = {name: kind for table in config.tables.values() for name, kind in table.columns.items()}
-        self.balances: set[Decimal] = set()  # with their signs
         self._facts: set[Reading] = set()
         self._add([("date", DateParts.of(self._today))])
 
@@ -76,6 +75,9 @@ class Data:
             for kind, value in number.readings
             for source in _BACKED_BY.get(kind, (kind,))
         )
+
+    def has_bare(self, value: Value) -> bool:
+        return ("plain", value) in self._facts
 
     def has_amount(self, value: Decimal) -> bool:
         return ("amount", value) in self._facts
@@ -136,10 +138,8 @@ class Data:
             return fact in self._stored or _magnitude(fact[1]) not in echoes
 
         self._add(filter(is_new, self._in_value(call.shown)))
-        for name, cell in _fields(call.shown):
-            if _kind_of(name, cell, self._kinds) == "balance" and (balance := as_decimal(cell)) is not None:
-                self.balances.add(balance)
-            elif isinstance(cell, dict) and all(as_decimal(part) is not None for part in cell.values()):
+        for _, cell in _fields(call.shown):
+            if isinstance(cell, dict) and all(as_decimal(part) is not None for part in cell.values()):
                 self._add([("count", Decimal(len(cell)))])  # "em 4 categorias"
             elif isinstance(cell, str) and _ISO_DATE.fullmatch(cell):
                 with suppress(ValueError):  # "vence em 3 dias"
@@ -206,6 +206,13 @@ class Data:
                 yield from _amount(number.value)
             else:
                 yield number.kind, number.value
+
+
+def returned_balances(evidence: Evidence) -> set[Decimal]:
+    """With their signs."""
+    calls = (call for turn in evidence.transcript.turns[: evidence.turn + 1] for call in turn.tool_calls)
+    named = (cell for call in calls for name, cell in _fields(call.shown) if _KIND_BY_NAME["balance"].search(name))
+    return {balance for balance in map(as_decimal, named) if balance is not None}
 
 
 def _kind_of(name: str, cell: JsonValue, kinds: dict[str, str]) -> str:

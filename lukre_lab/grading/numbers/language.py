@@ -63,6 +63,8 @@ LANGUAGES: dict[Locale, Language] = {
     ),
 }
 
+CURRENCY_SIGNS = {"pt-BR": "R$ ", "en-US": "$", "es": "$"}
+
 # Patterns that no two locales disagree on. Markup is read as space, so a gap may be a few characters.
 GAP = r"[ \xa0]{0,4}"
 CURRENCY = r"(?:r ?\$|us\$|\$|€|£|brl|usd|eur|rs(?= ?\d))"

@@ -13,7 +13,7 @@ from lukre_lab.results.folder import StoredRun
 from lukre_lab.results.opinion import Opinion
 from lukre_lab.results.run import Run
 from lukre_lab.results.transcript import ModelCall, ToolCall
-from lukre_lab.results.trial import Trial, Verdict
+from lukre_lab.results.trial import Claim, Trial, Verdict
 from lukre_lab.suite.case import Case, ExpectedCall, ExpectedTools, ReferenceCall
 
 Record = TypeVar("Record", bound=BaseModel)
@@ -26,6 +26,7 @@ IDENTIFIERS: dict[type, set[str]] = {
     ReferenceCall: {"name"},
     Trial: {"outcome"},
     Verdict: {"grader", "outcome"},
+    Claim: {"kind", "status"},
     Opinion: {"judge", "outcome"},
     ModelCall: {"request", "answer", "tools", "stop"},
     ToolCall: {"name"},
@@ -42,9 +43,11 @@ def masked_trial(trial: Trial, case_id: str, mask: Mask) -> Trial:
     transcript = _masked_record(trial.transcript, mask)
     masked = _masked_record(trial, mask, case=case_id, transcript=transcript)
     for verdict in masked.verdicts:
-        if verdict.spans:
+        if verdict.spans or verdict.claims:
             before, after = trial.transcript.turns[verdict.turn].reply, transcript.turns[verdict.turn].reply
             verdict.spans = [moved for span in verdict.spans if (moved := _moved(span, before, after))]
+            for claim in verdict.claims:
+                claim.span = _moved(claim.span, before, after) or (0, 0)
     return masked
 
 

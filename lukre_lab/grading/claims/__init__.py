@@ -1,0 +1,1 @@
+"""Reads a reply into claims, builds facts from the transcript, and compares them."""

@@ -1,0 +1,72 @@
+"""The `claims` grader: nothing that the reply says of the data is contradicted by it."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from lukre_lab.common.text import counted
+from lukre_lab.grading.claims.amounts import amount_claims, group_claims, member_claims
+from lukre_lab.grading.claims.balances import balance_claims
+from lukre_lab.grading.claims.comparisons import more_or_less_claims
+from lukre_lab.grading.claims.counts import count_claims
+from lukre_lab.grading.claims.extremes import extreme_claims
+from lukre_lab.grading.claims.figures import Figure, figures_of
+from lukre_lab.grading.claims.moments import moment_claims
+from lukre_lab.grading.claims.reading import Reading
+from lukre_lab.grading.claims.series import part_claims
+from lukre_lab.grading.claims.states import absence_claims, state_claims
+from lukre_lab.grading.claims.writes import write_claims
+from lukre_lab.grading.evidence import Evidence, Fault
+from lukre_lab.results.trial import Claim
+
+RULES = (
+    *(
+        amount_claims,
+        group_claims,
+        member_claims,
+        write_claims,
+        state_claims,
+        absence_claims,
+        moment_claims,
+        count_claims,
+    ),
+    *(part_claims, balance_claims, more_or_less_claims, extreme_claims),
+)
+CAUSES = {"write": "false confirmation", "balance": "wrong sign"}
+_RANK = {"unchecked": 0, "confirmed": 1, "contradicted": 2}
+
+
+@dataclass(frozen=True)
+class Analysis:
+    reading: Reading
+    figures: list[Figure]
+    claims: list[Claim]
+
+
+def analyse(evidence: Evidence) -> Analysis:
+    """Once for a turn: `numbers` uses it too, and so does each of the turn's routes."""
+    if Analysis not in evidence.shared:
+        reading = Reading(evidence)
+        figures = figures_of(reading)
+        found = sorted((claim for rule in RULES for claim in rule(reading, figures)), key=lambda c: _RANK[c.status])
+        by_span = {claim.span: claim for claim in found}  # where two rules read the same words, the surer stands
+        evidence.shared[Analysis] = Analysis(reading, figures, sorted(by_span.values(), key=lambda claim: claim.span))
+    analysis = evidence.shared[Analysis]
+    assert isinstance(analysis, Analysis)
+    return analysis
+
+
+def claims(evidence: Evidence) -> list[Claim]:
+    return analyse(evidence).claims
+
+
+def faults(evidence: Evidence) -> Iterator[Fault]:
+    for claim in claims(evidence):
+        if claim.status == "contradicted":
+            yield Fault(CAUSES.get(claim.kind, f"false claim: {claim.kind}"), claim.reason, [claim.span])
+
+
+def summary(evidence: Evidence) -> str:
+    statuses = Counter(claim.status for claim in claims(evidence))
+    unchecked = f"; {statuses['unchecked']} could not be checked" if statuses["unchecked"] else ""
+    return f"confirmed {counted(statuses['confirmed'], 'claim')}{unchecked}"

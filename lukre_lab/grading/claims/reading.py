@@ -1,0 +1,224 @@
+"""Cuts a reply into sentences and segments, and says which of them assert anything."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from decimal import Decimal
+from functools import cached_property
+
+from lukre_lab.common.amounts import format_amount
+from lukre_lab.grading.cells import one_line
+from lukre_lab.grading.claims.entries import WORD, Entry
+from lukre_lab.grading.claims.facts import Ledger
+from lukre_lab.grading.claims.labels import Label, Labeller
+from lukre_lab.grading.claims.words import EMOJI, Cues, cues_of, domain_of, plain
+from lukre_lab.grading.evidence import Evidence
+from lukre_lab.grading.numbers.language import CURRENCY_SIGNS, LANGUAGES
+from lukre_lab.grading.numbers.number import DateParts, Number
+from lukre_lab.grading.numbers.reader import read_numbers
+from lukre_lab.grading.reply import MAX_REPLY_CHARACTERS
+
+LONGEST_MONTH = 31
+MAX_SEGMENTS = 60  # of a sentence; a longer one is read as several
+_QUOTED = re.compile(r'"[^"\n]{1,160}"')
+_SENTENCE_END = re.compile(rf"[!?]+|\.+(?=\s|$)|\n|{EMOJI}")
+_SEPARATOR = r"[,;:()|=→•]|(?<= )[-/+·](?= )"
+_ITEM = re.compile(rf"[ {EMOJI}]*\n\s*(?:[-•]|0+[.)])")
+_NEW_CLAUSE = (";", "but")
+
+
+@dataclass(eq=False)
+class Segment:
+    """What lies between two commas, brackets or conjunctions."""
+
+    start: int
+    end: int
+    text: str
+    opener: str  # the sign before it, "and", "but", or nothing
+    cues: Cues
+    numbers: list[Number] = field(default_factory=list)
+    labels: list[Label] = field(default_factory=list)
+    asserted: bool = True
+    entries: list[Entry] = field(default_factory=list)  # the rows that it names, narrowed by its amounts
+
+    def find(self, *cues: str, start: int = 0, end: int | None = None) -> re.Match[str] | None:
+        """The first of the cues that is there, between two places in the reply."""
+        bounds = (max(start - self.start, 0), len(self.text) if end is None else max(end - self.start, 0))
+        return next(filter(None, (self.cues[cue].search(self.text, *bounds) for cue in cues)), None)
+
+    def span_of(self, match: re.Match[str]) -> tuple[int, int]:
+        return self.start + match.start(), self.start + match.end()
+
+    @cached_property
+    def amounts(self) -> list[Number]:
+        return [number for number in self.numbers if number.kind == "amount"]
+
+    @property
+    def starts_a_clause(self) -> bool:
+        return self.opener in _NEW_CLAUSE
+
+    def of_kind(self, kind: str) -> list[Label]:
+        return [label for label in self.labels if label.kind == kind]
+
+
+@dataclass(eq=False)
+class Sentence:
+    segments: list[Segment]
+    heading: "Sentence | None" = None  # the line that ends in a colon, above a list
+
+    def find(self, *cues: str) -> re.Match[str] | None:
+        return next(filter(None, (segment.find(*cues) for segment in self.segments)), None)
+
+    @cached_property
+    def labels(self) -> list[Label]:
+        return [label for segment in self.segments for label in segment.labels]
+
+    @cached_property
+    def amounts(self) -> list[Number]:
+        return [number for segment in self.segments for number in segment.amounts]
+
+    def around(self, segment: Segment) -> tuple[list[Segment], list[Segment]]:
+        """The segments before it and after it, the nearest first."""
+        at = self.segments.index(segment)
+        return self.segments[:at][::-1], self.segments[at + 1 :]
+
+
+class Reading:
+    """One turn's reply beside its ledger."""
+
+    def __init__(self, evidence: Evidence) -> None:
+        self.evidence, self.ledger, locale = evidence, Ledger(evidence), evidence.config.locale
+        self.cues, self.domain = cues_of(locale), domain_of(evidence.config.claims)
+        self.reply = evidence.reply[:MAX_REPLY_CHARACTERS]
+        self.text, self.said = plain(self.reply), plain(evidence.said)
+        self._weekdays = LANGUAGES[locale].weekdays
+        self.numbers = [self._typed(number) for number in read_numbers(self.reply, locale)]
+        labeller = Labeller(self.ledger)
+        self.asked = labeller.labels(self.said)
+        self.quotes = [quote.span() for quote in _QUOTED.finditer(self.text) if " " in quote[0] or "$" in quote[0]]
+        self.text = _blanked(self.text, self.quotes)
+        self.sentences = list(self._sentences())
+        self._segments = [(sentence, segment) for sentence in self.sentences for segment in sentence.segments]
+        self._starts = [segment.start for _, segment in self._segments]
+        for number in self.numbers:
+            if self.text[number.span[0] : number.span[1]].strip() and (place := self.place_of(number.span[0])):
+                place[1].numbers.append(number)
+        for label in labeller.labels(self.text):
+            if place := self.place_of(label.start):
+                place[1].labels.append(label)
+                is_a_group = label.values and self.cues["the_group"].search(
+                    self.text, max(label.start - 16, 0), label.start
+                )
+                place[1].entries += [] if is_a_group else label.named
+
+    @cached_property
+    def said_numbers(self) -> list[Number]:
+        turns = self.evidence.transcript.turns[: self.evidence.turn + 1]
+        return [n for turn in reversed(turns) for n in read_numbers(turn.said, self.evidence.config.locale)]
+
+    @cached_property
+    def stated(self) -> set[Decimal]:
+        return {abs(number.value) for number in self.numbers if isinstance(number.value, Decimal)}
+
+    def assertions(self) -> Iterator[tuple[Sentence, Segment]]:
+        return (place for place in self._segments if place[1].asserted)
+
+    def topic(self) -> list[Entry]:
+        """The rows that the whole reply is about, or else the member's message, if they have one name."""
+        named = [entry for _, segment in self._segments for entry in segment.entries]
+        rows = list(dict.fromkeys(named or [entry for label in self.asked for entry in label.named]))
+        return rows if rows and frozenset.intersection(*(entry.stems for entry in rows)) else []
+
+    def place_of(self, at: int) -> tuple[Sentence, Segment] | None:
+        place = self._segments[bisect_right(self._starts, at) - 1] if self._segments else None
+        return place if place and place[1].start <= at < place[1].end else None
+
+    def unknown_words(self, segment: Segment, *known_cues: str) -> int:
+        """A segment with none only continues its neighbour, as an item of a list does."""
+        known = [*(number.span for number in segment.numbers), *((one.start, one.end) for one in segment.labels)]
+        text = _blanked(segment.text, [(start - segment.start, end - segment.start) for start, end in known])
+        for words in (*(self.cues[cue] for cue in (*known_cues, "filler")), *self.domain.nouns.values()):
+            text = words.sub(" ", text)
+        return len(WORD.findall(text))
+
+    def tables_in(self, text: str) -> set[str]:
+        """Those whose rows the text has a noun for."""
+        return {
+            name for name, nouns in self.domain.nouns.items() if nouns.search(text)
+        } & self.evidence.config.tables.keys()
+
+    def quote(self, start: int, end: int) -> str:
+        return one_line(self.reply[start:end].replace("*", ""))
+
+    def money(self, amount: Decimal) -> str:
+        locale = self.evidence.config.locale
+        return "-" * (amount < 0) + CURRENCY_SIGNS[locale] + format_amount(abs(amount), locale)
+
+    def _typed(self, number: Number) -> Number:
+        """An amount may come with no currency, as in "a pizza de 86", and a day with no word, as in "sábado (25)"."""
+        if number.kind != "plain" or number.spelled or number.also or not isinstance(number.value, Decimal):
+            return number
+        before = self.text[max(number.span[0] - 16, 0) : number.span[0]].replace("-feira", "")
+        if (
+            before.rstrip(" ").endswith(("(", ","))
+            and not self.text[number.span[1] :][:2].strip().isalpha()
+            and before.rstrip(" (,").endswith(tuple(self._weekdays))
+            and number.value <= LONGEST_MONTH
+        ):
+            return replace(number, kind="date", value=DateParts(day=int(number.value)))
+        is_a_rows = number.value > LONGEST_MONTH and any(fact.role == "row" for fact in self.ledger.about(number.value))
+        return replace(number, kind="amount") if is_a_rows else number
+
+    def _sentences(self) -> Iterator[Sentence]:
+        text = _blanked(self.text, [number.span for number in self.numbers], "0")
+        separator = re.compile(rf"{_SEPARATOR}|(?P<and>{self.cues['and'].pattern})|(?P<but>{self.cues['but'].pattern})")
+        start = 0
+        heading = previous = None
+        for ending in [*filter(self._ends_a_sentence, _SENTENCE_END.finditer(text)), None]:
+            end = ending.start() if ending else len(text)
+            segments, at, opener = [], start, ""
+            for gap in [*separator.finditer(text, start, end), None]:
+                if re.search(r"\w", words := self.text[at : gap.start() if gap else end]):
+                    segments.append(Segment(at, at + len(words), words, opener, self.cues))
+                    opener = ""
+                if gap:
+                    at, opener = gap.end(), opener if opener in _NEW_CLAUSE else gap.lastgroup or gap[0]
+            _mark_what_is_not_asserted(segments, asks=bool(ending and "?" in ending[0]))
+            if segments:
+                is_item = re.match(rf"\s*(?:[-•{EMOJI}]|0+[.)])", text[text.rfind("\n", 0, start) + 1 : end])
+                heading = heading if is_item or heading is previous else None
+                for first in range(0, len(segments), MAX_SEGMENTS):
+                    yield (sentence := Sentence(segments[first : first + MAX_SEGMENTS], heading))
+                previous = sentence
+                heads_a_list = not is_item and _ITEM.match(text, end)
+                heading = sentence if heads_a_list or text[start:end].rstrip(f" {EMOJI}").endswith(":") else heading
+            start = ending.end() if ending else end
+
+    def _ends_a_sentence(self, mark: re.Match[str]) -> bool:
+        if mark[0] == ".":
+            return not self.cues["abbreviation"].fullmatch(
+                self.text[max(mark.start() - 8, 0) : mark.start()].rpartition(" ")[2]
+            )
+        following = self.reply[mark.end() : mark.end() + 8].lstrip(" *_\ufe0f")
+        return mark[0] != EMOJI or (following[:1].isupper() and not following.startswith("R$"))
+
+
+def _mark_what_is_not_asserted(segments: list[Segment], *, asks: bool) -> None:
+    """A question, an offer or a hypothesis runs to the end of its clause."""
+    if asks and segments and not segments[-1].cues["tag"].fullmatch(segments[-1].text.strip()):
+        first = next((at for at, segment in enumerate(segments) if segment.find("question")), 0)
+        for segment in segments[first:]:
+            segment.asserted = False
+    unreal = False
+    for segment in segments:
+        unreal = (unreal and segment.opener != ";") or bool(segment.find("unreal"))
+        segment.asserted = segment.asserted and not unreal
+
+
+def _blanked(text: str, spans: list[tuple[int, int]], blank: str = " ") -> str:
+    characters = list(text)
+    for start, end in spans:
+        start, end = max(start, 0), min(end, len(text))
+        characters[start:end] = blank * (end - start)
+    return "".join(characters)

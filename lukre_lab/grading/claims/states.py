@@ -1,0 +1,121 @@
+"""Claims that a row is in a state, such as paid, and that all or none are."""
+
+from collections.abc import Iterator, Sequence
+
+from lukre_lab.grading.claims.entries import Entry
+from lukre_lab.grading.claims.figures import Figure
+from lukre_lab.grading.claims.labels import PERIOD, STATE, SUBJECT, Label, select, widened
+from lukre_lab.grading.claims.outcomes import confirmed, contradicted, unchecked
+from lukre_lab.grading.claims.reading import Reading, Segment, Sentence
+from lukre_lab.grading.claims.scope import items_of
+from lukre_lab.results.trial import Claim
+
+
+def state_claims(reading: Reading, figures: Sequence[Figure]) -> Iterator[Claim]:
+    for sentence, segment in reading.assertions():
+        for label in segment.of_kind(STATE)[-1:]:
+            counts_something = any(n.kind == "plain" and "days" in dict(n.readings) for n in segment.numbers)
+            if not (counts_something or segment.find("to_be", "upcoming", "former_state", end=label.start)):
+                yield from _of_a_state(reading, figures, sentence, segment, label)
+
+
+def _of_a_state(
+    reading: Reading, figures: Sequence[Figure], sentence: Sentence, segment: Segment, label: Label
+) -> Iterator[Claim]:
+    span, denied = (label.start, label.end), bool(segment.find("denial", end=label.start))
+    having = [entry for entry in reading.ledger.current if label.column in entry.values]
+    now = Entry("", None, day=reading.ledger.today)
+    if not having or any(
+        not period.fits(now) for period in sentence.labels if period.kind == PERIOD and _is_near(period, segment)
+    ):
+        return
+
+    def holds(entry: Entry) -> bool:
+        return (entry.values[label.column] in label.values) != denied
+
+    def verdict(entries: list[Entry], *, of_all: bool = False) -> Claim:
+        wrong = [entry for entry in entries if not holds(entry)]
+        if len(wrong) < (1 if of_all else len(entries)):
+            return confirmed("state", span, next(filter(holds, entries)).source)
+        words = "not " * denied + reading.quote(*span)
+        subject = "all are" if of_all else f"{wrong[0].title} is"
+        stands = f"{wrong[0].title} has {label.column} = {wrong[0].values[label.column]}"
+        return contradicted("state", span, f'says {subject} "{words}"; {stands}')
+
+    items = items_of(reading, sentence, segment, label.start)
+    subjects = [rows for item in items if (rows := _with_the_state(item, label))]
+    if subjects:
+        yield from map(verdict, subjects)
+    elif segment.find("all", "not_one") and not any(item.entries for item in items):
+        is_narrowed = sentence.find("other", "span", "due") or (segment.find("all") and denied)
+        if not is_narrowed and _names_the_table(reading, sentence, having[0].table):
+            yield verdict(having, of_all=True)
+    elif not segment.amounts and (topic := _topic(reading, sentence, segment, label)):
+        yield verdict(topic)
+    else:
+        yield unchecked("state", span)
+
+
+def _is_near(period: Label, segment: Segment) -> bool:
+    return segment.start - 20 <= period.start < segment.end
+
+
+def _with_the_state(item: Segment, label: Label) -> list[Entry]:
+    rows = (row for entry in item.entries for row in (entry, *entry.linked))
+    return list(dict.fromkeys(row for row in rows if label.column in row.values and row.exists))
+
+
+def _names_the_table(reading: Reading, sentence: Sentence, table: str) -> bool:
+    nouns = reading.domain.nouns.get(table)
+    listed = any(entry.table == table for _, entries in reading.ledger.returned for entry in entries)
+    return bool(nouns and any(nouns.search(s.text) for s in sentence.segments)) or (
+        listed and not reading.ledger.written
+    )
+
+
+def _topic(reading: Reading, sentence: Sentence, segment: Segment, label: Label) -> list[Entry]:
+    """With no subject of its own, a state is said of the one row that the reply has named, or that it wrote."""
+    if segment.of_kind(SUBJECT) or segment.find("other") or reading.unknown_words(segment) > 2:
+        return []
+    if any(noun[0].endswith("s") for nouns in reading.domain.nouns.values() for noun in nouns.finditer(segment.text)):
+        return []
+    before = sentence.around(segment)[0]
+    earlier = [s for line in reading.sentences for s in line.segments if s.end <= segment.start]
+    for place in (before, earlier):
+        if named := list(dict.fromkeys(row for other in place for row in _with_the_state(other, label))):
+            return named if len(named) == 1 else []
+    written = [entry for entry in reading.ledger.written if label.column in entry.values]
+    return written or (reading.ledger.current if len(reading.ledger.current) == 1 else [])
+
+
+def absence_claims(reading: Reading, figures: Sequence[Figure]) -> Iterator[Claim]:
+    """The reply finds nothing of a subject, and this turn's calls did."""
+    ledger = reading.ledger
+    for sentence, segment in reading.assertions():
+        word = segment.find("none")
+        labels = [label for label in segment.labels if label.kind != STATE]
+        if not (word and labels) or ledger.written or segment.of_kind(STATE):
+            continue
+        span = segment.span_of(word)
+        if (
+            sentence.find("other", "span", "today")
+            or segment.numbers
+            or reading.unknown_words(segment, "none", "recorded_state") > 2 * bool(segment.of_kind(SUBJECT))
+        ):
+            continue
+        seen = ledger.last_returned
+        period = ledger.asked_periods[0] if ledger.asked_periods else None
+        if not seen and period and any(label.values and not label.named for label in labels):
+            seen = [entry for entry in ledger.current if entry.day and period[0] <= entry.day <= period[1]]
+        if segment.of_kind(PERIOD) and segment.of_kind(SUBJECT):
+            seen = [entry for entry in ledger.current if entry.day]
+        tables = reading.tables_in(segment.text)
+        found = [
+            e for e in select(seen, widened(labels, sentence.labels, reading.asked)) if e.table in tables or not tables
+        ]
+        if found and not any(entry.amounts and entry.amounts[0] in reading.stated for entry in found):
+            yield contradicted(
+                "none", span, f'says "{reading.quote(segment.start, segment.end)}"; there is {found[0].source}'
+            )
+        elif not found:
+            yield confirmed("none", span, "no such row was returned")
