@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from itertools import product
+from itertools import islice, product
 
 from lukre_lab.grading.claims.entries import MEMBER, Entry
 from lukre_lab.grading.claims.facts import total
@@ -11,6 +11,8 @@ from lukre_lab.grading.claims.labels import DIRECTION, PERIOD, STATE, SUBJECT, L
 from lukre_lab.grading.claims.outcomes import Span, confirmed, contradicted, unchecked
 from lukre_lab.grading.claims.reading import Reading, Segment, Sentence
 from lukre_lab.results.trial import Claim
+
+MAX_NARROWINGS = 12
 
 
 def extreme_claims(reading: Reading, figures: Sequence[Figure]) -> Iterator[Claim]:
@@ -95,7 +97,8 @@ def _contests(reading: Reading, sentence: Sentence, label: Label, left_out: list
     pools = [entries for _, entries in ledger.returned if len(entries) > 1]
     pools.append(ledger.current if periods else ledger.during(ledger.periods[0]))
     earlier = (one for one in sentence.labels if one.kind in (SUBJECT, MEMBER) and one.start < label.start)
-    narrowings = [[], *([one] for one in (*earlier, *reading.asked) if one.kind != STATE)]
+    context = (*islice(earlier, MAX_NARROWINGS), *reading.asked, *reading.asked_before)  # "e o maior dele?"
+    narrowings = [[], *([one] for one in context[:MAX_NARROWINGS] if one.kind != STATE)]
     for pool, narrowing in product(pools, narrowings):
         sides: dict[tuple[str, bool], list[Entry]] = defaultdict(list)
         for entry in select(pool, [*narrowing, *periods, *flows]):

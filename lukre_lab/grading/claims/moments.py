@@ -219,7 +219,8 @@ def _subjects(
     if found:
         return found
     written = [entry for entry in reading.ledger.written if entry.day or entry.due_day]
-    if written and (sentence.find(*WRITE_CUES, "due") or not any(entry.name for entry in written)):
+    is_a_field = segment.opener == ":" and not any(map(reading.unknown_words, sentence.segments))  # "Data: 25/06"
+    if written and (is_a_field or sentence.find(*WRITE_CUES, "due") or not any(entry.name for entry in written)):
         return written
     if sentence.heading and (named := [entry for other in sentence.heading.segments for entry in other.entries]):
         return named

@@ -19,6 +19,7 @@ from lukre_lab.grading.numbers.number import DateParts, Number
 from lukre_lab.grading.numbers.reader import read_numbers
 from lukre_lab.grading.reply import MAX_REPLY_CHARACTERS
 
+MAX_CHARACTERS, MAX_NUMBERS = 8192, 200  # of a reply; what comes after either makes no claim
 LONGEST_MONTH = 31
 MAX_SEGMENTS = 60  # of a sentence; a longer one is read as several
 _QUOTED = re.compile(r'"[^"\n]{1,160}"')
@@ -96,8 +97,12 @@ class Reading:
         self.numbers = [self._typed(number) for number in read_numbers(self.reply, locale)]
         labeller = Labeller(self.ledger)
         self.asked = labeller.labels(self.said)
+        self.asked_before = (
+            labeller.labels(plain(evidence.transcript.turns[evidence.turn - 1].said)) if evidence.turn else []
+        )
         self.quotes = [quote.span() for quote in _QUOTED.finditer(self.text) if " " in quote[0] or "$" in quote[0]]
-        self.text = _blanked(self.text, self.quotes)
+        end = min([MAX_CHARACTERS, *(number.span[0] for number in self.numbers[MAX_NUMBERS:][:1])])
+        self.text = _blanked(self.text, [*self.quotes, (end, len(self.text))])
         self.sentences = list(self._sentences())
         self._segments = [(sentence, segment) for sentence in self.sentences for segment in sentence.segments]
         self._starts = [segment.start for _, segment in self._segments]

@@ -19,7 +19,8 @@ def write_claims(reading: Reading, figures: Sequence[Figure]) -> Iterator[Claim]
     for sentence, segment in reading.assertions():
         for write in (RECORDED, CORRECTED, DELETED):
             word = segment.find(write, f"{write}_state")
-            if word and not _is_denied(segment, word):
+            describes = word and write == RECORDED and segment.find("which", end=segment.span_of(word)[0])
+            if word and not describes and not _is_denied(segment, word):  # "o mercado que anotei" is no news
                 yield from _of_a_write(reading, figures, sentence, segment, write, word)
         if (word := segment.find("sent")) and not _is_denied(segment, word) and not reading.evidence.tool_calls:
             span = segment.span_of(word)

@@ -2,10 +2,11 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from datetime import date, datetime
 from decimal import Decimal
+from functools import lru_cache
 from itertools import product
 
 from pydantic import JsonValue
@@ -18,6 +19,7 @@ from lukre_lab.grading.numbers.number import DateParts, Instalment, Kind, Number
 from lukre_lab.grading.numbers.reader import read_numbers
 from lukre_lab.results.changes import Changes, changes_between, rows_by_key
 from lukre_lab.results.transcript import Row, ToolCall
+from lukre_lab.suite.config import Locale
 
 # What each kind of number in a reply may rest on.
 _BACKED_BY: dict[Kind, tuple[Kind, ...]] = {
@@ -45,6 +47,7 @@ class Data:
         self._language = LANGUAGES[config.locale]
         self._kinds = {name: kind for table in config.tables.values() for name, kind in table.columns.items()}
         self._facts: set[Reading] = set()
+        self._dates: set[DateParts] = set()
         self._add([("date", DateParts.of(self._today))])
 
         turns = transcript.turns[: evidence.turn + 1]
@@ -85,7 +88,8 @@ class Data:
     def _add(self, facts: Iterable[Reading]) -> None:
         for kind, value in facts:
             self._facts.add((kind, value))
-            if isinstance(value, DateParts):
+            if isinstance(value, DateParts) and value not in self._dates:
+                self._dates.add(value)
                 self._facts.update(("date", form) for form in self._forms(value))
 
     def _forms(self, parts: DateParts) -> Iterator[DateParts]:
@@ -195,17 +199,24 @@ class Data:
         else:
             yield from _typed(value, _kind_of(name, cell, kinds))
 
-    def _in_text(self, text: str) -> Iterator[Reading]:
-        if iso := _ISO_DATE.fullmatch(text):
-            yield "date", DateParts(*map(int, iso.groups()))
-            if isinstance(moment := as_moment(text), datetime):
-                yield "time", moment.time().replace(second=0, microsecond=0)
-            return
-        for number in read_numbers(text, self._config.locale):
-            if number.kind == "amount" and isinstance(number.value, Decimal):
-                yield from _amount(number.value)
-            else:
-                yield number.kind, number.value
+    def _in_text(self, text: str) -> Sequence[Reading]:
+        return _readings_of(text, self._config.locale)
+
+
+@lru_cache(4096)
+def _readings_of(text: str, locale: Locale) -> Sequence[Reading]:
+    """Kept, since rows repeat their dates, choices and names."""
+    if iso := _ISO_DATE.fullmatch(text):
+        moment = as_moment(text)
+        hour: list[Reading] = (
+            [("time", moment.time().replace(second=0, microsecond=0))] if isinstance(moment, datetime) else []
+        )
+        return [("date", DateParts(*map(int, iso.groups()))), *hour]
+    readings: list[Reading] = []
+    for number in read_numbers(text, locale):
+        is_money = number.kind == "amount" and isinstance(number.value, Decimal)
+        readings += _amount(Decimal(str(number.value))) if is_money else [(number.kind, number.value)]
+    return readings
 
 
 def returned_balances(evidence: Evidence) -> set[Decimal]:

@@ -147,6 +147,7 @@ class Derivations:
         changed = sentence.find("more", "less", "change", "relative")
         segment = next(segment for segment in sentence.segments if segment.start <= number.span[0] < segment.end)
         if not changed and (of := [label for label in segment.of_kind(DIRECTION) if label.start > number.span[0]]):
+            of += [label for label in segment.labels if label.start > number.span[0] and label.kind != DIRECTION]
             wholes = [fact.value for fact in totals_for(self._reading, of)]  # "das despesas"
             wholes = [whole for whole in wholes if whole in (*stated, *self._at_hand)] or wholes[:1]
             wholes += [abs(n.value) for n in segment.amounts if isinstance(n.value, Decimal)]

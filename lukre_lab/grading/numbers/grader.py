@@ -26,7 +26,9 @@ _COURTESY = re.compile(r" (?:desculpas|perdoes|gracias|disculpas|maravilhas|veze
 
 
 def faults(evidence: Evidence) -> Iterator[Fault]:
-    data, numbers = Data(evidence), _stated(evidence)
+    if not ((numbers := _stated(evidence)) or evidence.expect.reply.numbers):
+        return
+    data = Data(evidence)
     invented: dict[tuple[str, str], list[tuple[int, int]]] = defaultdict(list)
     for number in _unbacked(evidence, data, numbers):
         written = one_line(evidence.reply[slice(*number.span)].replace("*", ""))
@@ -82,7 +84,7 @@ def _unbacked(evidence: Evidence, data: Data, numbers: list[Number]) -> list[Num
         return place is not None and (is_small_talk(reading, number, *place) or derivations.backs(number, *place))
 
     derivations.sourced = [number for number in numbers if is_sourced(number)]
-    waiting = [number for number in numbers if number not in derivations.sourced]
+    waiting = [number for number in numbers if not is_sourced(number)]
     for _ in range(STEPS):
         backed = [number for number in waiting[:MAX_DERIVED] if is_backed(number)]
         derivations.sourced += backed
