@@ -16,6 +16,7 @@ from lukre_lab.common.text_files import MAX_SETTINGS_BYTES, TextFileError, read_
 from lukre_lab.suite.bundled import bundled_root, on_fallback
 from lukre_lab.suite.case import REF
 from lukre_lab.suite.cells import checked_cell
+from lukre_lab.suite.claim_words import check_claims
 from lukre_lab.suite.config import ColumnKind, Config, Service, Table
 from lukre_lab.suite.faults import MAX_DEPTH, TOO_DEEP, Faults, Keys, Place, pasting_slip, unknown
 from lukre_lab.suite.finding import CONFIG_FILE
@@ -140,6 +141,7 @@ def _cross_checked(config: Config, top: Place) -> Config:
     if config.database.tenant_column and not config.database.create_tenant:
         (top / "database").fault("create_tenant is missing: SQL that makes a tenant and returns its id")
     _check_database_is_the_labs(config.service, top / "service")
+    check_claims(config, top / "claims")
     tables = {name: _checked_table(table, config, top / "tables" / name) for name, table in config.tables.items()}
     return config.model_copy(update={"tables": tables})
 

@@ -14,8 +14,9 @@ from lukre_lab.grading.loading import load_graders
 from lukre_lab.results.transcript import Transcript, TurnRecord
 from lukre_lab.suite.case import Case
 from lukre_lab.suite.config import Claims, Graders
-from lukre_lab.suite.workspace import Workspace
+from lukre_lab.suite.workspace import Workspace, load_workspace
 from tests.grading.turns import CONFIG, call, row
+from tests.support.lab import REPOSITORY
 
 BILLS = [
     {"id": 1, "description": "Aluguel", "amount": "1650.00", "category": "housing", "due_day": 25},
@@ -167,3 +168,19 @@ def test_no_text_breaks_a_grader_and_claims_lie_within_it(scene, words):
     verdicts = graded(scene, reply)
     assert [verdict.reason for verdict in verdicts.values() if verdict.outcome == "error"] == []
     assert all(0 <= claim.span[0] < claim.span[1] <= len(reply) for claim in verdicts["claims"].claims)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ("[claims.states.paid]", "[claims.states.payed]", "did you mean 'paid'"),
+        ('health = ["saúde"]', 'helth = ["saúde"]', "did you mean 'health'"),
+        ('series = "installments"', 'series = "amount"', "unknown integer column"),
+    ],
+)
+def test_words_for_what_no_table_has_are_refused_with_their_line(tmp_path, old, new, cause):
+    text = (REPOSITORY / "lab.toml").read_text()
+    (tmp_path / "lab.toml").write_text(text.replace(old, new))
+    line = text[: text.index(old)].count("\n") + 1
+    with pytest.raises(SetupError, match=f"lab.toml:{line}: .*{cause}"):
+        load_workspace(tmp_path)

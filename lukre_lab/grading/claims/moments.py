@@ -112,6 +112,12 @@ def _moments(reading: Reading, marks: list[Mark]) -> list[list[Mark]]:
     return moments
 
 
+def _span_of(reading: Reading, moment: list[Mark]) -> tuple[int, int]:
+    """With the bracket that closes it."""
+    start, end = moment[0].span[0], min(moment[-1].span[1], len(reading.text))
+    return start, end + ("(" in reading.text[start:end] and reading.text[end : end + 1] == ")")
+
+
 def _against_the_calendar(reading: Reading, sentence: Sentence, moment: list[Mark]) -> Claim | None:
     today = reading.ledger.today
     named = [mark.day for mark in moment if mark.day]
@@ -123,7 +129,7 @@ def _against_the_calendar(reading: Reading, sentence: Sentence, moment: list[Mar
     rows = [day for day in rows if day > today] if sentence.find("due") else rows
     if any(all(mark.fits(day) for mark in moment) for day in (*named, *rows, *near)):
         return None
-    span = (moment[0].span[0], moment[-1].span[1])
+    span = _span_of(reading, moment)
     day = next(
         day
         for day in (*named, *near, today)
@@ -136,7 +142,7 @@ def _against_the_calendar(reading: Reading, sentence: Sentence, moment: list[Mar
 def _against_the_rows(
     reading: Reading, figures: Sequence[Figure], sentence: Sentence, segment: Segment, moment: list[Mark]
 ) -> Claim:
-    today, span = reading.ledger.today, (moment[0].span[0], moment[-1].span[1])
+    today, span = reading.ledger.today, _span_of(reading, moment)
     kind = "weekday" if any(mark.kind == "weekday" for mark in moment) else "date"
     entries = _subjects(reading, figures, sentence, segment, span)
     is_due = bool(segment.find("due") or (not segment.entries and sentence.find("due")))
