@@ -5,7 +5,16 @@ from datetime import date
 from decimal import Decimal
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, JsonValue, PositiveFloat, PositiveInt
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    JsonValue,
+    PositiveFloat,
+    PositiveInt,
+)
 
 from lukre_lab.common.pricing import Price
 
@@ -129,7 +138,14 @@ class Promote(Strict):
     links: list[Link] = []
 
 
-Words = Annotated[list[Annotated[str, Field(pattern=r"\w", max_length=100)]], Field(min_length=1)]  # * is any ending
+def _word(written: str) -> str:
+    if not re.search(r"\w", written):
+        raise ValueError("a word needs a letter or a digit")
+    return written
+
+
+Word = Annotated[str, Field(max_length=100), AfterValidator(_word)]  # * stands for any ending
+Words = Annotated[list[Word], Field(min_length=1)]
 
 
 class Claims(Strict):
@@ -140,7 +156,7 @@ class Claims(Strict):
     nouns: dict[str, Words] = {}  # a table or an integer column -> what it counts
     groups: dict[str, dict[str, Words]] = {}  # a choice column -> a value -> what members call it
     states: dict[str, dict[str, Words]] = {}  # likewise for a column or a flag that says what a row is now
-    idioms: list[Annotated[str, Field(pattern=r"\w")]] = []  # phrases that hold one of those words and do not mean it
+    idioms: list[Word] = []  # phrases that hold one of those words and do not mean it
 
 
 class Graders(Strict):

@@ -127,6 +127,8 @@ class _Checker:
     def _mutate(self, case: Case, transcript: Transcript) -> None:
         for mutant in chain(mutants_of(case, transcript, self._config), false_claims(case, transcript, self._config)):
             verdicts = self._grade(case, mutant.transcript)
+            if not mutant.is_a_claim:  # an agent that stored a wrong value would say that value too
+                verdicts = [verdict for verdict in verdicts if verdict.grader != "claims"] or verdicts
             outcome = outcome_of(verdicts)
             fate = "killed" if outcome == "fail" else "allowed" if outcome == "pass" and mutant.allowed else "survived"
             if fate == "survived" and mutant.free_text:

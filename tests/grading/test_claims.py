@@ -48,6 +48,8 @@ PAIRS = """
 bills | Aluguel (R$ 1.650,00) e academia (R$ 99,00) | Aluguel (R$ 99,00) e academia (R$ 1.650,00)
 bills | O aluguel ainda não está pago. | O aluguel já está pago.
 bills | Só falta o aluguel. | Todas as contas estão pagas!
+bills | Tirando a academia, todas as contas seguem em aberto. | Falta pagar R$ 1.749,00.
+asked | O Bruno gastou R$ 62,10 a mais que você. | O Bruno gastou R$ 62,10 a menos que você.
 bills | A academia vence daqui a 2 dias. | O aluguel vence daqui a 2 dias.
 asked | Mercado: R$ 311,10 (56% do total). | Transporte: R$ 311,10.
 asked | O Bruno gastou R$ 311,10. | A Ana gastou R$ 311,10.
@@ -184,3 +186,43 @@ def test_words_for_what_no_table_has_are_refused_with_their_line(tmp_path, old, 
     line = text[: text.index(old)].count("\n") + 1
     with pytest.raises(SetupError, match=f"lab.toml:{line}: .*{cause}"):
         load_workspace(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("cancelled", "true", "false"),
+    [
+        (
+            False,
+            "Friday, June 12 at 7:30 PM for 4 people, and June 27 at 6 PM for 7 people.",
+            "June 12 is for 7 people.",
+        ),
+        (
+            False,
+            "- Jun 12, 7:30pm: 4 guests\n- Jun 27, 6:00pm: 7 guests\nBoth are confirmed.",
+            "June 27 is at 7:30 PM.",
+        ),
+        (True, "June 27 is cancelled. Your table for 4 this Friday is still confirmed.", "June 12 is cancelled."),
+    ],
+)
+def test_a_row_with_no_name_goes_by_its_day(cancelled, true, false):
+    config = load_workspace(REPOSITORY / "examples/bookings").config
+    rows = [
+        {"reservation_id": key, "day": day, "starts_at": hour, "party_size": size, "status": "confirmed"}
+        for key, day, hour, size in (("a", "2026-06-12", "19:30:00", 4), ("b", "2026-06-27", "18:00:00", 7))
+    ]
+    after = [rows[0], rows[1] | {"status": "cancelled"}] if cancelled else rows
+    case = Case(
+        id="c",
+        journey="j",
+        today=config.today,
+        members=["Maya"],
+        turns=[{"say": "hi", "member": "Maya", "routes": [{}]}],
+    )
+
+    def outcome(reply):
+        calls = [call("list_reservations", {}, rows)]
+        record = TurnRecord(member="Maya", said="hi", reply=reply, rows={"reservations": after}, tool_calls=calls)
+        transcript = Transcript(today=case.today, rows={"reservations": rows}, turns=[record])
+        return next(verdict.outcome for verdict in grade(case, transcript, config) if verdict.grader == "claims")
+
+    assert (outcome(true), outcome(false)) == ("pass", "fail")

@@ -10,6 +10,7 @@ import pytest
 
 from benchmarks.replies import play, read_situations, score
 
+pytestmark = pytest.mark.slow
 FILES = sorted(Path(__file__).with_name("replies").glob("*.jsonl"))
 CAUGHT = 0.8
 

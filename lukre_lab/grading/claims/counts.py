@@ -28,15 +28,10 @@ def count_claims(reading: Reading, figures: Sequence[Figure]) -> Iterator[Claim]
             series = series_in(reading, sentence)
             if series and (counted == series_column or (number.kind == "count" and not counted)):
                 yield length_claim(reading, sentence, segment, number, int(count), series)
-            elif (
-                counted in reading.evidence.config.tables
-                or counted == SUBJECT
-                or (counted and counted == series_column)
-                or _divides_a_sum(reading, figures, segment, number)
-            ):
+            elif counted not in (None, SUBJECT, series_column, *reading.evidence.config.tables):
+                yield from _of_a_column(reading, sentence, segment, number, str(counted))
+            elif counted or _divides_a_sum(reading, figures, segment, number):
                 yield _of_rows(reading, figures, sentence, segment, number, int(count))
-            elif counted:
-                yield from _of_a_column(reading, segment, number, int(count), counted)
 
 
 def _is_ordinal(reading: Reading, number: Number) -> bool:
@@ -141,11 +136,17 @@ def _selections(reading: Reading, sentence: Sentence, segment: Segment) -> Itera
                 yield [entry for entry in rows if entry.table == table]
 
 
-def _of_a_column(reading: Reading, segment: Segment, number: Number, count: int, column: str) -> Iterator[Claim]:
-    ledger = reading.ledger
-    rows = [e for e in ledger.written or ledger.last_returned if column in e.integers]
-    if right := [e for e in rows if count in (e.integers[column], e.was and e.was.integers.get(column))]:
-        yield confirmed("count", number.span, right[0].source)
-    elif rows and not segment.find("relative", "about", "span"):
-        says = f"says {reading.quote(*number.span)}; {rows[0].source} has {column} = {rows[0].integers[column]}"
+def _of_a_column(
+    reading: Reading, sentence: Sentence, segment: Segment, number: Number, column: str
+) -> Iterator[Claim]:
+    rows = [entry for entry in reading.focus(sentence, segment) if column in entry.integers]
+    for entry in rows:
+        now = entry.integers[column]
+        before = entry.was.integers.get(column, now) if entry.was else now
+        tells_the_change = now in reading.stated or segment.find("former", "from", "relative")
+        if number.value == now or (tells_the_change and number.value in (before, abs(now - before))):
+            yield confirmed("count", number.span, entry.source)
+            return
+    if rows and not segment.find("relative", "about", "span"):
+        says = f"says {column} is {reading.quote(*number.span)}; in {rows[0].source} it is {rows[0].integers[column]}"
         yield contradicted("count", number.span, says)

@@ -47,11 +47,11 @@ class Entry:
 
     @property
     def title(self) -> str:
-        return one_line(self.name)[:40] or f"{self.table} {self.key}"
+        return one_line(self.name)[:40] or f"{self.table} {self.day or self.key}"
 
     @property
     def source(self) -> str:
-        return f"{self.table} {self.key}" + (f", {self.title}" if self.name else "")
+        return f"{self.table} {self.key}, {self.title}" if self.name else self.title
 
     def due_dates(self, today: date) -> list[date]:
         months = (month_start(today, on) for on in (-1, 0, 1, 2))

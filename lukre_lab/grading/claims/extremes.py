@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from itertools import islice, product
+from itertools import chain, islice, product
 
 from lukre_lab.grading.claims.entries import MEMBER, Entry
 from lukre_lab.grading.claims.facts import total
@@ -97,7 +97,14 @@ def _contests(reading: Reading, sentence: Sentence, label: Label, left_out: list
     pools = [entries for _, entries in ledger.returned if len(entries) > 1]
     pools.append(ledger.current if periods else ledger.during(ledger.periods[0]))
     earlier = (one for one in sentence.labels if one.kind in (SUBJECT, MEMBER) and one.start < label.start)
-    context = (*islice(earlier, MAX_NARROWINGS), *reading.asked, *reading.asked_before)  # "e o maior dele?"
+    members = (
+        one for line in reading.sentences for one in line.labels if one.kind == MEMBER and one.start < label.start
+    )
+    context = (
+        *islice(chain(earlier, members), MAX_NARROWINGS),
+        *reading.asked,
+        *reading.asked_before,
+    )  # "e o maior dele?"
     narrowings = [[], *([one] for one in context[:MAX_NARROWINGS] if one.kind != STATE)]
     for pool, narrowing in product(pools, narrowings):
         sides: dict[tuple[str, bool], list[Entry]] = defaultdict(list)

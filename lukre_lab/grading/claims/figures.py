@@ -39,7 +39,7 @@ class Figure:
         """As in "ida e volta deram", where one of the two may be a word that is not known."""
         before, after = self.sentence.around(self.segment)
         joins_the_last = self.segment.opener == "and" and before and not before[0].amounts
-        joins_the_next = after and after[0].opener == "and" and not any(other.amounts for other in after[:2])
+        joins_the_next = after and after[0].opener == "and" and not after[0].amounts
         return bool((len(labels) > 1 and labels[0].kind == SUBJECT) or joins_the_last or joins_the_next)
 
     @property

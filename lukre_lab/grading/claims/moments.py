@@ -159,7 +159,8 @@ def _against_the_rows(
 
     for entry in entries:
         rows = [row for row in (entry, *entry.series, *entry.linked) if all(month.fits(row) for month in months)]
-        rows = [entry, *entry.series] if entry.day and entry.change and not is_due else rows
+        if entry.day and entry.change and not is_due:
+            rows = [*entry.series, *(row for row in reading.ledger.written if row.name == entry.name)]
         is_done = not is_due and segment.find("earlier_event") and any(row.day for row in rows)
         own = [row.day for row in rows if not (is_due and row.linked and is_present)]
         own += [] if is_done else [day for row in rows for day in row.due_dates(today)[is_present:]]
@@ -239,19 +240,16 @@ def _has_a_subject(segment: Segment) -> bool:
 
 
 def _times(reading: Reading, sentence: Sentence) -> Iterator[Claim]:
-    ledger = reading.ledger
-    timed = [e for e in ledger.written or ledger.last_returned if e.hour]
-    for segment in sentence.segments:
-        for number in segment.numbers if segment.asserted and timed and not segment.find("denial", "span") else ():
-            if times := [value for _, value in number.readings if isinstance(value, time)]:
-                old = not segment.find("to", start=number.span[0] - 5, end=number.span[0])
-                right = [
-                    e
-                    for e in (timed if sentence.find(*WRITE_CUES) else ledger.entries)
-                    if e.hour in times or (old and e.was and e.was.hour in times)
-                ]
-                says = f"says {reading.quote(*number.span)}; {timed[0].source} is at {timed[0].hour:%H:%M}"
-                if right:
-                    yield confirmed("time", number.span, right[0].source)
-                elif sentence.find(*WRITE_CUES):
-                    yield contradicted("time", number.span, says)
+    stated = [value for number in reading.numbers for _, value in number.readings if isinstance(value, time)]
+    for segment in sentence.segments if stated else ():
+        rows = [entry for entry in reading.focus(sentence, segment) if entry.hour]
+        for number in segment.numbers if segment.asserted and rows and not segment.find("denial", "span") else ():
+            if not (times := [value for _, value in number.readings if isinstance(value, time)]):
+                continue
+            is_past = segment.find("former", "from", end=number.span[0])
+            former = [e for e in rows if e.was and e.was.hour in times and (is_past or e.hour in stated)]
+            if right := [entry for entry in rows if entry.hour in times] or former:
+                yield confirmed("time", number.span, right[0].source)
+            elif sentence.find(*WRITE_CUES) or any(other.entries for other in sentence.segments):
+                says = f"says {reading.quote(*number.span)}; {rows[0].source} is at {rows[0].hour:%H:%M}"
+                yield contradicted("time", number.span, says)

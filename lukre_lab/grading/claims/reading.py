@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from datetime import date
 from decimal import Decimal
 from functools import cached_property
 
@@ -116,6 +117,26 @@ class Reading:
                     self.text, max(label.start - 16, 0), label.start
                 )
                 place[1].entries += [] if is_a_group else label.named
+        nameless = [entry for entry in self.ledger.entries if entry.day and not entry.name]
+        for _, segment in self._segments if nameless else ():
+            segment.entries += self._named_by_their_day(segment, nameless)
+
+    def _named_by_their_day(self, segment: Segment, entries: list[Entry]) -> list[Entry]:
+        """A row with no name, such as a booking, is "June 12" or "Friday"."""
+        dates = [parts for number in segment.numbers for _, parts in number.readings if isinstance(parts, DateParts)]
+
+        def is_named(day: date) -> bool:
+            if dates:
+                return any(parts.day == day.day and parts.month in (None, day.month) for parts in dates)
+            return self._weekdays[day.weekday()] in segment.text
+
+        return [entry for entry in entries if any(is_named(row.day) for row in (entry, entry.was) if row and row.day)]
+
+    def focus(self, sentence: Sentence, segment: Segment) -> list[Entry]:
+        """The rows that a segment is about: its own, or the nearest in its sentence, or those of this turn."""
+        before, after = sentence.around(segment)
+        nearest = next((other.entries for other in (segment, *before, *after) if other.entries), None)
+        return nearest or self.ledger.written or self.ledger.last_returned
 
     @cached_property
     def said_numbers(self) -> list[Number]:

@@ -9,7 +9,8 @@ WRITE_CUES = ("recorded", "corrected", "deleted", "recorded_state", "corrected_s
 
 
 def has_a_predicate(segment: Segment) -> bool:
-    return bool(segment.of_kind(STATE) or segment.find(*WRITE_CUES, "kept", "due", "total", "denial", "relative"))
+    cues = (*WRITE_CUES, "kept", "due", "total", "denial", "relative", "excluding_strictly")
+    return bool(segment.of_kind(STATE) or segment.find(*cues))
 
 
 def items_of(reading: Reading, sentence: Sentence, segment: Segment, at: int) -> list[Segment]:

@@ -46,10 +46,24 @@ def _of_a_state(
     subjects = [rows for item in items if (rows := _with_the_state(item, label))]
     if subjects:
         yield from map(verdict, subjects)
+        named = {row for line in reading.sentences for other in line.segments for row in _with_the_state(other, label)}
+        is_all = segment.find("only", end=label.start + len(label.text) + 6) and not sentence.find("span", "today")
+        if is_all and (left := [entry for entry in having if holds(entry) and entry not in named]):
+            yield contradicted(
+                "state", span, f'says "{reading.quote(segment.start, segment.end)}"; so is {left[0].title}'
+            )
+    elif sums := [
+        f.entries for figure in figures if figure.segment is segment for f in figure.facts if f.role == "sum"
+    ]:
+        flagged = [rows for rows in sums if all(label.column in entry.values for entry in rows)]
+        is_plain = len(flagged) == len(sums) and len(segment.amounts) == 1 and not sentence.find("excluding")
+        if is_plain and not any(all(map(holds, rows)) for rows in flagged):
+            yield verdict(list(flagged[0]), of_all=True)
     elif segment.find("all", "not_one") and not any(item.entries for item in items):
-        is_narrowed = sentence.find("other", "span", "due") or (segment.find("all") and denied)
+        is_narrowed = sentence.find("other", "span", "due", "excluding_strictly") or (segment.find("all") and denied)
         if not is_narrowed and _names_the_table(reading, sentence, having[0].table):
-            yield verdict(having, of_all=True)
+            returned = [entry for entry in reading.ledger.last_returned if entry in having]
+            yield verdict(returned if len(returned) > 1 else having, of_all=True)
     elif not segment.amounts and (topic := _topic(reading, sentence, segment, label)):
         yield verdict(topic)
     else:

@@ -15,7 +15,7 @@ from lukre_lab.grading.cells import as_decimal
 from lukre_lab.grading.claims.facts import total
 from lukre_lab.grading.claims.figures import totals_for
 from lukre_lab.grading.claims.grader import Analysis
-from lukre_lab.grading.claims.labels import DIRECTION, STATE, SUBJECT
+from lukre_lab.grading.claims.labels import DIRECTION, STATE, SUBJECT, Label
 from lukre_lab.grading.claims.reading import Segment, Sentence
 from lukre_lab.grading.numbers.number import DateParts, Number
 
@@ -85,9 +85,17 @@ class Derivations:
         choices = [[label] for label in sentence.labels[:MAX_OPERANDS]] + [[one, *wider] for one in labels] + [labels]
         subjects = [label for label in (*labels, *self._reading.asked) if label.kind == SUBJECT][:1]
         choices += [[one, *subjects] for one in wider]
-        values = [fact.value for chosen in choices for fact in islice(totals_for(self._reading, chosen), 1)]
+        values = [value for chosen in choices for value in self._nearest_totals(chosen)]
         values += [total(label.named[:1]) for label in labels if label.named]
         return list(dict.fromkeys(filter(None, values)))
+
+    def _nearest_totals(self, labels: list[Label]) -> list[Decimal]:
+        """Of what came in and of what went out, in the likeliest period."""
+        sides: dict[tuple[str, bool], Decimal] = {}
+        for fact in totals_for(self._reading, labels):
+            sides.setdefault((fact.entries[0].table, self._ledger.flows_in(fact.entries[0])), fact.value)
+        is_dated = {entry.table for entry in self._ledger.current if entry.day}
+        return [value for (table, _), value in sides.items() if table in is_dated] or list(sides.values())
 
     def _counts(self, sentence: Sentence) -> set[int]:
         numbers = [*self._reading.numbers, *self._reading.said_numbers]
@@ -121,7 +129,7 @@ class Derivations:
             yield from (*operands, *(run[-1] for run in sums[:2]))
         if not is_rounded or sentence.find("total", "relative", "excluding"):
             yield from (result for run in sums for result in run)
-            yield from (whole - run[-1] for whole in operands for run in sums[:2] if is_worked_out)
+            yield from (whole - run[-1] for whole in operands for run in sums if is_worked_out)
             for first, second in combinations(stated + named if is_rounded else operands, 2):
                 if is_worked_out or first in stated:
                     yield from (first + second, abs(first - second))
