@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
-from lukre_lab.grading.claims.entries import MEMBER, RECORDED
+from lukre_lab.grading.claims.entries import MEMBER, RECORDED, Entry
 from lukre_lab.grading.claims.facts import Fact
 from lukre_lab.grading.claims.figures import Figure, misfits, totals_for
 from lukre_lab.grading.claims.labels import DIRECTION, PERIOD, SUBJECT, Label, select
 from lukre_lab.grading.claims.outcomes import confirmed, contradicted, unchecked
-from lukre_lab.grading.claims.reading import Reading
+from lukre_lab.grading.claims.reading import Reading, Segment, Sentence
 from lukre_lab.grading.claims.scope import WRITE_CUES
 from lukre_lab.results.trial import Claim
 
@@ -140,29 +140,39 @@ def _unstored(reading: Reading, figure: Figure) -> Claim | None:
 def group_claims(reading: Reading, figures: Sequence[Figure]) -> Iterator[Claim]:
     """A row is put "em educação" or "como receita"."""
     for sentence, segment in reading.assertions():
-        for label in segment.labels:
-            lead = reading.text[max(label.start - 24, sentence.segments[0].start) : label.end]
-            if not (label.values and label.kind in (SUBJECT, DIRECTION) and reading.cues["filed_under"].search(lead)):
-                continue
+        is_a_total = any(
+            fact.role == "sum" for figure in figures if figure.segment is segment for fact in figure.fitting
+        )
+        if is_a_total or (segment.amounts and not segment.entries):
+            continue
+        for label in (label for label in segment.labels if _files_a_row(reading, sentence, segment, label)):
             before, after = sentence.around(segment)
-            rows = ([e for e in s.entries if e.change or s.amounts] for s in (segment, *before, *after))
+            rows = ([e for e in other.entries if e.change or other.amounts] for other in (segment, *before, *after))
             entries = [e for e in next(filter(None, rows), reading.ledger.written) if label.column in e.values]
-            is_total = any(f.role == "sum" for fig in figures if fig.segment is segment for f in fig.fitting)
-            if is_total or not entries or segment.find("denial", "former", "relative", "total", end=label.start):
-                continue
-            if not (segment.find("recorded", "recorded_state", "earlier") or any(e.change for e in entries)):
-                continue
-            if (segment.amounts and not segment.entries) or any(entry in label.named for entry in entries):
-                continue
-            span = (label.start, label.end)
-            if right := [entry for entry in entries if entry.values[label.column] in label.values]:
-                yield confirmed("group", span, right[0].source)
-            else:
-                entry = entries[0]
-                says = (
-                    f"says {entry.title} is {reading.quote(*span)}; its {label.column} is {entry.values[label.column]}"
-                )
-                yield contradicted("direction" if label.kind == DIRECTION else "group", span, says)
+            is_meant = segment.find("recorded", "recorded_state", "earlier") or any(entry.history for entry in entries)
+            if entries and is_meant and not any(entry in label.named for entry in entries):
+                yield _of_a_group(reading, label, entries)
+
+
+def _files_a_row(reading: Reading, sentence: Sentence, segment: Segment, label: Label) -> bool:
+    """After a word such as "em", or alone at the end of an item: "Fralda: R$ 75, compras"."""
+    if not label.values or label.kind not in (SUBJECT, DIRECTION):
+        return False
+    if segment.find("denial", "former", "relative", "total", end=label.start):
+        return False
+    is_alone = segment.text.strip() == label.text and segment is sentence.segments[-1] and segment.opener in (",", "(")
+    start = max(label.start - 24, sentence.segments[0].start)
+    return bool(reading.cues["filed_under"].search(reading.text, start, label.end)) or (
+        is_alone and len(sentence.amounts) == 1 and not label.named
+    )
+
+
+def _of_a_group(reading: Reading, label: Label, entries: list[Entry]) -> Claim:
+    span, entry = (label.start, label.end), entries[0]
+    if right := [entry for entry in entries if entry.values[label.column] in label.values]:
+        return confirmed("group", span, right[0].source)
+    says = f"says {entry.title} is {reading.quote(*span)}; its {label.column} is {entry.values[label.column]}"
+    return contradicted("direction" if label.kind == DIRECTION else "group", span, says)
 
 
 def member_claims(reading: Reading, figures: Sequence[Figure]) -> Iterator[Claim]:

@@ -104,6 +104,9 @@ def _is_the_members_word(reading: Reading, label: Label, entry: Entry) -> bool:
     """The member said "farmácia", or "do Bruno", and the agent stored the row under another word."""
     if label.kind in (DIRECTION, PERIOD) and stem(label.text) in entry.stems:
         return True
+    if entry.change and reading.cues["also_means_stored"].fullmatch(label.text):  # "a gasolina entrou ontem"
+        place = reading.place_of(label.start)
+        return place is not None and any(other.named and other.start < label.start for other in place[1].labels)
     if RECORDED not in entry.history or label.kind == DIRECTION:
         return False
     has_its_own_row = label.kind == SUBJECT and any(other.change for other in label.named)

@@ -21,7 +21,7 @@ from lukre_lab.grading.numbers.reader import read_numbers
 from lukre_lab.grading.reply import MAX_REPLY_CHARACTERS
 
 MAX_CHARACTERS, MAX_NUMBERS = 8192, 200  # of a reply; what comes after either makes no claim
-LONGEST_MONTH = 31
+LONGEST_MONTH, SMALLEST_BARE_AMOUNT = 31, 12
 MAX_SEGMENTS = 60  # of a sentence; a longer one is read as several
 _QUOTED = re.compile(r'"[^"\n]{1,160}"')
 _SENTENCE_END = re.compile(rf"[!?]+|\.+(?=\s|$)|\n|{EMOJI}")
@@ -193,8 +193,13 @@ class Reading:
             and number.value <= LONGEST_MONTH
         ):
             return replace(number, kind="date", value=DateParts(day=int(number.value)))
-        is_a_rows = number.value > LONGEST_MONTH and any(fact.role == "row" for fact in self.ledger.about(number.value))
-        return replace(number, kind="amount") if is_a_rows else number
+        facts = self.ledger.about(number.value)
+        if number.value <= LONGEST_MONTH:  # it may be a day or a count
+            counts = re.match(r" *\w{3,}s\b", self.text[number.span[1] :][:30])
+            facts = [
+                fact for fact in facts if fact.entries[0].change and number.value > SMALLEST_BARE_AMOUNT and not counts
+            ]
+        return replace(number, kind="amount") if facts else number
 
     def _sentences(self) -> Iterator[Sentence]:
         text = _blanked(self.text, [number.span for number in self.numbers], "0")
@@ -232,7 +237,12 @@ class Reading:
 
 def _mark_what_is_not_asserted(segments: list[Segment], *, asks: bool) -> None:
     """A question, an offer or a hypothesis runs to the end of its clause."""
-    if asks and segments and not segments[-1].cues["tag"].fullmatch(segments[-1].text.strip()):
+    last = segments[-1] if segments else None
+    is_a_word = last and last.opener == "," and last.text.strip().isalpha()  # "Anotei o Uber, firmeza?"
+    is_a_tag = last and (
+        last.cues["tag"].fullmatch(last.text.strip()) or (is_a_word and any(s.find("recorded") for s in segments))
+    )
+    if asks and not is_a_tag:
         first = next((at for at, segment in enumerate(segments) if segment.find("question")), 0)
         for segment in segments[first:]:
             segment.asserted = False

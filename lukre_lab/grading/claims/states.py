@@ -8,6 +8,7 @@ from lukre_lab.grading.claims.labels import PERIOD, STATE, SUBJECT, Label, selec
 from lukre_lab.grading.claims.outcomes import confirmed, contradicted, unchecked
 from lukre_lab.grading.claims.reading import Reading, Segment, Sentence
 from lukre_lab.grading.claims.scope import items_of
+from lukre_lab.grading.numbers.number import DateParts
 from lukre_lab.results.trial import Claim
 
 
@@ -24,10 +25,7 @@ def _of_a_state(
 ) -> Iterator[Claim]:
     span, denied = (label.start, label.end), bool(segment.find("denial", end=label.start))
     having = [entry for entry in reading.ledger.current if label.column in entry.values]
-    now = Entry("", None, day=reading.ledger.today)
-    if not having or any(
-        not period.fits(now) for period in sentence.labels if period.kind == PERIOD and _is_near(period, segment)
-    ):
+    if not having or _is_of_another_month(reading, sentence, segment):
         return
 
     def holds(entry: Entry) -> bool:
@@ -70,8 +68,17 @@ def _of_a_state(
         yield unchecked("state", span)
 
 
-def _is_near(period: Label, segment: Segment) -> bool:
-    return segment.start - 20 <= period.start < segment.end
+def _is_of_another_month(reading: Reading, sentence: Sentence, segment: Segment) -> bool:
+    """A state is this month's. With no subject of its own, it takes its month from the whole reply."""
+    today = reading.ledger.today
+    has_a_subject = any(other.entries for other in sentence.segments)
+    start, end = (segment.start - 20, segment.end) if has_a_subject else (0, segment.end)
+    months = (label for line in reading.sentences for label in line.labels if label.kind == PERIOD)
+    days = (n.value for n in reading.numbers if start <= n.span[0] < end and not segment.find("due"))
+    is_earlier = any(isinstance(day, DateParts) and day.month not in (None, today.month) for day in days)
+    return is_earlier or any(
+        start <= month.start < end and not month.fits(Entry("", None, day=today)) for month in months
+    )
 
 
 def _with_the_state(item: Segment, label: Label) -> list[Entry]:

@@ -20,6 +20,7 @@ from lukre_lab.grading.claims.reading import Segment, Sentence
 from lukre_lab.grading.numbers.number import DateParts, Number
 
 MAX_OPERANDS = 12
+FEW_ROWS = 4  # that a reply may compare without stating them
 CENT = Decimal("0.01")
 ABOUT = Decimal("0.7")  # of a step; "almost" and "over" may take a whole one
 ROUNDING = Decimal("0.1")  # the most that "about" stretches a figure
@@ -72,6 +73,7 @@ class Derivations:
         ledger, evidence = self._ledger, self._reading.evidence
         said = [n.value for n in self._reading.said_numbers if n.kind in ("amount", "plain")]
         rows = [row for entry in ledger.written[:3] for row in (entry, entry.was, *entry.linked[:1]) if row]
+        rows += ledger.last_returned if len(ledger.last_returned) <= FEW_ROWS else []
         calls = [call for turn in evidence.transcript.turns[: evidence.turn + 1] for call in turn.tool_calls]
         cells = [cell for call in calls[::-1] if isinstance(call.result, dict) for cell in call.result.values()]
         totals = [as_decimal(cell) for cell in cells if isinstance(cell, str)]
