@@ -134,13 +134,19 @@ def _is_attached(reading: Reading, words: str) -> bool:
     return len(words.split()) > 1 and bool(reading.cues["link"].match(words.strip()))
 
 
+def _may_hold_an_amount(segment: Segment) -> bool:
+    """A bare number after a name does: "coxinha 9"."""
+    bare = (number for number in segment.numbers if number.kind == "plain" and not number.also)
+    return bool(segment.amounts) or any(label.named and label.end < n.span[0] for n in bare for label in segment.labels)
+
+
 def _borrow_labels(reading: Reading, figure: Figure) -> None:
     """From the neighbours that have no amount of their own, for the kinds that its own words leave open."""
     segment, sentence = figure.segment, figure.sentence
     before, after = sentence.around(segment)
     is_first = figure.number is sentence.amounts[0]
     if figure.start == segment.start and not segment.starts_a_clause:
-        for neighbour in takewhile(lambda other: not other.amounts, before):
+        for neighbour in takewhile(lambda other: not _may_hold_an_amount(other), before):
             if segment.opener == "and" and (not is_first or segment.of_kind(SUBJECT)):
                 break
             figure.lead.append(neighbour)
