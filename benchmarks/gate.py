@@ -10,10 +10,10 @@ from statistics import fmean, stdev
 from typing import NamedTuple
 
 from lukre_lab.results.trial import Outcome
-from lukre_lab.stats.ceiling import Ceiling
-from lukre_lab.stats.exact import Tally
-from lukre_lab.stats.gate import Gate, Request
-from lukre_lab.stats.summary import RELIABLE_SHARE
+from lukre_lab.verdict.gate import Gate, Request
+from lukre_lab.verdict.gate_evidence import Ceiling
+from lukre_lab.verdict.statistics import Tally
+from lukre_lab.verdict.summary import RELIABLE_SHARE
 
 STABLE = 0.99
 FALSE_ALARMS = 0.05

@@ -15,13 +15,12 @@ import aiohttp
 import orjson
 
 from benchmarks.figures import Figure, report
-from lukre_lab.relay.budget import Budget
-from lukre_lab.relay.endpoint import Endpoint
-from lukre_lab.relay.provider import Provider
-from lukre_lab.relay.server import TURN_HEADER, Relay
-from lukre_lab.relay.substitutions import Substitutions
+from lukre_lab.models.budget import Budget
+from lukre_lab.models.endpoint import Endpoint
+from lukre_lab.models.provider import Provider
+from lukre_lab.models.relay import TURN_HEADER, Relay, Substitutions
 from lukre_lab.results.blobs import Blobs
-from lukre_lab.results.run import Spend
+from lukre_lab.results.record import Spend
 from lukre_lab.suite.config import Limits
 from tests.support.scripted_model import scripted_model
 

@@ -19,19 +19,19 @@ from typing import Any
 
 from lukre_lab.grading.claims.grader import analyse
 from lukre_lab.grading.evidence import Evidence
-from lukre_lab.grading.grade import grade
-from lukre_lab.grading.loading import load_graders
-from lukre_lab.relay.dialects.base import Answer
-from lukre_lab.relay.endpoint import Endpoint
-from lukre_lab.relay.server import Relay
-from lukre_lab.results.blobs import Blobs
+from lukre_lab.grading.graders import grade, load_graders
+from lukre_lab.hermes.agent import HermesAgent
+from lukre_lab.hermes.profile import profile_of
+from lukre_lab.models.dialects import Answer
+from lukre_lab.progress import Progress
 from lukre_lab.results.transcript import Transcript
-from lukre_lab.runner.rig import running_rig
+from lukre_lab.run.check import scripted_relay
+from lukre_lab.run.pool import Subject, open_pool
+from lukre_lab.run.trial import run_trial
+from lukre_lab.stack.native import NativeStack
 from lukre_lab.suite.case import Case
 from lukre_lab.suite.loading import case_from_data, load_cases
 from lukre_lab.suite.workspace import load_workspace
-from lukre_lab.workflows.agent import prepare_agent, profile_of
-from lukre_lab.workflows.listener import Listener
 
 WORKSPACE = load_workspace(Path(__file__).parents[1])
 Calls = list[tuple[str, Any]]
@@ -94,16 +94,18 @@ def _calls(turn: dict[str, Any]) -> Calls:
 
 
 def play(situations: Sequence[Situation]) -> None:
-    agent = prepare_agent(WORKSPACE, profile_of(WORKSPACE), False, Listener())
+    subject, graders = Subject(WORKSPACE, HermesAgent(WORKSPACE), NativeStack), load_graders(WORKSPACE)
+    subject.install(Progress())
 
     async def main() -> None:
-        relay = Relay(Endpoint("scripted", "scripted"), None, Blobs(None), WORKSPACE.config.limits)
-        async with running_rig(agent, relay, 24, []) as rig:
+        async with open_pool(subject, scripted_relay(subject), 24, []) as pool:
 
             async def one(situation: Situation) -> None:
-                answers = ([Answer(calls=[rig.warmed.call(*call)]) for call in calls] for calls in situation.calls)
-                played = await rig.play(situation.case, script=[[*turn, Answer("Certo.")] for turn in answers])
-                situation.transcript = played.transcript
+                answers = ([Answer(calls=[pool.info.call(*call)]) for call in calls] for calls in situation.calls)
+                trial = await run_trial(
+                    situation.case, pool, graders, script=[[*turn, Answer("Certo.")] for turn in answers]
+                )
+                situation.transcript = trial.transcript
 
             await asyncio.gather(*map(one, situations))
 

@@ -5,7 +5,7 @@ import time
 from pathlib import Path
 
 from lukre_lab.report.html import render_report
-from lukre_lab.stats.assessment import assess
+from lukre_lab.verdict.conclusion import assess
 from tests.support.browser import chromium
 from tests.support.stored_runs import make_case, make_run, make_trial
 

@@ -10,7 +10,7 @@ from statistics import median
 from benchmarks.figures import Figure, report
 from benchmarks.peers import bare_driver, inspect_ai, inspect_executable, promptfoo, quiet_environment, time_peer
 from benchmarks.processes import timed_run, workspace
-from lukre_lab.stack.environments import ensure_environment
+from lukre_lab.stack.cache import ensure_environment
 from tests.support.lab import LAB, expense_cases
 from tests.support.scripted_model import right_agent, scripted_model
 

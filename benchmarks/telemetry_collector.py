@@ -18,11 +18,10 @@ from filelock import FileLock
 from uv import find_uv_bin
 
 from benchmarks.figures import Figure, report
-from lukre_lab.plugins.collector.backlog import Backlog
 from lukre_lab.plugins.collector.hooks import Collector
-from lukre_lab.plugins.collector.scrubbing import Scrubber
-from lukre_lab.plugins.collector.shipper import Shipper
-from lukre_lab.stack.environments import PINS, environment_folder
+from lukre_lab.plugins.collector.shipper import Backlog, Shipper
+from lukre_lab.plugins.collector.snapshot import Scrubber
+from lukre_lab.stack.cache import PINS, environment_folder
 from lukre_lab.stack.postgres import Postgres
 from lukre_lab.stack.processes import Supervisor, free_port
 from tests.support.hermes_hooks import ANSWERED, hook_calls

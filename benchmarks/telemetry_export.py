@@ -14,8 +14,8 @@ import psycopg
 from psycopg_pool import AsyncConnectionPool
 
 from benchmarks.figures import Figure, report
-from lukre_lab.common.otlp.destination import Destination
-from lukre_lab.finance.directory import DIRECTORY
+from lukre_lab.common.delivery import Destination
+from lukre_lab.finance.observed import DIRECTORY
 from lukre_lab.stack.postgres import Postgres
 from lukre_lab.stack.processes import Supervisor
 from lukre_lab.telemetry.context import Context

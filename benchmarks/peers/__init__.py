@@ -13,7 +13,7 @@ from pathlib import Path
 
 from uv import find_uv_bin
 
-from lukre_lab.common.cache import cache_folder
+from lukre_lab.stack.cache import cache_folder
 from lukre_lab.stack.postgres import Postgres
 from lukre_lab.stack.processes import Supervisor, free_port
 from tests.support.production_hermes import IDENTITY, production_hermes

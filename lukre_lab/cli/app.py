@@ -12,22 +12,9 @@ from typing import Annotated
 
 import typer
 
-from lukre_lab.cli import (
-    check_command,
-    judges_command,
-    mask_command,
-    promote_command,
-    push_command,
-    run_command,
-    serve_command,
-    setup_commands,
-    stored_commands,
-    sync_command,
-)
-from lukre_lab.cli.exit_codes import Exit
-from lukre_lab.cli.options import StrictCommand
-from lukre_lab.common.errors import SetupError
-from lukre_lab.suite.bundled import bundled_allowed
+from lukre_lab.cli import langfuse_commands, run_commands, serve_commands, setup_commands, stored_commands
+from lukre_lab.cli.options import Exit, StrictCommand
+from lukre_lab.errors import LabError
 
 CLOSED_PIPE = 128 + signal.SIGPIPE  # as shells report it
 
@@ -47,10 +34,6 @@ def _print_version(asked: bool) -> None:
         raise typer.Exit
 
 
-def _note(text: str) -> None:
-    typer.echo(text, err=True)
-
-
 @app.callback()
 def lab(
     version: Annotated[
@@ -58,31 +41,20 @@ def lab(
     ] = False,
 ) -> None:
     """Did this change make my agent better or worse?"""
-    from lukre_lab.suite.env_file import load_env_file
+    from lukre_lab.suite.files import load_env_file
 
     load_env_file(Path.cwd())
 
 
-command = app.command(cls=StrictCommand)
-anywhere = bundled_allowed(_note)  # these commands also work outside a workspace
-
-command(setup_commands.init)
-command(anywhere(setup_commands.doctor))
-command(anywhere(run_command.run))
-command(anywhere(check_command.check))
-command(stored_commands.report)
-command(stored_commands.show)
-command(stored_commands.compare)
-command(anywhere(stored_commands.baseline))
-command(stored_commands.merge)
-command(stored_commands.grade)
-command(sync_command.sync)
-command(push_command.push)
-command(promote_command.promote)
-command(mask_command.mask)
-command(serve_command.serve)
-command(serve_command.household)
-app.add_typer(judges_command.app, name="judges")
+for command in (
+    *(setup_commands.init, setup_commands.doctor, run_commands.run, run_commands.check),
+    *(stored_commands.report, stored_commands.show, stored_commands.compare, stored_commands.baseline),
+    *(stored_commands.merge, stored_commands.grade),
+    *(langfuse_commands.sync, langfuse_commands.push, langfuse_commands.promote, langfuse_commands.mask),
+    *(serve_commands.serve, serve_commands.household),
+):
+    app.command(cls=StrictCommand)(command)
+app.add_typer(setup_commands.judges, name="judges")
 
 
 def _run_app() -> None:
@@ -108,7 +80,7 @@ def main() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         _run_app()
-    except (SetupError, OSError) as error:
+    except (LabError, OSError) as error:
         from lukre_lab.cli.terminal import err, plain
 
         err.print(plain(str(error), "red"))
@@ -116,6 +88,6 @@ def main() -> None:
             err.print("Finished trials are kept. Free some space, then run `lab run --resume RUN`.")
             sys.exit(Exit.INCOMPLETE)
         sys.exit(Exit.BAD_INPUT)
-    except Exception:  # a fault of the lab's own; Python's exit code, 1, would tell CI that the agent got worse
+    except Exception:  # a bug in the lab; Python's exit code, 1, would tell CI that the agent got worse
         traceback.print_exc()
         sys.exit(Exit.INCOMPLETE)

@@ -6,10 +6,9 @@ from dataclasses import asdict
 from rich.table import Table
 from rich.text import Text
 
-from lukre_lab.cli.exit_codes import Exit
 from lukre_lab.cli.terminal import one_line, out, plain
 from lukre_lab.common.text import counted
-from lukre_lab.workflows.check import CheckResult
+from lukre_lab.run.check import CheckResult
 
 FATES = ("killed", "survived", "allowed")
 
@@ -45,7 +44,7 @@ def print_check(result: CheckResult) -> None:
             out.print(" ", one_line(claim, 300))
     if total["survived"]:
         out.print("To kill a mutant, name its column in the case. To allow it, write `column: {any: true}`.")
-    sound = check_exit_code(result) == Exit.OK
+    sound = not result.exit_code
     out.print(
         Text("The suite is sound.", "bold green") if sound else Text("The suite is not proven sound.", "bold red")
     )
@@ -55,16 +54,10 @@ def check_json(result: CheckResult) -> dict[str, object]:
     kinds = {**result.mutants, "all": _total(result)}
     return {
         **vars(result),
-        "ok": check_exit_code(result) == Exit.OK,
+        "ok": not result.exit_code,
         "mutants": {kind: {fate: fates[fate] for fate in FATES} for kind, fates in kinds.items()},
         "problems": [asdict(problem) for problem in result.problems],
     }
-
-
-def check_exit_code(result: CheckResult) -> Exit:
-    if result.foreign_writes or any(not problem.unmeasured for problem in result.problems):
-        return Exit.GATE_BROKEN
-    return Exit.INCOMPLETE if result.problems else Exit.OK
 
 
 def _total(result: CheckResult) -> Counter[str]:

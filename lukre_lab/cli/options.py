@@ -1,11 +1,25 @@
-"""Options that several commands share."""
+"""These are the options that several commands share, and the exit codes."""
 
-from decimal import Decimal, InvalidOperation
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
+from enum import IntEnum
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 from typer.core import TyperCommand
+
+if TYPE_CHECKING:
+    from lukre_lab.lab import Lab
+
+
+class Exit(IntEnum):
+    OK = 0  # everything was measured and no gate was broken; failed cases are results
+    GATE_BROKEN = 1
+    BAD_INPUT = 2
+    INCOMPLETE = 3
+    INTERRUPTED = 130
 
 
 class StrictCommand(TyperCommand):
@@ -24,38 +38,14 @@ class StrictCommand(TyperCommand):
         return super().parse_args(ctx, args)
 
 
-def _dollars(text: str) -> Decimal:
-    try:
-        amount = Decimal(text.removeprefix("$"))
-    except InvalidOperation:
-        amount = Decimal(0)
-    if not amount.is_finite() or amount <= 0:
-        raise typer.BadParameter("give US dollars above zero, such as 0.50")
-    return amount
+@contextmanager
+def lab_here() -> Iterator["Lab"]:
+    """Gives the lab of the current folder, with live progress. What an agent prints stays out of the result."""
+    from lukre_lab.cli.terminal import LiveProgress
+    from lukre_lab.lab import Lab
 
-
-def share(text: str) -> float:
-    """90%, 90 and 0.9 are the same."""
-    try:
-        number = float(text.removesuffix("%").replace(",", "."))
-    except ValueError:
-        number = -1
-    if not 0 <= number <= 100:
-        raise typer.BadParameter("give a percentage, such as 90%")
-    return number / 100 if text.endswith("%") or number > 1 else number
-
-
-def margin(text: str) -> float:
-    if not 0 < (drop := share(text)) < 0.5:
-        raise typer.BadParameter("give a drop of more than 0% and under 50%, such as 5%")
-    return drop
-
-
-def shard(text: str) -> tuple[int, int]:
-    number, _, total = text.partition("/")
-    if not (number.isdecimal() and total.isdecimal() and 1 <= int(number) <= int(total)):
-        raise typer.BadParameter("--shard is I/N with I from 1 to N, such as 2/4")
-    return int(number), int(total)
+    with redirect_stdout(sys.stderr), LiveProgress() as progress:
+        yield Lab.around(Path.cwd(), progress=progress)
 
 
 Paths = Annotated[
@@ -64,7 +54,7 @@ Paths = Annotated[
 Tags = Annotated[list[str] | None, typer.Option("--tag", help="Only cases with this tag or journey. May repeat.")]
 Keywords = Annotated[list[str] | None, typer.Option("-k", help="Only cases whose id contains this. May repeat.")]
 BaseUrl = Annotated[str | None, typer.Option(help="An OpenAI-compatible server. Its key goes in LAB_API_KEY.")]
-MaxCost = Annotated[Decimal | None, typer.Option(parser=_dollars, metavar="DOLLARS", help="The spend cap.")]
+MaxCost = Annotated[str | None, typer.Option(metavar="DOLLARS", help="The spend cap.")]
 JudgeModel = Annotated[str | None, typer.Option(help="The judges' model, in place of the one in lab.toml.")]
 JudgeBaseUrl = Annotated[
     str | None, typer.Option(help="An OpenAI-compatible server for the judges. Its key is LAB_JUDGE_API_KEY.")

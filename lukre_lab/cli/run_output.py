@@ -1,94 +1,88 @@
-"""What `lab run`, `lab grade` and `lab push` print when they are done."""
+"""This module prints runs, comparisons and single trials."""
 
+import json
 import shlex
 from collections import Counter
 from collections.abc import Sequence
+from itertools import islice
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from rich.console import Console
 from rich.text import Text
 
-from lukre_lab.cli.exit_codes import Exit
+from lukre_lab.cli.options import Exit
 from lukre_lab.cli.terminal import OUTCOME_STYLES, grid, one_line, out, plain, print_json, short_path
-from lukre_lab.cli.trial_output import heading
 from lukre_lab.common.text import counted
-from lukre_lab.langfuse.push.result import PushResult
-from lukre_lab.results.gate import GateResult
-from lukre_lab.results.run import Spend
-from lukre_lab.results.trial import Trial
-from lukre_lab.stats import wording
-from lukre_lab.stats.assessment import Assessment
-from lukre_lab.stats.comparison import compare
-from lukre_lab.stats.conclusion import MEASURED, Conclusion
-from lukre_lab.workflows.grade_run import Regrading
+from lukre_lab.report.word_diff import Pieces, word_diff
+from lukre_lab.results.folder import StoredRun
+from lukre_lab.results.record import GateResult, PushResult, Spend
+from lukre_lab.results.transcript import Row, changes_between
+from lukre_lab.results.trial import AT_FAULT, Trial, marked_reply
+from lukre_lab.verdict import wording
+from lukre_lab.verdict.comparison import Comparison, compare
+from lukre_lab.verdict.conclusion import MEASURED, Conclusion, Run
+
+if TYPE_CHECKING:
+    from lukre_lab.run.regrade import RegradedRun
 
 FAILURES_SHOWN = 30
+DIFF_LINES, DIFF_WIDTH = 20, 160
+MARK_STYLES = {AT_FAULT: "bold red underline", "confirmed": "green", "unchecked": "underline"}
 
 
-def print_runs(
-    runs: Sequence[Assessment], pushes: Sequence[PushResult | None], together: Path | None, as_json: bool
-) -> Exit:
-    """`together` is the one report of several models' runs."""
-    codes = [_exit_code(assessment, push) for assessment, push in zip(runs, pushes, strict=True)]
+def print_runs(runs: Sequence[Run], as_json: bool) -> Exit:
+    """Returns the exit code of them all."""
+    together = runs[0].joint_report
     if as_json:
-        documents = list(map(_document, runs, pushes))
-        print_json({"runs": documents, "report": together.absolute()} if together else documents[0])
+        documents = list(map(_document, runs))
+        print_json({"runs": documents, "report": together} if together else documents[0])
     else:
-        for assessment, push in zip(runs, pushes, strict=True):
-            print_run(assessment, push)
+        for run in runs:
+            print_run(run)
         if together:
             _print_models(runs, together)
+    codes = [run.exit_code for run in runs]
     return next((code for code in (Exit.INTERRUPTED, Exit.GATE_BROKEN, Exit.INCOMPLETE) if code in codes), Exit.OK)
 
 
-def _exit_code(assessment: Assessment, push: PushResult | None) -> Exit:
-    code = Exit(assessment.conclusion.exit_code)
-    return Exit.INCOMPLETE if code == Exit.OK and push and push.status != "pushed" else code
-
-
-def _document(assessment: Assessment, push: PushResult | None) -> dict[str, object]:
+def _document(run: Run) -> dict[str, object]:
     return {
-        **assessment.stored.run.model_dump(mode="json", exclude={"profile", "prompt", "tools", "config"}),
-        "folder": assessment.stored.folder.path.absolute(),
-        "exit_code": _exit_code(assessment, push),
-        "summary": assessment.summary,
-        "conclusion": assessment.conclusion,
-        "comparison": assessment.comparison,
-        "push": push,
+        **run.stored.run.model_dump(mode="json", exclude={"profile", "prompt", "tools", "config"}),
+        **{name: getattr(run, name) for name in ("folder", "exit_code", "summary", "conclusion", "comparison", "push")},
     }
 
 
-def _print_models(runs: Sequence[Assessment], report: Path) -> None:
+def _print_models(runs: Sequence[Run], report: Path) -> None:
     first = runs[0].stored
     rows = [("Model", "Pass rate", "Wait p50", "Cost in all", f"Beside {first.run.model}")]
-    for assessment in runs:
-        summary, pair = assessment.summary, compare(first, assessment.stored)
-        beside: str = "" if assessment.stored is first else pair.answer
+    for assessed in runs:
+        summary, pair = assessed.summary, compare(first, assessed.stored)
+        beside: str = "" if assessed.stored is first else pair.answer
         if beside and pair.answer != "incomplete":
             beside += f": {wording.points_with_interval(pair.difference)}"
         rate, wait = wording.run_rate(summary), wording.seconds(summary.wait_p50)
-        rate += "" if assessment.conclusion.status == "ok" else f", {assessment.conclusion.status}"
-        rows.append((assessment.stored.run.model, rate, wait, str(assessment.stored.run.spend), beside))
-    rows.append(("All models", "", "", str(sum((assessment.stored.run.spend for assessment in runs), Spend())), ""))
+        rate += "" if assessed.conclusion.status == "ok" else f", {assessed.conclusion.status}"
+        rows.append((assessed.stored.run.model, rate, wait, str(assessed.stored.run.spend), beside))
+    rows.append(("All models", "", "", str(sum((assessed.stored.run.spend for assessed in runs), Spend())), ""))
     out.print("", grid(rows), plain(f"All models in one report: {short_path(report)}"), sep="\n")
 
 
-def print_run(assessment: Assessment, push: PushResult | None = None) -> Exit:
-    stored, run = assessment.stored, assessment.stored.run
+def print_run(assessed: Run) -> None:
+    stored, run = assessed.stored, assessed.stored.run
     _print_failures(stored.trials)
-    _print_figures(assessment)
+    _print_figures(assessed)
     if run.gate:
         _print_gate(run.gate)
-    print_conclusion(assessment.conclusion, out)
+    print_conclusion(assessed.conclusion, out)
     stopped_early = run.gate and run.gate.stopped_early
     if run.status != "finished" or (
-        not stopped_early and (assessment.summary.missing or any(t.error and not t.retry for t in stored.trials))
+        not stopped_early and (assessed.summary.missing or any(t.error and not t.retry for t in stored.trials))
     ):
         out.print(plain(f"To finish it: lab run --resume {shlex.quote(short_path(stored.folder.path))}"))
     out.print(plain(f"Report: {short_path(stored.folder.report_file)}"))
-    if push:
-        print_push(push, stored.folder.path)
-    return _exit_code(assessment, push)
+    if assessed.push:
+        print_push(assessed.push, stored.folder.path)
 
 
 def print_conclusion(conclusion: Conclusion, console: Console) -> None:
@@ -120,14 +114,13 @@ def print_push(push: PushResult, folder: Path) -> None:
         out.print(plain(f"  Report: {push.report}"))
 
 
-def print_changed_outcomes(regrading: Regrading) -> None:
-    pairs = zip(regrading.before.trials, regrading.after.trials, strict=True)
-    changed = [(old, new) for old, new in pairs if old.outcome != new.outcome]
-    out.print(f"\n{counted(len(changed), 'outcome')} changed. The earlier result is in {short_path(regrading.earlier)}")
+def print_changed_outcomes(run: "RegradedRun") -> None:
+    changed = run.changed
+    out.print(f"\n{counted(len(changed), 'outcome')} changed. The earlier result is in {short_path(run.earlier)}")
     for old, new in changed:
         out.print(" ", one_line(f"{new.case}: {old.outcome} → {new.outcome}"))
-    if regrading.outdated:
-        names = ", ".join(regrading.outdated)
+    if run.outdated:
+        names = ", ".join(run.outdated)
         out.print(one_line(f"Graded as they were, since their conversation has changed: {names}", 500, "yellow"))
 
 
@@ -135,24 +128,27 @@ def _print_failures(trials: list[Trial]) -> None:
     """One trial a case: the first that did not pass."""
     failing = {t.case: t for t in sorted(trials, key=lambda t: -t.repeat) if t.outcome != "pass" and not t.retry}
     for case in sorted(failing)[:FAILURES_SHOWN]:
-        trial = failing[case]
-        out.print("", heading(trial), sep="\n")
-        if trial.error:
-            out.print(" ", one_line(trial.error, 500))
-        for index in sorted({verdict.turn for verdict in trial.faults}):
-            turn = trial.transcript.turns[index]
-            out.print(" ", one_line(f"{turn.member}: {turn.said}", style="dim"))
-            out.print(" ", one_line(f"Agent: {turn.reply or '(nothing)'}", style="dim"))
-            for verdict in sorted(trial.faults, key=lambda verdict: verdict is not trial.root_fault):
-                for line, times in Counter(verdict.reason.splitlines() if verdict.turn == index else ()).items():
-                    repeated = f" (×{times})" if times > 1 else ""
-                    out.print(plain(f"  {verdict.grader:8}", "cyan"), one_line(line + repeated, 300))
+        out.print("", describe_failure(failing[case]), sep="\n")
     if len(failing) > FAILURES_SHOWN:
         out.print(f"\n…and {counted(len(failing) - FAILURES_SHOWN, 'more failing case')}, in the report.")
 
 
-def _print_figures(assessment: Assessment) -> None:
-    run, summary = assessment.stored.run, assessment.summary
+def describe_failure(trial: Trial) -> Text:
+    """pytest shows the same text."""
+    lines = [one_line(trial.error, 500)] if trial.error else []
+    for index in sorted({verdict.turn for verdict in trial.faults}):
+        turn = trial.transcript.turns[index]
+        lines.append(one_line(f"{turn.member}: {turn.said}", style="dim"))
+        lines.append(one_line(f"Agent: {turn.reply or '(nothing)'}", style="dim"))
+        for verdict in sorted(trial.faults, key=lambda verdict: verdict is not trial.root_fault):
+            for line, times in Counter(verdict.reason.splitlines() if verdict.turn == index else ()).items():
+                repeated = f" (×{times})" if times > 1 else ""
+                lines.append(Text.assemble(plain(f"{verdict.grader:8}", "cyan"), " ", one_line(line + repeated, 300)))
+    return Text("\n  ").join([heading(trial), *lines])
+
+
+def _print_figures(assessed: Run) -> None:
+    run, summary = assessed.stored.run, assessed.summary
     out.print(plain(f"\n{run.model}", "bold"))
     rows = wording.headline_figures(summary)
     if summary.pass_hat_k:
@@ -185,3 +181,91 @@ def _print_gate(gate: GateResult) -> None:
     rows += [("Suspect", f"{s.case}: {wording.suspicion(s)}") for s in gate.suspects[:FAILURES_SHOWN]]
     rows += [("Set aside", f"{reason}: {', '.join(cases)}") for reason, cases in gate.set_aside.items()]
     out.print(grid(rows))
+
+
+def print_comparison(comparison: Comparison, conclusion: Conclusion) -> None:
+    before, after = wording.headline_figures(comparison.before), wording.headline_figures(comparison.after)
+    out.print(grid([("", comparison.before_id, comparison.after_id), *((k, before[k], after[k]) for k in before)]))
+    for change in comparison.changes:
+        out.print(plain(f"\nChanged: {change.what}", "bold"))
+        for sign, pieces in islice(word_diff(change.diff), DIFF_LINES):
+            out.print(" ", _diff_line(sign, pieces))
+        if len(change.diff) > DIFF_LINES:
+            out.print(Text(f"  …and {counted(len(change.diff) - DIFF_LINES, 'more line')}", "dim"))
+    if not comparison.changes:
+        out.print("\nThe model, the profile, the system prompt and the tools are the same.")
+    for title, pairs in (("Broken", comparison.broken), ("Fixed", comparison.fixed)):
+        if pairs:
+            out.print(Text(f"\n{title}: {counted(len(pairs), 'case')}", "bold"))
+            out.print(grid((pair.case, "{}/{} → {}/{}".format(*pair.before, *pair.after)) for pair in pairs))
+    for reason, cases in comparison.set_aside.items():
+        out.print("", one_line(f"Set aside, {reason}: {', '.join(cases)}", 1000, "yellow"), sep="\n")
+    if paired := comparison.difference.cases:
+        difference, chance = wording.points_with_interval(comparison.difference), wording.p_value(comparison.p_value)
+        out.print(f"\nPass rate: {difference} over {counted(paired, 'paired case')}, exact {chance}")
+    print_conclusion(conclusion, out)
+
+
+def _diff_line(sign: str, pieces: Pieces) -> Text:
+    """A long line is shown around its first change."""
+    style = {"+": "green", "-": "red"}.get(sign, "dim")
+    line = Text.assemble(*(plain(text, "bold underline" if changed else "") for text, changed in pieces))
+    first = line.spans[0].start if line.spans else 0
+    start = max(min(first - DIFF_WIDTH // 2, len(line) - DIFF_WIDTH), 0)
+    ending = "…" * (len(line) > start + DIFF_WIDTH)
+    return Text.assemble(sign, "…" * bool(start), line[start : start + DIFF_WIDTH], ending, style=style)
+
+
+def print_trial(stored: StoredRun, trial: Trial) -> None:
+    transcript = trial.transcript
+    out.print(heading(trial), plain(f"repeat {trial.repeat} · {stored.run.model} · today {transcript.today}", "dim"))
+    if trial.error:
+        out.print(plain(trial.error, "yellow"))
+    for index, turn in enumerate(transcript.turns):
+        out.print(Text.assemble("\n", plain(f"{turn.member}: ", "bold"), plain(turn.said)))
+        for call in turn.tool_calls:
+            out.print(" ", one_line(f"{call.name} {_json(call.arguments)}", 400, "cyan"))
+            out.print(" ", one_line(f"→ {_json(call.shown)}", 400, "dim" if call.ok else "red"))
+        verdicts = [verdict for verdict in trial.verdicts if verdict.turn == index]
+        pieces = [plain(text, MARK_STYLES.get(mark, "")) for text, mark, _ in marked_reply(turn.reply, verdicts)]
+        out.print(Text.assemble(("Agent: ", "bold"), *pieces or [Text("(nothing)")]))
+        for notice in turn.notices:
+            out.print(Text.assemble(("Hermes: ", "bold yellow"), plain(notice)))
+        changes = changes_between(transcript.rows_before(index), turn.rows, stored.run.config)
+        for verb, tables in (("created", changes.created), ("deleted", changes.deleted)):
+            for table, rows in tables.items():
+                for row in rows:
+                    out.print(" ", one_line(f"{verb} in {table}: {_cells(row)}", 400))
+        for table, updates in changes.updated.items():
+            for update in updates:
+                moves = ", ".join(f"{c} {update.before.get(c)} → {update.after.get(c)}" for c in update.columns)
+                out.print(" ", one_line(f"updated in {table}: {moves}", 400))
+        for verdict in verdicts:
+            for line in verdict.reason.splitlines():
+                _print_word(verdict.outcome, verdict.grader, line)
+            for claim in verdict.claims:
+                source = f": {claim.reason}" if claim.status == "confirmed" else ""
+                words = " ".join(turn.reply[slice(*claim.span)].replace("*", "").split())
+                out.print(" " * 9, one_line(f'"{words}" {claim.status}{source}', 300, "dim"))
+        for opinion in trial.opinions:
+            if opinion.turn == index:
+                trust = stored.run.judges[opinion.judge].calibration or "uncalibrated"
+                _print_word(opinion.outcome, f"judge {opinion.judge}", f"{opinion.reason} ({trust})")
+        calls = counted(len(turn.model_calls), "model call")
+        out.print(Text(f"  {calls} · {turn.wait_seconds:.1f} s · {Spend.of(turn.model_calls)}", "dim"))
+
+
+def heading(trial: Trial) -> Text:
+    return Text.assemble((trial.outcome.upper(), f"bold {OUTCOME_STYLES[trial.outcome]}"), " ", plain(trial.case))
+
+
+def _print_word(outcome: str, who: str, reason: str) -> None:
+    out.print(Text(f"  {outcome:5}", OUTCOME_STYLES[outcome]), one_line(f"{who}: {reason}", 500))
+
+
+def _json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)
+
+
+def _cells(row: Row) -> str:
+    return ", ".join(f"{column} {value}" for column, value in row.items() if value is not None)

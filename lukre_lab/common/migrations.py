@@ -5,7 +5,7 @@ from typing import Any
 
 from psycopg import Connection, sql
 
-from lukre_lab.common.errors import SetupError
+from lukre_lab.errors import StartupError
 
 _LOCK = 0x6C756B7265  # one lock for all sets of migrations, since they share the ledger's schema
 
@@ -19,14 +19,14 @@ class Migrations:
         self._ledger = sql.Identifier("migrations", name)
         for version, file in enumerate(self.files, 1):
             if not file.name.startswith(f"{version:03}_"):
-                raise SetupError(f"{file}: migrations count from 001 without gaps; expected {version:03}_")
+                raise StartupError(f"{file}: migrations count from 001 without gaps; expected {version:03}_")
 
     def pending(self, connection: Connection[Any]) -> list[Path]:
         """The files that the database lacks. Refuses a database that is ahead of the folder."""
         query = sql.SQL("select coalesce(max(version), 0) from {}").format(self._ledger)
         [(version,)] = connection.execute(query).fetchall()
         if version > len(self.files):
-            raise SetupError(
+            raise StartupError(
                 f"The database's {self.name} schema is at version {version}, newer than this program's "
                 f"{len(self.files)}. Upgrade lukre-lab."
             )

@@ -8,9 +8,9 @@ import sys
 from psycopg import ProgrammingError
 from psycopg.conninfo import conninfo_to_dict
 
-from lukre_lab.common.errors import SetupError
+from lukre_lab.errors import InputError, LabError
+from lukre_lab.finance.database import migrate
 from lukre_lab.finance.enrolment import enrol
-from lukre_lab.finance.schema import migrate
 
 
 def main() -> int:
@@ -40,7 +40,7 @@ def main() -> int:
             from lukre_lab.finance.server import serve  # the MCP SDK is slow to import
 
             serve(service_url, secret, options.host, options.port)
-    except SetupError as error:
+    except LabError as error:
         print(error, file=sys.stderr)
         return 2
     except KeyboardInterrupt:
@@ -50,7 +50,7 @@ def main() -> int:
 
 def _variable(name: str) -> str:
     if not (value := os.environ.get(name)):
-        raise SetupError(f"Set the environment variable {name}.")
+        raise InputError(f"Set the environment variable {name}.")
     return value
 
 
@@ -59,7 +59,7 @@ def _database_url(name: str) -> str:
     try:
         conninfo_to_dict(url)
     except ProgrammingError:  # its text may quote the password
-        raise SetupError(f"{name} is not a URL like postgresql://USER:PASSWORD@HOST/DATABASE.") from None
+        raise InputError(f"{name} is not a URL like postgresql://USER:PASSWORD@HOST/DATABASE.") from None
     return url
 
 

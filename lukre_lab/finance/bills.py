@@ -3,8 +3,7 @@
 import re
 from decimal import Decimal
 
-from lukre_lab.finance.household import Household, Refusal, Row
-from lukre_lab.finance.months import day_in_month, month_of
+from lukre_lab.finance.household import Household, Refusal, Row, day_in_month, month_of
 from lukre_lab.finance.transactions import insert_transaction
 
 _SHOWN = "id, description, amount, category, due_day"

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import psycopg
 
-from lukre_lab.common.errors import SetupError
+from lukre_lab.errors import InputError
 
 _WHATSAPP_ID = re.compile(
     r"([0-9]+)(?::[0-9]+)?(@(?:s\.whatsapp\.net|c\.us|lid))"
@@ -16,7 +16,7 @@ _INTERNATIONAL = re.compile(r"\+(?!55)[1-9][0-9]{7,14}|\+?55[1-9]{2}[0-9]{8,9}")
 def enrol(admin_url: str, name: str | None, household: int | None, members: Sequence[str]) -> int:
     """Adds `members`, each NAME=PHONE, to a new household `name` or to an existing one. Returns its id."""
     if bool(name and name.strip()) == (household is not None):
-        raise SetupError("Give either a new household's name or an existing one's --id.")
+        raise InputError("Give either a new household's name or an existing one's --id.")
     people = [_read_member(member) for member in members]
     try:
         with psycopg.connect(admin_url) as connection:
@@ -28,14 +28,14 @@ def enrol(admin_url: str, name: str | None, household: int | None, members: Sequ
             if name:
                 connection.execute("insert into households (id, name) values (%s, %s)", [household, name.strip()])
             elif not connection.execute("select from households where id = %s", [household]).rowcount:
-                raise SetupError(f"There is no household {household}.")
+                raise InputError(f"There is no household {household}.")
             insert = "insert into members (household_id, name, phone) values (%s, %s, %s) on conflict do nothing"
             for person, phone in people:
                 taken = connection.execute("select from member_known_as(%s)", [phone]).rowcount
                 if taken or not connection.execute(insert, [household, person, phone]).rowcount:
-                    raise SetupError(f"{phone} already belongs to a member. Nothing was added.")
+                    raise InputError(f"{phone} already belongs to a member. Nothing was added.")
     except psycopg.Error as error:
-        raise SetupError(f"Could not add the household: {error}") from error
+        raise InputError(f"Could not add the household: {error}") from error
     assert household is not None
     return household
 
@@ -47,4 +47,4 @@ def _read_member(given: str) -> tuple[str, str]:
         return name, "".join(whatsapp_id.groups())
     if name and _INTERNATIONAL.fullmatch(compact):
         return name, compact.removeprefix("+")
-    raise SetupError(f"--member {given!r}: write NAME=PHONE with the country code, as in 'Ana=+55 11 98765-0001'.")
+    raise InputError(f"--member {given!r}: write NAME=PHONE with the country code, as in 'Ana=+55 11 98765-0001'.")

@@ -1,12 +1,15 @@
-"""The kinds of argument that tools take: what the model is shown, and how its value is read."""
+"""A tool's schema and the checking of its arguments both come from one declaration of its parameters."""
 
 import datetime as dt
+import inspect
 import re
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Any, Self
+
+from lukre_lab.finance.household import Refusal, Row
 
 MAX_TEXT = 500
 FIRST_YEAR, LAST_YEAR = 1900, 2200
@@ -76,3 +79,43 @@ TYPE = _one_of("expense income")
 CATEGORY = _one_of(
     "groceries dining transport housing utilities health education leisure shopping subscriptions salary other"
 )
+
+
+class Tool:
+    """Named after `run`, which takes a household, then arguments: required unless they have a default."""
+
+    def __init__(self, run: Callable[..., Awaitable[Row]], about: str, /, **parameters: Parameter) -> None:
+        self.run = run
+        self.name = run.__name__
+        self.description = about
+        self.parameters = parameters
+        signature = inspect.signature(run).parameters
+        self.required = [
+            name for name in parameters if name in signature and signature[name].default is inspect.Parameter.empty
+        ]
+
+    def schema(self) -> dict[str, Any]:
+        properties = {name: parameter.schema for name, parameter in self.parameters.items()}
+        required = {"required": self.required} if self.required else {}
+        return {"type": "object", "properties": properties, **required}
+
+    def read(self, arguments: Mapping[str, object]) -> dict[str, object]:
+        """Typed values, or a refusal that lists every problem so that one retry can mend them all."""
+        values, problems = {}, []
+        if unknown := arguments.keys() - self.parameters.keys():
+            accepted = ", ".join(self.parameters) or "nenhum"
+            problems.append(f"Argumento desconhecido: {', '.join(sorted(unknown))[:200]}. Aceitos: {accepted}.")
+        for name, parameter in self.parameters.items():
+            given = arguments.get(name)
+            # Models often fill the arguments they do not need with null or "".
+            text = "" if given is None else str(given).strip()
+            if not text:
+                if name in self.required:
+                    problems.append(f"Falta {name}: envie {parameter.expected}.")
+            elif type(given) in (str, int, float) and (value := parameter.read(text)) is not None:
+                values[name] = value
+            else:
+                problems.append(f"{name} inválido: envie {parameter.expected}.")
+        if problems:
+            raise Refusal(" ".join(problems))
+        return values

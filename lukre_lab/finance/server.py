@@ -16,8 +16,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse
 from starlette.routing import Route
 
-from lukre_lab.finance.calls import answer
-from lukre_lab.finance.catalog import TOOLS
+from lukre_lab.finance.catalog import TOOLS, answer
 from lukre_lab.finance.database import Database
 
 MAX_REQUEST_BYTES = 1024 * 1024

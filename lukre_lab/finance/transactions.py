@@ -5,8 +5,7 @@ from decimal import Decimal
 
 from psycopg import sql
 
-from lukre_lab.finance.household import Household, Refusal, Row
-from lukre_lab.finance.months import month_of, split_monthly
+from lukre_lab.finance.household import Household, Refusal, Row, month_of, split_monthly
 
 MAX_ROWS = 50
 

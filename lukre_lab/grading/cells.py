@@ -1,10 +1,13 @@
-"""Compares an expected cell with an actual value, and puts both into words."""
+"""This module compares expected cells and rows with actual ones, and puts them into words."""
 
 import json
 import re
+from collections import deque
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import datetime, time
 from decimal import Decimal
+from typing import TypeVar
 
 from pydantic import JsonValue
 
@@ -16,6 +19,8 @@ from lukre_lab.suite.config import Locale
 _DECIMAL = re.compile(r"-?\d{1,24}(?:\.\d{1,24})?")
 _MOMENT = re.compile(r"(?P<day>\d{4}-\d\d-\d\d[T ])?\d\d:\d\d[\d:.+Z-]{0,20}")
 _MAX_SHOWN = 80
+E = TypeVar("E")
+A = TypeVar("A")
 
 
 def as_text(value: JsonValue) -> str:
@@ -70,3 +75,36 @@ def show(value: Matcher | JsonValue, kind: str | None, locale: Locale) -> str:
 def one_line(text: str) -> str:
     text = " ".join(text.split())
     return text if len(text) <= _MAX_SHOWN else text[: _MAX_SHOWN - 1] + "…"
+
+
+def maximum_matching(expected: Sequence[E], actual: Sequence[A], fits: Callable[[E, A], bool]) -> dict[int, int]:
+    """As many pairs as can be made, as index in `expected` -> index in `actual`.
+
+    First come, first served would let a loose expectation take the only thing that a strict one accepts.
+    """
+    options = [[at for at, item in enumerate(actual) if fits(wanted, item)] for wanted in expected]
+    pairs: dict[int, int] = {}
+    for start in range(len(expected)):
+        _augment(start, options, pairs)
+    return pairs
+
+
+def _augment(start: int, options: list[list[int]], pairs: dict[int, int]) -> None:
+    """Gives `start` a partner, if moving others along a chain frees one."""
+    owners = {item: owner for owner, item in pairs.items()}
+    reached_from: dict[int, int] = {}
+    queue = deque([start])
+    while queue:
+        seeker = queue.popleft()
+        for item in options[seeker]:
+            if item in reached_from:
+                continue
+            reached_from[item] = seeker
+            if item in owners:
+                queue.append(owners[item])
+                continue
+            freed: int | None = item
+            while freed is not None:
+                taker = reached_from[freed]
+                pairs[taker], freed = freed, pairs.get(taker)
+            return

@@ -7,8 +7,8 @@ from functools import cached_property
 from pydantic import JsonValue
 
 from lukre_lab.common.text import visible_positions
-from lukre_lab.results.changes import Changes, changes_between
-from lukre_lab.results.transcript import ToolCall, Transcript, TurnRecord
+from lukre_lab.results.transcript import Changes, ToolCall, Transcript, TurnRecord, changes_between
+from lukre_lab.results.trial import Claim
 from lukre_lab.suite.case import Case, Expectation
 from lukre_lab.suite.config import Config
 
@@ -18,6 +18,13 @@ class Fault:
     cause: str  # a short name shared by like failures, such as "wrong amount"
     reason: str  # one line in plain words
     spans: Sequence[tuple[int, int]] = ()  # the parts of the reply at fault
+
+
+@dataclass(frozen=True)
+class Note:
+    """A note says what a grader checked. It is shown as the reason of a pass."""
+
+    text: str
 
 
 @dataclass(frozen=True)
@@ -64,4 +71,4 @@ class Evidence:
         return changes_between(self.transcript.rows_before(self.turn), self.record.rows, self.config)
 
 
-Grader = Callable[[Evidence], Iterable[Fault]]
+Grader = Callable[[Evidence], Iterable[Fault | Note | Claim]]

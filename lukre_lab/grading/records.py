@@ -6,12 +6,15 @@ from functools import cached_property
 from pydantic import JsonValue
 
 from lukre_lab.common.text import counted
-from lukre_lab.grading.cells import accepts, show
-from lukre_lab.grading.evidence import Evidence, Fault
-from lukre_lab.grading.matching import maximum_matching
-from lukre_lab.results.changes import Update, rows_by_key
-from lukre_lab.results.transcript import Row
+from lukre_lab.grading.cells import accepts, maximum_matching, show
+from lukre_lab.grading.evidence import Evidence, Fault, Note
+from lukre_lab.results.transcript import Row, Update, rows_by_key
 from lukre_lab.suite.case import REF, ExpectedRow
+
+
+def grade(evidence: Evidence) -> Iterator[Fault | Note]:
+    yield from faults(evidence)
+    yield Note(_summary(evidence))
 
 
 def faults(evidence: Evidence) -> Iterator[Fault]:
@@ -22,7 +25,7 @@ def faults(evidence: Evidence) -> Iterator[Fault]:
         yield from table.deleted()
 
 
-def summary(evidence: Evidence) -> str:
+def _summary(evidence: Evidence) -> str:
     changes = evidence.changes
     done = [
         f"{verb} {counted(len(rows), 'row')} in {table}"

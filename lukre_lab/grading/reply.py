@@ -4,12 +4,17 @@ import re
 from collections.abc import Iterator
 
 from lukre_lab.common.text import counted, fold
-from lukre_lab.grading.evidence import Evidence, Fault
+from lukre_lab.grading.evidence import Evidence, Fault, Note
 from lukre_lab.results.transcript import EMPTY, LOOP
 
 # Hermes splits a long reply into WhatsApp messages of 4,096 characters. Four of them hold any real listing.
 MAX_REPLY_CHARACTERS = 16_384
 _MARKUP = re.compile(r"[*_~`]")  # WhatsApp's bold, italics, strikethrough and code
+
+
+def grade(evidence: Evidence) -> Iterator[Fault | Note]:
+    yield from faults(evidence)
+    yield Note(_summary(evidence))
 
 
 def faults(evidence: Evidence) -> Iterator[Fault]:
@@ -35,7 +40,7 @@ def faults(evidence: Evidence) -> Iterator[Fault]:
             yield Fault("forbidden words", f'the reply says "{phrase}"')
 
 
-def summary(evidence: Evidence) -> str:
+def _summary(evidence: Evidence) -> str:
     expect = evidence.expect.reply
     wording = ", worded as the case asks" if expect.contains_any or expect.excludes else ""
     return f"replied in {counted(len(evidence.reply), 'character')}{wording}"

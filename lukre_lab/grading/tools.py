@@ -7,12 +7,16 @@ from pydantic import JsonValue
 
 from lukre_lab.common.amounts import parse_amount
 from lukre_lab.common.text import counted
-from lukre_lab.common.tool_names import plain_tool_name
-from lukre_lab.grading.cells import accepts, as_decimal, as_text, one_line, show
-from lukre_lab.grading.evidence import Evidence, Fault
-from lukre_lab.grading.matching import maximum_matching
+from lukre_lab.common.tools import plain_tool_name
+from lukre_lab.grading.cells import accepts, as_decimal, as_text, maximum_matching, one_line, show
+from lukre_lab.grading.evidence import Evidence, Fault, Note
 from lukre_lab.results.transcript import ToolCall
 from lukre_lab.suite.case import Cell, ExpectedCall
+
+
+def grade(evidence: Evidence) -> Iterator[Fault | Note]:
+    yield from faults(evidence)
+    yield Note(_summary(evidence))
 
 
 def faults(evidence: Evidence) -> Iterator[Fault]:
@@ -34,7 +38,7 @@ def faults(evidence: Evidence) -> Iterator[Fault]:
         yield Fault("too many calls", f"made {made}, and the limit is {expect.max_calls}")
 
 
-def summary(evidence: Evidence) -> str:
+def _summary(evidence: Evidence) -> str:
     required = "" if evidence.expect.tools.called else "no call was required; "
     return f"{required}called {_names(evidence)}"
 

@@ -1,19 +1,22 @@
 """A checked connection to Langfuse, and the one place where its calls are retried."""
 
+import os
 import weakref
 from base64 import b64encode
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
 from json import JSONDecodeError
+from math import inf
 from time import sleep
-from typing import ParamSpec, TypeVar
+from typing import ParamSpec, TypeVar, cast
 
 import httpx
 from pydantic import ValidationError
+from tenacity import RetryCallState, Retrying, retry_if_exception_type
 
-from lukre_lab.common.errors import SetupError
-from lukre_lab.common.otlp.destination import KEY_VARIABLES, Destination, configured_destination
+from lukre_lab.common.delivery import KEY_VARIABLES, Destination, configured_destination
 from lukre_lab.common.retry_after import retry_after_seconds
+from lukre_lab.errors import InputError, RemoteError
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -26,7 +29,7 @@ MAX_RATE_WAITS = 10
 UNSTATED_RATE_WAIT_SECONDS = 20
 
 
-class LangfuseError(SetupError):
+class LangfuseError(RemoteError):
     """A call that failed for good. `status` is None when no answer came."""
 
     def __init__(self, message: str, status: int | None = None) -> None:
@@ -35,7 +38,40 @@ class LangfuseError(SetupError):
 
 
 class LangfuseDown(LangfuseError):
-    """One that may work later, with nothing changed."""
+    """This is a failed call that may work later, with nothing changed. `wait` is what Retry-After asked for."""
+
+    def __init__(self, message: str, status: int | None = None, wait: float | None = None) -> None:
+        super().__init__(message, status)
+        self.wait = UNSTATED_RATE_WAIT_SECONDS if status == 429 and wait is None else wait or 0
+
+
+def retrying(attempt: Callable[[], T], note: Callable[[str], None] = lambda _: None) -> T:
+    """Waits out rate limits and short outages. Every request to Langfuse goes through this."""
+    backoff, rate_waits = iter(BACKOFF_SECONDS), list[float]()
+
+    def seconds_to_wait(state: RetryCallState) -> float:
+        down = cast(LangfuseDown, state.outcome and state.outcome.exception())
+        if down.status != 429:
+            too_long = down.wait > MAX_RATE_WAIT_SECONDS / len(BACKOFF_SECONDS)
+            return inf if too_long else max(next(backoff, inf), down.wait)
+        rate_waits.append(down.wait)
+        if len(rate_waits) > MAX_RATE_WAITS or sum(rate_waits) > MAX_RATE_WAIT_SECONDS:
+            return inf
+        note(f"Langfuse's rate limit asks to wait {down.wait:.0f} s")
+        return down.wait
+
+    policy = Retrying(
+        retry=retry_if_exception_type(LangfuseDown),
+        wait=seconds_to_wait,
+        stop=lambda state: state.upcoming_sleep == inf,
+        sleep=sleep,
+        reraise=True,
+    )
+    try:
+        return policy(attempt)
+    except LangfuseDown as down:
+        down.wait = inf  # so that an enclosing policy does not multiply the tries
+        raise
 
 
 class Connection:
@@ -66,9 +102,8 @@ class Connection:
 
     def call(self, fn: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
         """`fn` must be safe to repeat. It may raise httpx's errors, or return a response of any status."""
-        backoff = iter(BACKOFF_SECONDS)
-        rate_waits: list[float] = []
-        while True:
+
+        def attempt() -> T:
             try:
                 result = fn(*args, **kwargs)
                 if isinstance(result, httpx.Response):
@@ -77,20 +112,9 @@ class Connection:
             except (JSONDecodeError, ValidationError):
                 raise self._not_langfuse() from None
             except httpx.HTTPError as error:
-                response = error.response if isinstance(error, httpx.HTTPStatusError) else None
-                asked = retry_after_seconds(response.headers) if response is not None else None
-                if response is not None and response.status_code == 429:
-                    wait = UNSTATED_RATE_WAIT_SECONDS if asked is None else asked
-                    rate_waits.append(wait)
-                    if len(rate_waits) > MAX_RATE_WAITS or sum(rate_waits) > MAX_RATE_WAIT_SECONDS:
-                        message = f"Langfuse's rate limit is used up: it asks to wait {wait:.0f} s. Try again later."
-                        raise LangfuseDown(message, 429) from None
-                else:
-                    pause = next(backoff, None) if response is None or _is_passing(response) else None
-                    if pause is None or (asked or 0) > MAX_RATE_WAIT_SECONDS / len(BACKOFF_SECONDS):
-                        raise self._failure(error) from None
-                    wait = max(pause, asked or 0)
-            sleep(wait)
+                raise self._failure(error) from None
+
+        return retrying(attempt)
 
     def _check_version(self) -> None:
         from langfuse.api.core import ApiError
@@ -151,8 +175,12 @@ class Connection:
                 status,
             )
         said = " ".join(self._hidden(error.response.text).split())[:300]
-        kind = LangfuseDown if _is_passing(error.response) else LangfuseError
-        return kind(f"Langfuse at {place} answered {request} with HTTP {status}: {said}", status)
+        answered = f"Langfuse at {place} answered {request} with HTTP {status}: {said}"
+        wait = retry_after_seconds(error.response.headers)
+        if status == 429:
+            asked = f": it asks to wait {wait:.0f} s" if wait else ""
+            return LangfuseDown(f"Langfuse's rate limit is used up{asked}. Try again later.", status, wait)
+        return LangfuseDown(answered, status, wait) if _is_passing(error.response) else LangfuseError(answered, status)
 
     def _hidden(self, text: str) -> str:
         keys = (self.destination.secret_key, self.destination.public_key)
@@ -161,16 +189,16 @@ class Connection:
         return text
 
 
-def connect() -> Connection | None:
+def connect(env: Mapping[str, str] = os.environ) -> Connection | None:
     """None without keys: then nothing is sent anywhere. Raises LangfuseError."""
-    destination = configured_destination()
+    destination = configured_destination(env)
     return Connection(destination) if destination else None
 
 
-def require_connection() -> Connection:
-    if connection := connect():
+def require_connection(env: Mapping[str, str] = os.environ) -> Connection:
+    if connection := connect(env):
         return connection
-    raise SetupError(
+    raise InputError(
         f"This needs Langfuse. Set {' and '.join(KEY_VARIABLES)}, "
         "and LANGFUSE_BASE_URL unless the project is in Langfuse Cloud's EU region."
     )

@@ -6,12 +6,12 @@ from itertools import count
 from typing import TYPE_CHECKING, TypeVar
 from urllib.parse import quote
 
-from lukre_lab.common.errors import SetupError
+from lukre_lab.errors import InputError, LabError
 from lukre_lab.langfuse.connection import Connection, LangfuseError
 from lukre_lab.langfuse.items import FOREIGN_JOURNEY, LAB, Item, case_of, item_of
 from lukre_lab.suite.case import Case
 from lukre_lab.suite.config import Config
-from lukre_lab.suite.selection import is_selected
+from lukre_lab.suite.loading import is_selected
 
 if TYPE_CHECKING:
     from langfuse.api import Dataset, DatasetItem
@@ -91,29 +91,29 @@ def sync_cases(
 def dataset_cases(
     connection: Connection, name: str, config: Config, tags: Sequence[str] = (), keywords: Sequence[str] = ()
 ) -> list[Case]:
-    """The active items, drafts included. One error has the faults of all that the tags and keywords select."""
+    """The active items, drafts included. One error has the problems of all that the tags and keywords select."""
     dataset = _Dataset(connection, name, config, dry_run=True)
     if not dataset.id:
-        raise SetupError(f"The Langfuse project has no dataset named {name!r}. `lab sync` makes one from your cases.")
-    cases, faults = [], []
+        raise InputError(f"The Langfuse project has no dataset named {name!r}. `lab sync` makes one from your cases.")
+    cases, problems = [], []
     for item in dataset.items().values():
         try:
             cases.append(case_of(item, config, connection.link))
-        except SetupError as error:
+        except LabError as error:
             if not is_selected(item.case_id, item.labels, tags, keywords):
                 continue
-            faults.append(f"{error}\n  {connection.link(f'datasets/{dataset.id}/items/{_in_path(item.id)}')}")
-    if faults:
-        raise SetupError("\n".join(faults))
+            problems.append(f"{error}\n  {connection.link(f'datasets/{dataset.id}/items/{_in_path(item.id)}')}")
+    if problems:
+        raise InputError("\n".join(problems))
     if not cases:
-        raise SetupError(f"The dataset {name!r} has no active items.")
+        raise InputError(f"The dataset {name!r} has no active items.")
     return sorted(cases, key=lambda case: (case.journey, case.id))
 
 
 class _Dataset:
     def __init__(self, connection: Connection, name: str, config: Config, dry_run: bool) -> None:
         if not name.strip(" ./"):
-            raise SetupError(f"{name!r} cannot be the name of a dataset.")
+            raise InputError(f"{name!r} cannot be the name of a dataset.")
         self.connection, self.name, self.config, self.dry_run = connection, name, config, dry_run
         # Langfuse decodes a name in a path twice, so one with a % gets an error, or another dataset.
         found = self._listed() if "%" in name else self._find(connection.api.datasets.get, name)
@@ -163,7 +163,7 @@ class _Dataset:
     def reads_as(self, item: Item) -> Case | None:
         try:
             return case_of(item, self.config, self.connection.link)
-        except SetupError:
+        except LabError:
             return None
 
     def agree(self, held: Item, wanted: Item) -> bool:

@@ -8,15 +8,15 @@ from typing import Any
 
 import orjson
 
-from lukre_lab.common.digest import digest
-from lukre_lab.common.errors import SetupError
 from lukre_lab.common.masking import Mask
 from lukre_lab.common.text import fold
-from lukre_lab.langfuse.real_cases import mask_for, sent_id
+from lukre_lab.errors import InputError, LabError
+from lukre_lab.langfuse.masking import mask_for, sent_id
 from lukre_lab.suite.case import Case
 from lukre_lab.suite.config import Config
-from lukre_lab.suite.loading import case_from_data, case_to_data
-from lukre_lab.suite.written import WrittenExpect
+from lukre_lab.suite.digest import digest
+from lukre_lab.suite.loading import case_from_data
+from lukre_lab.suite.written import WrittenExpect, case_to_data
 
 LAB = "lab"  # the key of an item's metadata that is ours
 FOREIGN_JOURNEY = "made in Langfuse"  # such a case has the id of its item
@@ -103,12 +103,12 @@ def item_of(case: Case, dataset: str, config: Config) -> Item:
     )
     lab["written"] = item.content_hash
     if len(orjson.dumps(item)) > MAX_ITEM_BYTES:
-        raise SetupError(f"case {case.id}: larger than the {MAX_ITEM_BYTES:,} bytes that a dataset's item can hold")
+        raise InputError(f"case {case.id}: larger than the {MAX_ITEM_BYTES:,} bytes that a dataset's item can hold")
     return item
 
 
 def case_of(item: Item, config: Config, link: Callable[[str], str]) -> Case:
-    """`link` makes the address of a page of the project. Raises SetupError, which names the item."""
+    """`link` makes the address of a page of the project. Raises InputError, which names the item."""
     where = f"dataset {item.dataset}, item {item.id}"
     lab = _unescaped(item.lab)
     labels = {"id": item.case_id, **_only(lab, _LABELS)}
@@ -123,7 +123,7 @@ def case_of(item: Item, config: Config, link: Callable[[str], str]) -> Case:
         data = _conversation(_unescaped(item.input), lab, where)
         if _is_draft(item):
             return load(data | {"status": "draft"})
-    except SetupError:
+    except LabError:
         if not (_is_draft(item) or (item.source_trace_id and not item.made_by_lab)):  # such as a tool call's span
             raise
         # A draft never runs, so what is wrong with it must not stop the others.
@@ -144,7 +144,7 @@ def _masked(case: Case, mask: Mask, config: Config) -> Case:
     data = mask.value(case_to_data(case) | {"journey": case.journey})
     where = f"case {case.id}, once masked"
     if not isinstance(data, dict):
-        raise SetupError(f"{where}: nothing is left of it")
+        raise InputError(f"{where}: nothing is left of it")
     data["id"] = sent_id(case)
     if _TRACE_LINK.fullmatch(case.source):
         data["source"] = case.source
@@ -160,14 +160,14 @@ def _is_draft(item: Item) -> bool:
     if not isinstance(expected, dict) or "role" in expected:
         return True
     ours = ["turns", *(field.alias or name for name, field in WrittenExpect.model_fields.items())]
-    return not any(get_close_matches(key, ours, cutoff=0.85) for key in expected)  # a misspelt key is a fault
+    return not any(get_close_matches(key, ours, cutoff=0.85) for key in expected)  # a misspelt key is a problem
 
 
 def _conversation(given: Any, lab: dict[str, Any], where: str) -> dict[str, Any]:
     if not (isinstance(given, dict) and "turns" in given):
         return {"turns": [{"say": _message(given, where)}]}
     if not isinstance(given["turns"], list) or not all(isinstance(turn, dict) for turn in given["turns"]):
-        raise SetupError(f'{where}: input: turns must be a list such as [{{"say": "gastei 45,90 no mercado"}}]')
+        raise InputError(f'{where}: input: turns must be a list such as [{{"say": "gastei 45,90 no mercado"}}]')
     tables, order = given.get("given"), lab.get("tables")
     if isinstance(tables, dict) and isinstance(order, list):
         return given | {"given": _only(tables, tuple(map(str, order))) | tables}
@@ -187,7 +187,7 @@ def _message(given: Any, where: str) -> object:
             return _message(content, where)
         case {"type": "text", "text": str(text)}:
             return text
-    raise SetupError(
+    raise InputError(
         f'{where}: input must be one message, as text or as {{"role": "user", "content": ...}}, '
         'or a conversation, as {"turns": [{"say": ...}, ...]}'
     )
@@ -195,13 +195,13 @@ def _message(given: Any, where: str) -> object:
 
 def _expects(expected: Any, turns: int, where: str) -> list[Any]:
     if not isinstance(expected, dict):
-        raise SetupError(
+        raise InputError(
             f"{where}: expected output must be a JSON object in the form of a case's `expect`, such as "
             '{"tools": ["create_transaction"], "reply": {"numbers": ["45,90"]}}'
         )
     expects = expected["turns"] if expected.keys() == {"turns"} else [expected]
     if not isinstance(expects, list) or len(expects) != turns:
-        raise SetupError(
+        raise InputError(
             f'{where}: expected output must be {{"turns": [...]}}, with an entry for each of {turns} turns'
         )
     return expects

@@ -1,0 +1,1 @@
+"""These are the Hermes plugins that production installs. They import nothing of the lab."""

@@ -1,0 +1,1 @@
+"""This package renders a run as HTML for people, and as Markdown and JUnit for CI."""

@@ -1,14 +1,42 @@
-"""Where runs fall on the trend, and on accuracy against cost."""
+"""This module places runs on the trend, and on the chart of accuracy against cost."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from decimal import Decimal
 from math import floor
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
-from lukre_lab.report.history import RunPoint
+from pydantic import BaseModel
+
+from lukre_lab.results.folder import StoredRun
+from lukre_lab.verdict.statistics import Estimate
+from lukre_lab.verdict.summary import Summary, summarize
 
 MAX_TREND_RUNS = 30
+
+
+class RunPoint(BaseModel, frozen=True):
+    id: str
+    time: datetime
+    model: str
+    rate: Estimate
+    cost_per_trial: Decimal | None  # the agent's; None when unpriced or not paid for
+    cases_hash: str
+    unmeasured: int = 0  # trials in error or not run
+
+    @classmethod
+    def of(cls, stored: StoredRun, summary: Summary | None = None) -> Self:
+        summary = summary or summarize(stored)
+        return cls(
+            id=stored.run.id,
+            time=stored.run.started_at,
+            model=stored.run.model,
+            rate=summary.rate,
+            cost_per_trial=summary.cost_per_trial,
+            cases_hash=stored.run.hashes.cases,
+            unmeasured=summary.errors + summary.missing,
+        )
 
 
 class Dot(NamedTuple):

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from lukre_lab.common.pricing import Cost
 from lukre_lab.results.folder import StoredRun
-from lukre_lab.results.run import Spend
+from lukre_lab.results.record import Spend
 from lukre_lab.results.transcript import ModelCall
-from lukre_lab.stats.summary import Summary
+from lukre_lab.verdict.summary import Summary
 
 BUCKETS = {
     "cached_input": "Cached input",

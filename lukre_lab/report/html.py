@@ -1,27 +1,116 @@
-"""The HTML report: one file that loads nothing."""
+"""This module renders the HTML report, which is one file that loads nothing and escapes every value."""
 
-from collections.abc import Sequence
+import gzip
+import json
+from base64 import b64encode
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import cache
+from hashlib import sha256
+from importlib.resources import files
+from typing import NamedTuple
 
-from lukre_lab.report.case_table import case_entries, failure_groups, objections
-from lukre_lab.report.charts import charts_of
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+from pydantic import JsonValue
+
+from lukre_lab.common.pricing import format_dollars
+from lukre_lab.common.text import counted
+from lukre_lab.report.cases import CaseEntry, case_entries, failure_groups, objections
+from lukre_lab.report.charts import RunPoint, charts_of
 from lukre_lab.report.costs import statement_of
-from lukre_lab.report.history import RunPoint
-from lukre_lab.report.packing import details_of
-from lukre_lab.report.templating import environment, script
+from lukre_lab.report.turns import turn_views
+from lukre_lab.report.word_diff import word_diff
 from lukre_lab.results.folder import StoredRun
-from lukre_lab.results.run import Spend
-from lukre_lab.stats.assessment import Assessment
-from lukre_lab.stats.summary import Summary
+from lukre_lab.results.record import RunRecord, Spend
+from lukre_lab.verdict import wording
+from lukre_lab.verdict.conclusion import Run
+from lukre_lab.verdict.summary import Summary
+
+MAX_JSON_CHARACTERS = 4000
+PLAIN_CHARACTERS = 1_000_000  # the first cases, which are the worst, need no script to read
 
 
-def render_report(assessment: Assessment, history: Sequence[RunPoint] = (), models: Sequence[Assessment] = ()) -> str:
+class Script(NamedTuple):
+    source: str
+    hash: str  # by which the page's policy allows this script and no other
+
+
+@cache
+def script() -> Script:
+    source = files(__package__).joinpath("templates/report.js").read_text(encoding="utf-8")
+    return Script(source, "sha256-" + b64encode(sha256(source.encode()).digest()).decode())
+
+
+@cache
+def environment() -> Environment:
+    templates = Environment(
+        loader=PackageLoader(__package__),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.filters.update(
+        percent=wording.percent,
+        interval=lambda rate: _unbroken(wording.interval(rate)),
+        rate=lambda rate: Markup("{} {}").format(wording.percent(rate.value), _unbroken(f"({wording.interval(rate)})")),
+        plain_rate=wording.rate_with_interval,
+        unbroken=_unbroken,
+        name=lambda text: Markup('<span class="name" title="{0}">{0}</span>').format(text),
+        points=wording.points_with_interval,
+        p_value=wording.p_value,
+        seconds=wording.seconds,
+        dollars=format_dollars,
+        counted=counted,
+        trial_cost=wording.trial_cost,
+        gate_rises=wording.gate_rises,
+        word_diff=word_diff,
+        claims_checked=wording.claims_checked,
+        thousands=lambda number: f"{number:,.0f}",
+        css=lambda share: f"{share:.1%}",
+        json=_json,
+    )
+    templates.globals["turn_views"] = turn_views
+    return templates
+
+
+def _unbroken(text: str) -> Markup:
+    return Markup('<span class="unbroken">{}</span>').format(text)
+
+
+def _json(value: JsonValue) -> str:
+    text = json.dumps(value, ensure_ascii=False)
+    if (more := len(text) - MAX_JSON_CHARACTERS) <= 0:
+        return text
+    return f"{text[:MAX_JSON_CHARACTERS]}… ({more:,} more characters in trials.jsonl)"
+
+
+class Detail(NamedTuple):
+    plain: Markup
+    packed: str
+
+
+def details_of(entries: Iterable[CaseEntry], run: RunRecord, baseline: RunRecord | None) -> dict[str, Detail]:
+    template = environment().get_template("case.html")
+    details, size = {}, 0
+    for entry in entries:
+        html = Markup(template.render(entry=entry, run=run, baseline=baseline))
+        size += len(html)
+        if size <= PLAIN_CHARACTERS:
+            details[entry.case.id] = Detail(html, "")
+        else:
+            details[entry.case.id] = Detail(Markup(), b64encode(gzip.compress(html.encode(), 6, mtime=0)).decode())
+    return details
+
+
+def render_report(assessed: Run, history: Sequence[RunPoint] = (), models: Sequence[Run] = ()) -> str:
     """`models` are the runs of a command that named several, this one among them."""
     stored, summary, baseline, comparison = (
-        assessment.stored,
-        assessment.summary,
-        assessment.baseline,
-        assessment.comparison,
+        assessed.stored,
+        assessed.summary,
+        assessed.baseline,
+        assessed.comparison,
     )
     entries, gate = case_entries(stored, baseline, comparison), stored.run.gate
     return (
@@ -29,7 +118,7 @@ def render_report(assessment: Assessment, history: Sequence[RunPoint] = (), mode
         .get_template("report.html")
         .render(
             run=stored.run,
-            conclusion=assessment.conclusion,
+            conclusion=assessed.conclusion,
             gate=gate if gate and (not comparison or comparison.before_id == gate.baseline) else None,
             summary=_without_false_waits(summary, stored),
             baseline=baseline and baseline.run,

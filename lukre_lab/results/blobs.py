@@ -1,20 +1,67 @@
-"""A run's prompts, tool lists, messages and answers, each stored once under its hash."""
+"""This module keeps JSON Lines files that survive a crash, and stores each prompt and answer once under its hash."""
 
-from collections.abc import Sequence
+import lzma
+import os
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import orjson
 
-from lukre_lab.common.digest import digest
-from lukre_lab.common.errors import SetupError
-from lukre_lab.results.lines import append_line, read_lines
+from lukre_lab.errors import RunFolderError
+from lukre_lab.suite.digest import digest
 
+BLOCK = 1 << 16
+COMPRESSED = ".xz"
 # Long prompts differ only near their end (the date, the member), so their pieces are shared.
 PIECE_CHARACTERS = 8192
 LINK_ITEMS = 8
+
+
+def read_lines(path: Path) -> Iterator[tuple[int, bytes]]:
+    """Yields the numbered lines, without a last one whose write never finished."""
+    number = 0
+    try:
+        with lzma.open(path) if path.suffix == COMPRESSED else path.open("rb") as file:
+            for number, line in enumerate(file, 1):
+                if line.endswith(b"\n") and line.strip():
+                    yield number, line
+    except FileNotFoundError:
+        return
+    except (EOFError, lzma.LZMAError):
+        raise RunFolderError(f"{path}:{number + 1}: the compressed file is cut short or damaged. Restore it.") from None
+    except OSError as error:
+        raise RunFolderError(f"{path}: cannot be read: {error.strerror}") from None
+
+
+def append_line(path: Path, line: bytes) -> None:
+    with path.open("a+b") as file:
+        if (end := _end_of_whole_lines(file)) < file.seek(0, os.SEEK_END):
+            file.truncate(end)
+        file.write(line + b"\n")
+
+
+def replace_file(path: Path, parts: Iterable[bytes]) -> None:
+    """Readers see the old file or the new one, never a part."""
+    draft = path.with_name(f".{path.name}.new")
+    try:
+        with lzma.open(draft, "wb") if path.suffix == COMPRESSED else draft.open("wb") as file:
+            file.writelines(parts)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _end_of_whole_lines(file: BinaryIO) -> int:
+    end, step = file.seek(0, os.SEEK_END), 1
+    while end:
+        start = file.seek(max(end - step, 0))
+        if (newline := file.read(end - start).rfind(b"\n")) >= 0:
+            return start + newline + 1
+        end, step = start, BLOCK
+    return 0
 
 
 class Blobs:
@@ -36,7 +83,7 @@ class Blobs:
             match entry := orjson.loads(line):
                 case {"id": str(), "pieces": list()} | {"id": str(), "value": _}:
                     return dict(entry)
-        raise SetupError(f"{self.path}:{number}: damaged record: not JSON with an id and a value")
+        raise RunFolderError(f"{self.path}:{number}: damaged record: not JSON with an id and a value")
 
     def put(self, value: Any) -> str:
         name = digest(value)
@@ -53,11 +100,11 @@ class Blobs:
 
     def get(self, name: str) -> Any:
         if (entry := self._entries.get(name)) is None:
-            raise SetupError(f"{self.path}: the record {name!r} is missing, though the run refers to it")
+            raise RunFolderError(f"{self.path}: the record {name!r} is missing, though the run refers to it")
         try:
             return orjson.loads("".join(map(self.get, entry["pieces"]))) if "pieces" in entry else entry["value"]
         except (orjson.JSONDecodeError, TypeError):
-            raise SetupError(f"{self.path}: the pieces of the record {name!r} are damaged") from None
+            raise RunFolderError(f"{self.path}: the pieces of the record {name!r} are damaged") from None
 
     def put_list(self, values: Sequence[Any]) -> str:
         """Stored as a chain of links, so that lists with the same start share it."""

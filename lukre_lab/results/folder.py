@@ -1,9 +1,9 @@
-"""A run's folder on disk."""
+"""This module reads and writes a run's folder."""
 
 import fcntl
 import os
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self, TypeVar
@@ -11,10 +11,10 @@ from typing import Any, Self, TypeVar
 import orjson
 from pydantic import BaseModel, ValidationError
 
-from lukre_lab.common.errors import SetupError
-from lukre_lab.results.blobs import Blobs
-from lukre_lab.results.lines import COMPRESSED, append_line, read_lines, replace_file
-from lukre_lab.results.run import FORMAT_VERSION, Run
+from lukre_lab.common.pricing import Price
+from lukre_lab.errors import RunFolderError
+from lukre_lab.results.blobs import COMPRESSED, Blobs, append_line, read_lines, replace_file
+from lukre_lab.results.record import FORMAT_VERSION, RunRecord, Spend
 from lukre_lab.results.safe_settings import fit_to_commit
 from lukre_lab.results.trial import Trial
 from lukre_lab.suite.case import Case
@@ -34,7 +34,7 @@ class StoredRun:
     """A run with all that its folder holds."""
 
     folder: "RunFolder"
-    run: Run
+    run: RunRecord
     cases: dict[str, Case]
     trials: list[Trial]
 
@@ -52,34 +52,39 @@ class RunFolder:
         self.blobs = Blobs(self.blobs_file)
 
     @classmethod
-    def create(cls, path: Path, run: Run, cases: Iterable[Case]) -> Self:
+    @contextmanager
+    def create(cls, path: Path, run: RunRecord, cases: Iterable[Case]) -> Iterator[Self]:
+        """The new folder stays locked until the block ends."""
         folder = cls(path)
         path.mkdir(parents=True, exist_ok=True)
-        folder.claim()
-        if folder.run_file.exists():
-            raise SetupError(f"{path} already holds a run. Name another folder with --out, or --resume it.")
-        reserve(path, OWN_NAMES)
-        keep_out_of_git(path, (*OWN_NAMES, "earlier", "pushes"))
+        with folder.locked():
+            folder._begin(run, cases)
+            yield folder
+
+    def _begin(self, run: RunRecord, cases: Iterable[Case]) -> None:
+        if self.run_file.exists():
+            raise RunFolderError(f"{self.path} already holds a run. Name another folder with --out, or --resume it.")
+        reserve(self.path, OWN_NAMES)
+        keep_out_of_git(self.path, (*OWN_NAMES, "earlier", "pushes"))
         try:
-            folder.trials_file.touch()
-            folder.write_cases(cases)
-            folder.write_run(run)
+            self.trials_file.touch()
+            self.write_cases(cases)
+            self.write_run(run)
         except BaseException:
-            folder.discard()
+            self.discard()
             raise
-        return folder
 
     @classmethod
-    def find(cls, name: str | None, reports: Path) -> Self:
-        """The run with this id or in this folder; with no name, the latest."""
+    def find(cls, name: str | None, start: Path, reports: Path) -> Self:
+        """Finds the run with this id, or in this folder as seen from `start`. With no name, it finds the latest."""
         if name is None:
             if not (folders := cls.all_in(reports)):
-                raise SetupError(f"There is no run in {reports} yet. Make one with `lab run`.")
+                raise RunFolderError(f"There is no run in {reports} yet. Make one with `lab run`.")
             return folders[-1]
-        for path in (Path(name), reports / name):
-            if (folder := cls(path)).run_file.is_file():
+        for path in (start / name, reports / name):
+            if (folder := cls(Path(os.path.normpath(path)))).run_file.is_file():
                 return folder
-        raise SetupError(f"No run {name!r}: it is neither a folder with a run.json nor an id in {reports}.")
+        raise RunFolderError(f"No run {name!r}: it is neither a folder with a run.json nor an id in {reports}.")
 
     @classmethod
     def all_in(cls, reports: Path) -> list[Self]:
@@ -95,13 +100,19 @@ class RunFolder:
         """A damaged run keeps its place, so that it hides no other."""
         return (self.cases_file if self.cases_file.exists() else self.run_file).stat().st_mtime
 
-    def claim(self) -> None:
-        """Keeps other processes from writing here until this one ends."""
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Keeps others from writing here until the block ends."""
+        descriptor = os.open(self.path, os.O_RDONLY)
         try:
-            fcntl.flock(os.open(self.path, os.O_RDONLY), fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise SetupError(f"Another lab command is writing to {self.path}.") from None
-        self.blobs.load()
+            try:
+                fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                raise RunFolderError(f"Another lab command is writing to {self.path}.") from None
+            self.blobs.load()
+            yield
+        finally:
+            os.close(descriptor)
 
     def discard(self) -> None:
         """Removes a run that never began, and nothing else that its folder holds."""
@@ -125,34 +136,34 @@ class RunFolder:
         run = self.read_run()
         for file in (self.cases_file, self.trials_file):
             if not file.exists():
-                raise SetupError(f"{file} is missing, and the run cannot be read without it.")
+                raise RunFolderError(f"{file} is missing, and the run cannot be read without it.")
         cases, trials = self.read_cases(), []
         for number, line in read_lines(self.trials_file):
             where = f"{self.trials_file}:{number}"
             trials.append(trial := _parse(Trial, line, where))
             if trial.case not in cases:
-                raise SetupError(f"{where}: this trial's case {trial.case!r} is not in {self.cases_file}.")
+                raise RunFolderError(f"{where}: this trial's case {trial.case!r} is not in {self.cases_file}.")
         return StoredRun(self, run, cases, trials)
 
-    def read_run(self) -> Run:
+    def read_run(self) -> RunRecord:
         try:
             data = self.run_file.read_bytes()
             version = orjson.loads(data)["format"]
             newer = version > FORMAT_VERSION
         except OSError as error:
-            raise SetupError(f"{self.run_file}: cannot be read: {error.strerror}") from None
+            raise RunFolderError(f"{self.run_file}: cannot be read: {error.strerror}") from None
         except (orjson.JSONDecodeError, KeyError, TypeError) as error:
-            raise SetupError(
+            raise RunFolderError(
                 f"{self.run_file}:{getattr(error, 'lineno', 1)}: this is not a run.json that the lab wrote."
             ) from None
         if newer:
-            raise SetupError(
+            raise RunFolderError(
                 f"{self.run_file} has format {version}, and this lukre-lab reads up to {FORMAT_VERSION}. "
                 "Upgrade lukre-lab to open it."
             )
-        return _parse(Run, data, f"{self.run_file}:1")
+        return _parse(RunRecord, data, f"{self.run_file}:1")
 
-    def write_run(self, run: Run) -> None:
+    def write_run(self, run: RunRecord) -> None:
         replace_file(self.run_file, [run.model_dump_json(indent=2).encode(), b"\n"])
 
     def read_cases(self) -> dict[str, Case]:
@@ -174,7 +185,7 @@ class RunFolder:
 def reserve(path: Path, names: Iterable[str]) -> None:
     """Refuses a folder in which the lab would overwrite someone's file."""
     if taken := [name for name in names if os.path.lexists(path / name)]:
-        raise SetupError(
+        raise RunFolderError(
             f"{path / taken[0]} is in the way, and the lab would overwrite it. Name another folder with --out."
         )
 
@@ -207,4 +218,30 @@ def _parse(kind: type[Record], data: bytes, where: str) -> Record:
     except ValidationError as error:
         first = error.errors()[0]
         field = ".".join(map(str, first["loc"]))
-        raise SetupError(f"{where}: damaged record: {f'{field} ' if field else ''}{first['msg']}") from None
+        raise RunFolderError(f"{where}: damaged record: {f'{field} ' if field else ''}{first['msg']}") from None
+
+
+def price_for(model: str, prices: Mapping[str, Price]) -> Price | None:
+    """A run names the default local model in full, and lab.toml calls it `local`."""
+    return prices.get(model) or (prices.get("local") if model.startswith("local:") else None)
+
+
+def reprice(stored: StoredRun, prices: Mapping[str, Price]) -> None:
+    """In memory. What had a price keeps it, and a call whose tokens were never counted stays unpriced."""
+    run = stored.run
+    calls = [call for trial in stored.trials for call in trial.transcript.model_calls if call.cost is None]
+    uncounted = sum(not call.usage.total and not call.replayed for call in calls)
+    agent = run.spend - run.judge_spend
+    if price := price_for(run.model, prices):
+        for call in calls:
+            call.cost = price.of(call.usage) if call.usage.total else None
+        agent = _priced(agent, price, uncounted)
+    if run.judges and (price := price_for(next(iter(run.judges.values())).model, prices)):
+        run.judge_spend = _priced(run.judge_spend, price, 0)
+    run.spend = agent + run.judge_spend
+
+
+def _priced(spend: Spend, price: Price, uncounted: int) -> Spend:
+    if spend.unpriced_calls < spend.calls or not spend.usage.total:
+        return spend
+    return spend.model_copy(update={"cost": price.of(spend.usage), "unpriced_calls": uncounted})

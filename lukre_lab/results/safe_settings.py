@@ -5,9 +5,9 @@ from typing import Any
 
 import yaml
 
-from lukre_lab.common.digest import digest
-from lukre_lab.results.run import Run
+from lukre_lab.results.record import RunRecord
 from lukre_lab.suite.config import Config
+from lukre_lab.suite.digest import digest
 
 # Of Hermes' config.yaml. In these sections a switch is safe too, whatever its name.
 SAFE_IN_SECTIONS = {
@@ -34,13 +34,14 @@ _PLAIN_NAME = re.compile("[a-z_]+")  # a key may be data too, such as a phone nu
 SAFE_CONFIG: dict[str, Any] = {
     **dict.fromkeys(("locale", "today", "members", "model", "judge_model", "models", "limits", "gate", "prices"), True),
     **dict.fromkeys(("langfuse", "promote", "choices", "tables", "graders", "claims"), True),
+    "agent": {"api"},
     "hermes": {"platform", "plugins", "accept_altered_profile"},
     "service": {"name", "shared", "failure"},
     "database": {"tenant_column", "bookkeeping"},
 }
 
 
-def fit_to_commit(run: Run) -> Run:
+def fit_to_commit(run: RunRecord) -> RunRecord:
     """Without its gate, this machine's addresses and paths, and what an earlier release stored and should not have."""
     profile, hashes = cleaned_profile(run.profile, run.config), run.hashes
     if hashes.profile == digest(run.profile):  # a quick hash, which would give up a short password

@@ -1,22 +1,27 @@
-"""A transcript: the evidence of one trial."""
+"""A transcript is the evidence of one trial: what was said, called and stored in each turn."""
 
 from collections import Counter
 from collections.abc import Iterator
-from datetime import date
-from typing import Literal
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import date, datetime
+from typing import Any, Literal, NamedTuple
+from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel, JsonValue
 
 from lukre_lab.common.pricing import Cost, Usage
-from lukre_lab.common.tool_names import plain_tool_name
+from lukre_lab.common.tools import plain_tool_name
+from lukre_lab.suite.config import Config
 
 # As PostgreSQL writes a row in JSON, but with each non-integer number as text: {"id": 1, "amount": "45.90"}.
 Row = dict[str, JsonValue]
 Rows = dict[str, list[Row]]  # by table
 
+MAX_DEPTH = 32  # of a tool's arguments or result
 LOOP, OUTPUT_LIMIT, REFUSAL, EMPTY = "loop", "cut at the output limit", "refusal", "empty reply"
-COMMAND, REPLACED = "taken for a command", "reply replaced"
-UNANSWERED_CAUSES = (LOOP, OUTPUT_LIMIT, REFUSAL, EMPTY, COMMAND, REPLACED)
+COMMAND, REPLACED, CRASH = "taken for a command", "reply replaced", "crash"
+UNANSWERED_CAUSES = (LOOP, OUTPUT_LIMIT, REFUSAL, EMPTY, COMMAND, REPLACED, CRASH)
 
 
 class ModelRequest(BaseModel):
@@ -69,7 +74,23 @@ class Unanswered(BaseModel):
     reason: str
 
 
+class TraceSource(BaseModel):
+    """This says where a turn that was read from Langfuse came from."""
+
+    trace_id: str
+    started_at: datetime
+    today: str = ""  # only a trial's trace says, since its clock was the case's
+    household_size: int = 0  # 0 when the trace does not say
+
+    def day(self, time_zone: ZoneInfo) -> date:
+        with suppress(ValueError):
+            return date.fromisoformat(self.today)
+        return self.started_at.astimezone(time_zone).date()
+
+
 class TurnRecord(BaseModel):
+    """This is all that happened in one turn, whether the lab ran it or read it from a trace."""
+
     member: str
     said: str
     reply: str  # every message of the model's that the member got, with a blank line between them
@@ -79,6 +100,7 @@ class TurnRecord(BaseModel):
     tool_calls: list[ToolCall] = []
     rows: Rows  # the household's rows after the turn
     cut_short: str | None = None  # why the lab stopped the agent, such as an endless tool loop
+    source: TraceSource | None = None
 
     @property
     def dropped_calls(self) -> list[str]:
@@ -105,3 +127,65 @@ class Transcript(BaseModel):
     @property
     def model_calls(self) -> Iterator[ModelCall]:
         return (call for turn in self.turns for call in turn.model_calls)
+
+
+class Update(NamedTuple):
+    before: Row
+    after: Row
+
+    @property
+    def columns(self) -> list[str]:
+        """The columns that changed."""
+        return [name for name in self.before | self.after if self.before.get(name) != self.after.get(name)]
+
+
+@dataclass(frozen=True)
+class Changes:
+    """By table, without bookkeeping and tenant columns. A table with no such change is left out."""
+
+    created: Rows = field(default_factory=dict)
+    updated: dict[str, list[Update]] = field(default_factory=dict)
+    deleted: Rows = field(default_factory=dict)
+
+    @property
+    def tables(self) -> list[str]:
+        return list(dict.fromkeys([*self.created, *self.updated, *self.deleted]))
+
+    def __bool__(self) -> bool:
+        return bool(self.created or self.updated or self.deleted)
+
+
+def changes_between(before: Rows, after: Rows, config: Config) -> Changes:
+    changes = Changes()
+    for table in config.tables:
+        old, new = rows_by_key(before, table, config), rows_by_key(after, table, config)
+        for key, row in new.items():
+            if key not in old:
+                changes.created.setdefault(table, []).append(row)
+            elif row != old[key]:
+                changes.updated.setdefault(table, []).append(Update(old[key], row))
+        if gone := [row for key, row in old.items() if key not in new]:
+            changes.deleted[table] = gone
+    return changes
+
+
+def rows_by_key(rows: Rows, table: str, config: Config) -> dict[JsonValue, Row]:
+    """One table's rows, without bookkeeping and tenant columns."""
+    key = config.tables[table].key
+    ignored = {config.database.tenant_column, *config.database.bookkeeping} - {key}
+    return {
+        row[key]: {name: value for name, value in row.items() if name not in ignored} for row in rows.get(table, [])
+    }
+
+
+def storable(value: Any, depth: int = 0) -> Any:
+    """What JSON readers choke on is kept as text."""
+    if isinstance(value, dict | list) and depth >= MAX_DEPTH:
+        return "[nested too deeply]"
+    if isinstance(value, dict):
+        return {storable(name): storable(part, depth + 1) for name, part in value.items()}
+    if isinstance(value, list):
+        return [storable(part, depth + 1) for part in value]
+    if isinstance(value, int | float) and not abs(value) < 2**63:
+        return str(value)
+    return value.encode(errors="replace").decode() if isinstance(value, str) else value

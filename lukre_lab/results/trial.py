@@ -1,16 +1,78 @@
-"""A trial: one attempt at a case, with its verdicts."""
+"""A trial is one attempt at a case, with the graders' verdicts and the judges' opinions."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from typing import Literal
+from itertools import groupby
+from typing import Literal, NamedTuple
 
 from pydantic import BaseModel
 
-from lukre_lab.results.opinion import Opinion
+from lukre_lab.common.text import counted
 from lukre_lab.results.transcript import UNANSWERED_CAUSES, Transcript
 
+TRUSTED_EXAMPLES = 30  # of good replies, and as many of bad ones
+TRUSTED_KAPPA = 0.6
+TRUSTED_MISTAKES = 0.2  # of the good replies, and of the bad ones
+TRUSTED_ERRORS = 0.1
 Outcome = Literal["pass", "fail", "error"]
 ROOT_CAUSES = (*UNANSWERED_CAUSES, "tool failed")  # each leaves other faults behind, such as a row not stored
+AT_FAULT = "fault"
+
+
+class Opinion(BaseModel, frozen=True):
+    """One judge's word on one reply. It never changes a trial's outcome."""
+
+    judge: str
+    turn: int = 0  # counted from 0
+    outcome: Literal["pass", "fail", "error"]  # an error is the judge's, never the agent's
+    reason: str
+
+
+class Calibration(BaseModel, frozen=True):
+    """How a judge did on labelled replies."""
+
+    good: int  # replies labelled good, answered or not
+    bad: int
+    false_passes: int  # bad replies that it passed
+    false_failures: int  # good replies that it failed
+    errors: int  # replies on which it gave no readable answer
+    kappa: float | None  # Cohen's, over the answered replies; None unless they include good and bad ones
+
+    @property
+    def doubts(self) -> list[str]:
+        """Each reason not to believe the judge."""
+        kappa = self.kappa
+        checks = {
+            f"it needs {TRUSTED_EXAMPLES} good and {TRUSTED_EXAMPLES} bad examples": (
+                min(self.good, self.bad) < TRUSTED_EXAMPLES
+            ),
+            "it passes too many bad replies": self.false_passes > TRUSTED_MISTAKES * self.bad,
+            "it fails too many good replies": self.false_failures > TRUSTED_MISTAKES * self.good,
+            "too many of its answers are errors": self.errors > TRUSTED_ERRORS * (self.good + self.bad),
+            "it answered too few to give a kappa": kappa is None,
+            f"its kappa is under {TRUSTED_KAPPA}": kappa is not None and kappa < TRUSTED_KAPPA,
+        }
+        return [doubt for doubt, holds in checks.items() if holds]
+
+    @property
+    def trustworthy(self) -> bool:
+        return not self.doubts
+
+    def __str__(self) -> str:
+        kappa = "no kappa" if self.kappa is None else f"kappa {self.kappa:.2f}"
+        return (
+            f"{'trustworthy' if self.trustworthy else 'not trustworthy'}: "
+            f"passed {self.false_passes} of {self.bad} bad replies, "
+            f"failed {self.false_failures} of {self.good} good ones, {counted(self.errors, 'error')}, {kappa}"
+        )
+
+
+class JudgeRecord(BaseModel, frozen=True):
+    """A judge as a run used it."""
+
+    model: str
+    rubric: str  # a hash of all that the judge is told
+    calibration: Calibration | None = None  # None: uncalibrated
 
 
 class Claim(BaseModel):
@@ -35,6 +97,8 @@ class Verdict(BaseModel):
 
 
 class Trial(BaseModel):
+    """A trial is one attempt at a case. Its outcome is pass, fail, or error if it could not be measured."""
+
     case: str
     repeat: int  # counted from 1
     retry: bool = False  # in no rate: made by the gate to confirm a suspicion, or an error that it made good
@@ -51,6 +115,12 @@ class Trial(BaseModel):
     @property
     def faults(self) -> list[Verdict]:
         return [verdict for verdict in self.verdicts if verdict.outcome != "pass"]
+
+    def rulings(self, judge: str) -> list[str]:
+        """Returns pass, fail, error or missing for each reply that is the judge's to read."""
+        given = {opinion.turn: opinion.outcome for opinion in self.opinions if opinion.judge == judge}
+        turns = () if self.error else self.transcript.turns
+        return [given.get(index, "missing") for index, turn in enumerate(turns) if turn.reply.strip()]
 
     @property
     def root_fault(self) -> Verdict | None:
@@ -75,3 +145,20 @@ def outcome_of(verdicts: Iterable[Verdict]) -> Outcome:
     """A grader that could not decide makes the whole an error: the trial was not fully measured."""
     outcomes = {verdict.outcome for verdict in verdicts}
     return "error" if "error" in outcomes or not outcomes else "fail" if "fail" in outcomes else "pass"
+
+
+class Piece(NamedTuple):
+    text: str
+    mark: str = ""  # AT_FAULT, or the status of a claim
+    note: str = ""
+
+
+def marked_reply(reply: str, verdicts: Sequence[Verdict]) -> list[Piece]:
+    """Spans may overlap, and a fault shows over a claim."""
+    marks = [("", "")] * len(reply)
+    claims = [(claim.span, (claim.status, claim.reason)) for verdict in verdicts for claim in verdict.claims]
+    faults = [(span, (AT_FAULT, "")) for verdict in verdicts for span in verdict.spans]
+    for (start, end), mark in (*claims, *faults):
+        marks[start:end] = [mark] * len(marks[start:end])
+    runs = groupby(zip(reply, marks, strict=True), key=lambda marked: marked[1])
+    return [Piece("".join(character for character, _ in run), *mark) for mark, run in runs]

@@ -1,54 +1,41 @@
-"""A stack of processes on this machine."""
+"""A native stack is made of processes on this machine."""
 
-import asyncio
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
-from pathlib import Path
+import sys
+from functools import partial
 
 import aiohttp
 
-from lukre_lab.stack.chat import Chat
-from lukre_lab.stack.hermes_home import hermes_environment, write_home
-from lukre_lab.stack.households import open_households
-from lukre_lab.stack.plan import StackPlan
 from lukre_lab.stack.postgres import Postgres
-from lukre_lab.stack.processes import Process, Supervisor, free_port
-from lukre_lab.stack.service import ServiceProcess
-from lukre_lab.stack.stack import Gateway, Stack
+from lukre_lab.stack.postgres_store import open_store
+from lukre_lab.stack.processes import Process, Supervisor, answers, free_port
+from lukre_lab.stack.stack import Stack, fill, placeholders
 
 
-@asynccontextmanager
-async def native_stack(plan: StackPlan, session: aiohttp.ClientSession) -> AsyncIterator[Stack]:
-    workspace = plan.agent.workspace
-    with Supervisor() as supervisor:
-        postgres = Postgres(supervisor)
-        service = ServiceProcess(supervisor, workspace, postgres)
-        # Hermes takes longest, so it starts first, and waits for this file before it looks for the service.
-        service_is_up = supervisor.folder / "service-is-up"
-        started = [_start_hermes(plan, supervisor, session, service, service_is_up) for _ in range(plan.gateways)]
-        await service.start(session)
-        service_is_up.touch()
-        async with open_households(postgres.url(), workspace.config) as households:
-            await asyncio.gather(*(process.until(gateway.chat.is_ready) for gateway, process in started))
-            parts = [postgres.process, service.process, *(process for _, process in started)]
-            yield Stack(households, [gateway for gateway, _ in started], parts)
+class NativeStack(Stack):
+    """This stack runs on free loopback ports. An agent starts its own processes through `supervisor`."""
 
+    async def _reserve(self) -> None:
+        self.supervisor = supervisor = self._exits.enter_context(Supervisor())
+        self._postgres = postgres = Postgres(supervisor)
+        self.secret, self.service_port = supervisor.new_secret(), free_port()
+        self.service_url = f"http://127.0.0.1:{self.service_port}"
+        database = (f"127.0.0.1:{postgres.port}", postgres.password, supervisor.new_secret())
+        self._values = placeholders(sys.executable, self.service_port, self.secret, *database) | {"host": "127.0.0.1"}
 
-def _start_hermes(
-    plan: StackPlan, supervisor: Supervisor, session: aiohttp.ClientSession, service: ServiceProcess, wait_for: Path
-) -> tuple[Gateway, Process]:
-    folder, port, token = supervisor.new_folder("hermes"), free_port(), supervisor.new_secret()
-    home, user = folder / "data", folder / "home"
-    user.mkdir()  # empty, since Hermes adds files such as AGENTS.md from there to the prompt
-    relay_url = f"http://127.0.0.1:{plan.model.relay_port}"
-    write_home(home, plan, relay_url, service.url)
-    environment = {
-        **hermes_environment(plan, f"127.0.0.1:{port}", token, relay_url, service.url, service.secret),
-        "HOME": str(user),
-        "HERMES_HOME": str(home),
-        "TMPDIR": str(folder),
-        "LUKRE_LAB_WAIT_FOR": str(wait_for),
-        "LUKRE_LAB_ONLY_PORTS": f"{plan.model.relay_port},{service.port}",
-    }
-    process = supervisor.start("Hermes", [str(plan.agent.hermes), "gateway", "run"], env=environment, cwd=user)
-    return Gateway(Chat(session, port, token), process, str(folder)), process
+    async def start(self) -> None:
+        service = self.workspace.config.service
+        if service.uses_database:
+            await self._postgres.start()
+            self.parts.append(self._postgres.process)
+        if service.migrate:
+            await self._launch("The service's migrate command", service.migrate).succeed()
+        self.parts.append(process := self._launch("The service", service.start))
+        health = self.service_url + (service.health_path or "/")
+        async with aiohttp.ClientSession() as session:
+            await process.until(partial(answers, session, health, any_status=not service.health_path))
+        if service.uses_database:
+            self.store = await self._exits.enter_async_context(open_store(self._postgres.url(), self.workspace.config))
+
+    def _launch(self, name: str, command: list[str]) -> Process:
+        environment = fill(self.workspace.config.service.env, self._values)
+        return self.supervisor.start(name, fill(command, self._values), env=environment, cwd=self.workspace.root)

@@ -1,6 +1,7 @@
-"""A stack's temporary folder and child processes, none of which outlives the lab."""
+"""This module runs a stack's child processes in a temporary folder. None of them outlives the lab."""
 
 import asyncio
+import math
 import os
 import secrets
 import signal
@@ -15,20 +16,39 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
-from lukre_lab.common.errors import SetupError
+import aiohttp
 
+from lukre_lab.errors import StartupError
+
+CPU_QUOTA = Path("/sys/fs/cgroup/cpu.max")
 LOG_TAIL_LINES = 15
 POLL_SECONDS = 0.02
 # Children inherit nothing else, so no key or production address reaches them by accident.
 INHERITED_VARIABLES = ("PATH", "LANG", "LC_ALL", "LD_LIBRARY_PATH")
 
 
-def failure_with_log(what_happened: str, log: bytes, hidden: Sequence[str]) -> SetupError:
+def usable_cores() -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    with suppress(OSError, ValueError):  # no quota file, or a quota of "max"
+        quota, period = map(int, CPU_QUOTA.read_text().split())
+        return min(cores, math.ceil(quota / period))
+    return cores
+
+
+async def answers(session: aiohttp.ClientSession, url: str, *, any_status: bool = False) -> bool:
+    try:
+        async with session.get(url, timeout=aiohttp.ClientTimeout(total=5)) as response:
+            return any_status or response.status == 200
+    except (aiohttp.ClientError, TimeoutError):
+        return False
+
+
+def failure_with_log(what_happened: str, log: bytes, hidden: Sequence[str]) -> StartupError:
     tail = "\n".join(log.decode(errors="replace").strip().splitlines()[-LOG_TAIL_LINES:])
     for secret in hidden:
         tail = tail.replace(secret, "[hidden]")
     evidence = f" The end of its log:\n{tail}" if tail else " It wrote no log."
-    return SetupError(f"{what_happened}.{evidence}")
+    return StartupError(f"{what_happened}.{evidence}")
 
 
 @dataclass
@@ -43,7 +63,7 @@ class Process:
     def alive(self) -> bool:
         return self.popen.poll() is None
 
-    def failure(self, what_happened: str) -> SetupError:
+    def failure(self, what_happened: str) -> StartupError:
         return failure_with_log(f"{self.name} {what_happened}", self.log.read_bytes(), self.hidden)
 
     async def until(self, ready: Callable[[], Awaitable[bool]], seconds: float = 120) -> None:
@@ -132,7 +152,7 @@ class Supervisor:
                     **popen_options,
                 )
             except OSError as error:
-                raise SetupError(f"{name} could not be started: {command[0]}: {error.strerror}") from error
+                raise StartupError(f"{name} could not be started: {command[0]}: {error.strerror}") from error
         self._processes.append(Process(name, log, stop_signal, popen, self._secrets))
         return self._processes[-1]
 

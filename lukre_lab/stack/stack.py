@@ -1,50 +1,95 @@
-"""What a run starts: PostgreSQL, the service and Hermes."""
+"""A stack is what a run starts around the agent: the service, and PostgreSQL if the service uses it."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, field
-from typing import Protocol
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from contextlib import AsyncExitStack
+from typing import Any, Protocol, Self
 
-from lukre_lab.common.errors import SetupError
-from lukre_lab.stack.chat import Chat
-from lukre_lab.stack.households import Households
+from lukre_lab.errors import StartupError
+from lukre_lab.stack.store import NoStore, Store
+from lukre_lab.suite.workspace import Workspace
+
+SERVICE_ROLE = "service"
+
+
+class StackFailure(Exception):
+    """A part of the stack failed during a trial. That is not the agent's doing, so the trial is repeated."""
 
 
 class Part(Protocol):
-    """A process or a container."""
+    """A part is one process or container of a stack."""
 
     @property
     def alive(self) -> bool: ...
 
-    def failure(self, what_happened: str) -> SetupError:
+    def failure(self, what_happened: str) -> StartupError:
         """Names the part, and quotes the end of its log."""
 
 
-@dataclass
-class Gateway:
-    chat: Chat
-    part: Part
-    folder: str | None  # a random one that Hermes names in its prompt; a container has none
-    trials: int = 0  # in progress
+class Stack(ABC):
+    """Entering a stack reserves its addresses. The agent then starts it, so that both can start side by side."""
 
+    service_url: str  # where this process reaches the service
+    secret: str  # shared by the service and the agent
 
-@dataclass(frozen=True)
-class Stack:
-    households: Households
-    gateways: Sequence[Gateway]
-    parts: Sequence[Part]
-    versions: dict[str, str] = field(default_factory=dict)
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+        self.store: Store = NoStore()
+        self.parts: list[Part] = []
+        self.versions: dict[str, str] = {}
+        self._exits = AsyncExitStack()
+
+    async def __aenter__(self) -> Self:
+        try:
+            await self._reserve()
+        except BaseException:
+            await self._exits.aclose()
+            raise
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._exits.aclose()
+
+    @abstractmethod
+    async def _reserve(self) -> None: ...
+
+    @abstractmethod
+    async def start(self) -> None:
+        """Returns once the service answers and the store is open."""
+
+    @property
+    def servers(self) -> dict[str, str]:
+        """These are the addresses of the MCP servers, by name."""
+        service = self.workspace.config.service
+        return {service.name: self.service_url + service.mcp_path}
 
     @property
     def dead_part(self) -> Part | None:
         return next((part for part in self.parts if not part.alive), None)
 
-    @contextmanager
-    def gateway(self) -> Iterator[Gateway]:
-        """The least busy one. It holds a trial's chats, so a trial stays with it."""
-        gateway = min(self.gateways, key=lambda gateway: gateway.trials)
-        gateway.trials += 1
-        try:
-            yield gateway
-        finally:
-            gateway.trials -= 1
+
+def placeholders(
+    python: str, port: int, secret: str, database: str, admin_password: str, password: str
+) -> dict[str, str]:
+    """Returns what `[service]` in lab.toml may name. `database` is PostgreSQL's host:port."""
+    return {
+        "python": python,
+        "port": str(port),
+        "secret": secret,
+        "admin_database_url": f"postgresql://postgres:{admin_password}@{database}/postgres",
+        "database_url": f"postgresql://{SERVICE_ROLE}:{password}@{database}/postgres",
+        "database_host": database.partition(":")[0],
+        "database_port": database.partition(":")[2],
+        "admin_database_password": admin_password,
+    }
+
+
+def fill(template: Any, values: Mapping[str, str]) -> Any:
+    """Replaces each {name} in a text, or in the texts of a list or a mapping."""
+    if isinstance(template, dict):
+        return {key: fill(part, values) for key, part in template.items()}
+    if isinstance(template, list):
+        return [fill(part, values) for part in template]
+    for name, value in values.items() if isinstance(template, str) else ():
+        template = template.replace(f"{{{name}}}", value)
+    return template

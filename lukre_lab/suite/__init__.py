@@ -1,0 +1,1 @@
+"""This package reads what users write: `lab.toml`, `.env` and the cases."""

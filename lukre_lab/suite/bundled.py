@@ -3,28 +3,13 @@
 import os
 import shutil
 import subprocess
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
 from pathlib import Path
 
 IN_WHEEL = "lukre_lab/example_workspace"
 WORKFLOWS = (".github/workflows/lab.yml", ".github/workflows/lab-sharded.yml")
 FOLDERS = ("profile", "cases", "graders", "judges", "docker")
-FILES = ("lab.toml", "compose.lab.yml", ".env.example", "docs/case.schema.json", *WORKFLOWS)
+FILES = ("lab.toml", "compose.lab.yml", ".env.example", "docs/case.schema.json", "examples/tool_loop.py", *WORKFLOWS)
 PRIVATE = ("*.draft.yaml*", ".env", "*.pyc")  # left out even where there is no git to ask
-
-on_fallback: ContextVar[Callable[[str], None] | None] = ContextVar("on_fallback", default=None)
-
-
-@contextmanager
-def bundled_allowed(announce: Callable[[str], None]) -> Iterator[None]:
-    """Lets the bundled workspace stand in for a missing one. Only for work that writes nothing but reports."""
-    token = on_fallback.set(announce)
-    try:
-        yield
-    finally:
-        on_fallback.reset(token)
 
 
 def bundled_root() -> Path:

@@ -4,14 +4,15 @@ These models hold cases as loaded: fixtures and defaults are filled in, and a ce
 column's kind (`1234.50`, `2026-03-17`, `3`, `true`). Dumping and validating one gives it back unchanged.
 """
 
+from collections.abc import Iterable
 from datetime import date
 from decimal import Decimal
 from typing import Annotated, Literal
 
 from pydantic import Field, JsonValue
 
-from lukre_lab.common.digest import digest
 from lukre_lab.suite.config import Strict
+from lukre_lab.suite.digest import digest
 
 REF = "ref"  # in a row, the name by which expectations point at it
 MAX_TURNS = 50
@@ -80,6 +81,8 @@ class Turn(Strict):
 
 
 class Case(Strict):
+    """A case is a conversation with the agent, and what should come of each turn."""
+
     id: str
     journey: str  # the folder under cases/
     tags: list[str] = []
@@ -104,3 +107,7 @@ class Case(Strict):
         """Covers all that decides an outcome, and so not tags, notes or references."""
         routes = [[r.model_dump(mode="json", exclude_defaults=True) for r in t.routes] for t in self.turns]
         return digest([self.conversation_hash, routes])
+
+
+def cases_hash(cases: Iterable[Case]) -> str:
+    return digest({case.id: case.definition_hash for case in cases})

@@ -1,4 +1,4 @@
-"""Turns a typed cell into the canonical text for its column's kind."""
+"""This module gives a typed cell the canonical text for its column's kind."""
 
 import re
 from datetime import date
@@ -6,7 +6,7 @@ from datetime import date
 from lukre_lab.common.amounts import parse_amount
 from lukre_lab.common.text import fold
 from lukre_lab.suite.config import Config
-from lukre_lab.suite.faults import Place, quoted, unknown
+from lukre_lab.suite.problems import Place, quoted, unknown
 
 _ISO_DATE = re.compile(r"(?P<year>[0-9]{4})-(?P<month>[0-9]{1,2})-(?P<day>[0-9]{1,2})")
 _DAY_FIRST = re.compile(r"(?P<day>[0-9]{1,2})/(?P<month>[0-9]{1,2})/(?P<year>[0-9]{4})")
@@ -41,11 +41,11 @@ def canonical(text: str, kind: str, config: Config) -> str:
 
 
 def checked_cell(text: str, kind: str, config: Config, name: str, place: Place) -> str:
-    """Like `canonical`, but reports a fault at `place` and carries on."""
+    """Like `canonical`, but reports a problem at `place` and carries on."""
     try:
         return canonical(text, kind, config)
     except ValueError as error:
-        place.fault(f"{name}: {error}")
+        place.report(f"{name}: {error}")
         return text
 
 

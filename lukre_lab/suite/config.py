@@ -72,6 +72,17 @@ class Service(Strict):
     caller: dict[str, JsonValue] = {}  # added to each tool call; texts may hold {sender}, {secret}, {today}
     failure: dict[str, JsonValue] = {}  # a result that holds these fields is a failed call
 
+    @property
+    def uses_database(self) -> bool:
+        return bool(re.search(r"database_(url|port)\}", " ".join([*self.start, *self.env.values()])))
+
+
+class AgentSettings(Strict):
+    """`[agent]` names a Python function to test in place of Hermes."""
+
+    callable: Annotated[str, Field(pattern=r"^.+:\w+$")] | None = None  # file.py:function or module:function
+    api: Literal["chat_completions", "responses", "messages"] = "chat_completions"  # the format that it speaks
+
 
 class Hermes(Strict):
     executable: str | None = None  # none: the pinned release, in an environment of its own
@@ -173,6 +184,7 @@ class Config(Strict):
     limits: Limits = Limits()
     gate: GateSettings = GateSettings()
     prices: dict[str, Price] = {}
+    agent: AgentSettings = AgentSettings()
     hermes: Hermes = Hermes()
     service: Service
     docker: Docker = Docker()
@@ -183,4 +195,4 @@ class Config(Strict):
     langfuse: Langfuse = Langfuse()
     promote: Promote = Promote()
     choices: dict[str, Annotated[list[str], Field(min_length=1)]] = {}
-    tables: Annotated[dict[str, Table], Field(min_length=1)]
+    tables: dict[str, Table] = {}

@@ -1,23 +1,23 @@
-"""Finds case files and loads them, with all the faults of all of them in one error."""
+"""This module finds case files, loads them and selects among them. One error lists the problems of all files."""
 
 from collections import ChainMap
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from pydantic import ValidationError
 
+from lukre_lab.common.text import counted, fold
+from lukre_lab.common.tools import plain_tool_name
+from lukre_lab.errors import InputError
 from lukre_lab.suite.case import Case
 from lukre_lab.suite.config import Config
-from lukre_lab.suite.faults import Faults, Keys, Place
-from lukre_lab.suite.resolving import resolve_case
-from lukre_lab.suite.rows import Given, given_rows
+from lukre_lab.suite.problems import Keys, Place, Problems, unknown
+from lukre_lab.suite.resolving import Given, given_rows, resolve_case
 from lukre_lab.suite.workspace import Workspace
-from lukre_lab.suite.writing import case_to_data, with_text_scalars
-from lukre_lab.suite.written import WrittenFixtures
+from lukre_lab.suite.written import WrittenFixtures, with_text_scalars
 from lukre_lab.suite.yaml_files import Document, read_yaml
-
-__all__ = ["case_from_data", "case_to_data", "load_cases", "places_of_cases"]
 
 _SUFFIXES = (".yaml", ".yml")
 _FIXTURE_FILES = tuple(f"_fixtures{suffix}" for suffix in _SUFFIXES)
@@ -27,7 +27,7 @@ def load_cases(workspace: Workspace, paths: Sequence[Path] = ()) -> list[Case]:
     """The cases of these files and folders, drafts included: in the order given, a folder's by name."""
     loader = _Loader(workspace)
     cases = loader.load(paths)
-    loader.faults.raise_if_any()
+    loader.problems.raise_if_any()
     return cases
 
 
@@ -61,15 +61,15 @@ def _ways_to(word: str, data: object, keys: Keys) -> Iterator[Keys]:
 
 
 def case_from_data(data: object, config: Config, *, where: str, journey: str) -> Case:
-    """Reads one written case that has no file, such as a dataset's item. `where` names it in faults."""
-    faults = Faults()
+    """Reads one written case that has no file, such as a dataset's item. `where` names it in problems."""
+    problems = Problems()
 
     def report(keys: Keys, cause: str) -> None:
-        faults.add(where, None, f"{'.'.join(map(str, keys))}: {cause}" if keys else cause)
+        problems.add(where, None, f"{'.'.join(map(str, keys))}: {cause}" if keys else cause)
 
     written = with_text_scalars(data)
     case = resolve_case(written, config, Place(report), journey=journey, default_id=None, fixtures={})
-    faults.raise_if_any()
+    problems.raise_if_any()
     assert case is not None
     return case
 
@@ -79,7 +79,7 @@ class _Loader:
         self.config = workspace.config
         self.root = workspace.root.resolve()
         self.cases_folder = (self.root / "cases").resolve()
-        self.faults = Faults()
+        self.problems = Problems()
         self.places: dict[str, WrittenAt] = {}  # by id
         self.fixtures: dict[Path, Mapping[str, Given] | None] = {}  # by folder
 
@@ -97,10 +97,10 @@ class _Loader:
         elif not path.exists():
             files, problem = [], "no such file or folder"
         else:
-            files = [path] if _is_case_file(path) else []
+            files = [path] if is_case_file(path) else []
             problem = "not a case file: its name must end in .yaml or .yml, and not start with _"
         if not files:
-            self.faults.add(self.name_of(path), None, problem)
+            self.problems.add(self.name_of(path), None, problem)
         return files
 
     def walk(self, folder: Path, seen: set[Path]) -> Iterator[Path]:
@@ -109,22 +109,22 @@ class _Loader:
         try:
             entries = sorted(folder.iterdir())
         except OSError as error:
-            self.faults.add(self.name_of(folder), None, f"cannot be read: {error.strerror}")
+            self.problems.add(self.name_of(folder), None, f"cannot be read: {error.strerror}")
             return
         for entry in entries:
             if not entry.is_dir():
-                if _is_case_file(entry):
+                if is_case_file(entry):
                     yield entry
             elif not entry.name.startswith(".") and entry.resolve() not in seen:
                 yield from self.walk(entry, seen)
 
     def cases_in(self, file: Path) -> Iterator[Case]:
         fixtures = self.fixtures_for(file.parent)
-        document = read_yaml(file, self.name_of(file), self.faults)
+        document = read_yaml(file, self.name_of(file), self.problems)
         if document is None:
             return
         if not document.data:
-            document.top.fault("holds no case")
+            document.top.report("holds no case")
             return
         listed = isinstance(document.data, list)
         entries = document.data if listed else [document.data]
@@ -135,7 +135,7 @@ class _Loader:
             case = resolve_case(data, self.config, place, journey=journey, default_id=default_id, fixtures=fixtures)
             if case and (first := self.places.get(case.id)):
                 file_name, line = first.of_word("id")
-                (place / "id").fault(f"duplicate id {case.id!r}; the first is at {file_name}:{line}")
+                (place / "id").report(f"duplicate id {case.id!r}; the first is at {file_name}:{line}")
             elif case and case.id:
                 self.places[case.id] = WrittenAt(document, (index,) if listed else (), data, case.status == "draft")
                 yield case
@@ -156,7 +156,7 @@ class _Loader:
         return self.fixtures[folder]
 
     def read_fixtures(self, file: Path) -> Mapping[str, Given] | None:
-        document = read_yaml(file, self.name_of(file), self.faults)
+        document = read_yaml(file, self.name_of(file), self.problems)
         if document is None:
             return None
         try:
@@ -167,5 +167,69 @@ class _Loader:
         return {name: given_rows(tables, self.config, document.top / name) for name, tables in written.items()}
 
 
-def _is_case_file(path: Path) -> bool:
+def is_case_file(path: Path) -> bool:
     return path.suffix.lower() in _SUFFIXES and not path.name.startswith(("_", "."))
+
+
+def select_cases(
+    cases: Sequence[Case], tags: Sequence[str] = (), keywords: Sequence[str] = (), ids: Sequence[str] = ()
+) -> list[Case]:
+    """Cases with any of the tags (a journey counts as one) and any of the keywords in their id. Drafts are kept."""
+    known = {label for case in cases for label in (case.journey, *case.tags)}
+    if lacking := [tag for tag in tags if tag not in known]:
+        raise InputError(f"No case has the tag {lacking[0]!r}. The tags are: {', '.join(sorted(known))}.")
+    chosen = [case for case in cases if is_selected(case.id, [case.journey, *case.tags], tags, keywords)]
+    if wanted := set(ids):
+        for name in sorted(wanted - {case.id for case in cases}):
+            raise InputError(unknown("case", name, [case.id for case in cases]))
+        chosen = [case for case in chosen if case.id in wanted]
+    if unmatched := [word for word in keywords if not any(fold(word) in fold(case.id) for case in cases)]:
+        raise InputError(f"None of the {counted(len(cases), 'case')} matches -k {unmatched[0]!r}.")
+    if not chosen:
+        raise InputError(f"None of the {counted(len(cases), 'case')} matches that selection.")
+    if all(case.status == "draft" for case in chosen):
+        raise InputError("Only drafts are selected. Write what each should do, then remove `status: draft`.")
+    return chosen
+
+
+def is_selected(case_id: str, labels: Sequence[str], tags: Sequence[str], keywords: Sequence[str]) -> bool:
+    tagged = not tags or not set(labels).isdisjoint(tags)
+    return tagged and (not keywords or any(fold(word) in fold(case_id) for word in keywords))
+
+
+def check_tool_names(
+    cases: Iterable[Case], tools: Mapping[str, Any], workspace: Workspace, paths: Sequence[Path]
+) -> None:
+    """`tools` are the agent's definitions by name, and `paths` are where the cases were read."""
+    lacking = [(case.id, word, cause) for case in cases for word, cause in _unknown_names(case, tools)]
+    if not lacking:
+        return
+    problems, places = Problems(), places_of_cases(workspace, paths)
+    for case, word, cause in lacking:
+        file, line = places[case].of_word(word) if case in places else (f"case {case}", None)
+        problems.add(file, line, cause)
+    problems.raise_if_any()
+
+
+def _unknown_names(case: Case, tools: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
+    expected = [route.tools for turn in case.turns for route in turn.routes]
+    calls = [call for expectation in expected for call in expectation.called]
+    for name in (
+        *(name for call in calls for name in call.names),
+        *(name for expectation in expected for name in expectation.forbidden),
+        *(call.name for turn in case.turns if turn.reference for call in turn.reference.calls),
+    ):
+        if plain_tool_name(name) not in tools:
+            yield name, f"the agent has no such tool: {unknown('tool', name, tools)}"
+    for call in calls:
+        declared = [_arguments_of(tools.get(plain_tool_name(name)) or {}) for name in call.names]
+        known = [argument for arguments in declared for argument in arguments]
+        for argument in call.arguments if all(declared) else ():
+            if argument not in known:
+                yield argument, f"{call.names[0]}: {unknown('argument', argument, known)}"
+
+
+def _arguments_of(tool: Mapping[str, Any]) -> list[str]:
+    """Empty for a tool that may take others than it declares."""
+    schema = tool.get("parameters") or tool.get("input_schema") or {}
+    return [] if schema.get("additionalProperties") else list(schema.get("properties") or ())

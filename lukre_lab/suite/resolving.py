@@ -1,9 +1,13 @@
-"""Resolves a written case into a Case, reporting every fault on the way."""
+"""This module turns a written case into a `Case`.
 
-from collections.abc import Mapping
+It checks rows against the tables, and follows refs from turn to turn.
+"""
+
+from collections.abc import Iterator, Mapping
 from copy import deepcopy
+from dataclasses import dataclass, field
 from decimal import Decimal
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
@@ -12,31 +16,156 @@ from lukre_lab.suite.case import (
     REF,
     SYNTHETIC,
     Case,
+    Cell,
     Expectation,
     ExpectedCall,
     ExpectedReply,
+    ExpectedRow,
     ExpectedTools,
+    GivenRow,
+    Matcher,
     Reference,
     ReferenceCall,
     Turn,
 )
 from lukre_lab.suite.cells import checked_cell, looks_like_date, parse_date
 from lukre_lab.suite.config import Config
-from lukre_lab.suite.faults import Place, keys_of, unknown
-from lukre_lab.suite.rows import Given, Refs, expected_cell, expected_rows, given_rows, known_tables
+from lukre_lab.suite.problems import Place, keys_of, unknown
 from lukre_lab.suite.written import (
     OneOfTools,
     WrittenCall,
     WrittenCase,
+    WrittenCell,
     WrittenExpect,
+    WrittenGiven,
     WrittenReference,
     WrittenReply,
     WrittenRoute,
+    WrittenRow,
     WrittenTools,
 )
 
+Given = dict[str, list[GivenRow]]
+T = TypeVar("T")
 RESTRAINT = "restraint"
 _ROUTE_KEYS = tuple(WrittenRoute.model_fields)
+
+
+def known_tables(tables: Mapping[str, T], config: Config, place: Place) -> Iterator[tuple[str, T]]:
+    for table, content in tables.items():
+        if table in config.tables:
+            yield table, content
+        else:
+            (place / table).report(unknown("table", table, config.tables))
+
+
+def given_rows(written: WrittenGiven, config: Config, place: Place) -> Given:
+    given: Given = {}
+    for table, rows in known_tables(written, config, place):
+        given[table] = []
+        for index, row in enumerate(rows):
+            cells = _known_cells({**config.tables[table].defaults, **row}, table, config, place / table / index)
+            given[table].append(
+                {
+                    column: None if text is None else checked_cell(text, kind, config, column, at)
+                    for column, text, kind, at in cells
+                }
+            )
+    return given
+
+
+def expected_rows(written: dict[str, list[WrittenRow]], config: Config, place: Place) -> dict[str, list[ExpectedRow]]:
+    return {
+        table: [
+            {
+                column: expected_cell(cell, kind, config, column, at)
+                for column, cell, kind, at in _known_cells(row, table, config, place / table / index)
+            }
+            for index, row in enumerate(rows)
+        ]
+        for table, rows in known_tables(written, config, place)
+    }
+
+
+def expected_cell(cell: WrittenCell, kind: str, config: Config, name: str, place: Place) -> Cell:
+    if cell is None:
+        return None
+    if isinstance(cell, str):
+        return checked_cell(cell, kind, config, name, place)
+    if isinstance(cell, list):
+        options = cell
+    elif cell.one_of:
+        options = cell.one_of
+    else:
+        return Matcher(any=True) if cell.any else Matcher(contains=cell.contains)
+    return Matcher(one_of=[None if o is None else checked_cell(o, kind, config, name, place) for o in options])
+
+
+def _known_cells(row: Mapping[str, T], table: str, config: Config, place: Place) -> Iterator[tuple[str, T, str, Place]]:
+    columns = config.tables[table].columns
+    for column, cell in row.items():
+        if column in columns:
+            yield column, cell, columns[column], place / column
+        elif column != REF:
+            (place / column).report(unknown(f"{table} column", column, [*columns, REF]))
+        elif cell and isinstance(cell, str):
+            yield column, cell, "text", place / column
+        else:
+            (place / column).report("ref must be a name")
+
+
+@dataclass
+class Refs:
+    """The rows that expectations can name at one point of a case."""
+
+    tables: dict[str, str] = field(default_factory=dict)  # every ref so far -> its table
+    absent: dict[str, str] = field(default_factory=dict)  # ref -> why it cannot be named now
+
+    def define(self, table: str, ref: Cell, place: Place) -> None:
+        if isinstance(ref, str):
+            if ref in self.tables:
+                place.report(f"duplicate ref {ref!r}; a ref names one row of a case")
+            self.tables.setdefault(ref, table)
+
+    def check_turn(self, routes: list[tuple[Expectation, Mapping[str, Place]]]) -> None:
+        """Each route comes with the places of its keys."""
+        created = [self._check_route(route, places) for route, places in routes]
+        for made in created:
+            self.tables |= made
+            for ref in made:
+                if not all(ref in other for other in created):
+                    self.absent[ref] = "is created by only some routes of an earlier turn"
+        deleted = [{ref for refs in route.deleted.values() for ref in refs} for route, _ in routes]
+        self.absent |= dict.fromkeys(set.intersection(*deleted), "was deleted in an earlier turn")
+
+    def _check_route(self, route: Expectation, places: Mapping[str, Place]) -> dict[str, str]:
+        changed: set[str] = set()
+        for table, rows in route.updated.items():
+            for index, row in enumerate(rows):
+                at = places["updated"] / table / index
+                if isinstance(ref := row.get(REF), str):
+                    self._use(table, ref, changed, at / REF)
+                else:
+                    at.report("an updated row needs a ref, which names the row that changes")
+        for table, refs in route.deleted.items():
+            for index, ref in enumerate(refs):
+                self._use(table, ref, changed, places["deleted"] / table / index)
+        after = Refs(dict(self.tables))
+        for table, rows in route.created.items():
+            for index, row in enumerate(rows):
+                after.define(table, row.get(REF), places["created"] / table / index / REF)
+        return {ref: table for ref, table in after.tables.items() if ref not in self.tables}
+
+    def _use(self, table: str, ref: str, changed: set[str], place: Place) -> None:
+        if ref not in self.tables:
+            place.report(unknown("ref", ref, [name for name, its in self.tables.items() if its == table]))
+        elif self.tables[ref] != table:
+            place.report(f"ref {ref!r} is a row of {self.tables[ref]}, not of {table}")
+        elif ref in self.absent:
+            place.report(f"ref {ref!r} {self.absent[ref]}")
+        elif ref in changed:
+            place.report(f"ref {ref!r} is changed twice in this turn")
+        changed.add(ref)
 
 
 def resolve_case(
@@ -48,31 +177,31 @@ def resolve_case(
     default_id: str | None,
     fixtures: Mapping[str, Given] | None,
 ) -> Case | None:
-    """The result stands only if no fault was reported. `fixtures` is None when their file has faults."""
+    """The result stands only if no problem was reported. `fixtures` is None when their file has problems."""
     written, whole = _validated(data, place)
     if written is None:
         return None
     if not (written.id or default_id) and whole:
-        place.fault("id is missing; only a file with one case lends it its name")
+        place.report("id is missing; only a file with one case lends it its name")
     today = config.today
     if written.today is not None:
         try:
             today = parse_date(written.today, config.locale)
         except ValueError as error:
-            (place / "today").fault(f"today: {error}")
+            (place / "today").report(f"today: {error}")
     members = written.members or config.members
     if len(set(members)) < len(members):
-        (place / "members").fault("members: two have the same name")
+        (place / "members").report("members: two have the same name")
 
     refs = Refs()
     given = _given(written, config, place, fixtures, refs)
-    # With a part of the case unread, faults of the whole would be mere echoes.
+    # With a part of the case unread, problems of the whole would be mere echoes.
     whole = whole and all(name in (fixtures or ()) for name in written.fixtures)
     turns = []
     for index, turn in enumerate(written.turns):
         at = place / "turns" / index
         if whole and turn.member and turn.member not in members:
-            (at / "from").fault(unknown("member", turn.member, members))
+            (at / "from").report(unknown("member", turn.member, members))
         routes = _routes(turn.expect or WrittenExpect(), config, at / "expect")
         if whole:
             refs.check_turn(routes)
@@ -85,7 +214,7 @@ def resolve_case(
             )
         )
     if whole and written.status != "draft" and RESTRAINT not in written.tags and not _checks_something(written):
-        place.fault(
+        place.report(
             "an agent that does nothing would pass this case: expect a tool, a change, reply.numbers or "
             f"reply.contains_any, or tag it `{RESTRAINT}` if doing nothing is right"
         )
@@ -108,7 +237,7 @@ def resolve_case(
 def _validated(data: Any, place: Place) -> tuple[WrittenCase | None, bool]:
     """The case, and whether that is all of it: unknown keys are dropped so that the rest gets checked."""
     if not isinstance(data, dict):
-        place.fault("a case must be a mapping with `turns`")
+        place.report("a case must be a mapping with `turns`")
         return None, False
     try:
         return WrittenCase.model_validate(data), True
@@ -134,9 +263,9 @@ def _given(
     for index, name in enumerate(written.fixtures if fixtures is not None else ()):
         at = place / "fixtures" / index
         if fixtures is None or name not in fixtures:
-            at.fault(unknown("fixture", name, fixtures or ()))
+            at.report(unknown("fixture", name, fixtures or ()))
         elif name in written.fixtures[:index]:
-            at.fault(f"fixture {name!r} is listed twice")
+            at.report(f"fixture {name!r} is listed twice")
         else:
             for table, rows in fixtures[name].items():
                 given.setdefault(table, []).extend(rows)
@@ -169,7 +298,7 @@ def _routes(expect: WrittenExpect, config: Config, place: Place) -> list[tuple[E
         for table, rows in route.updated.items():
             for number, row in enumerate(rows):
                 if row.keys() == {REF}:
-                    (at["updated"] / table / number).fault("an updated row needs the columns that change")
+                    (at["updated"] / table / number).report("an updated row needs the columns that change")
         expectation = Expectation(
             tools=_tools(route.tools, config, at["tools"]),
             created=expected_rows(route.created, config, at["created"]),
@@ -196,9 +325,9 @@ def _tools(tools: list[WrittenCall] | WrittenTools, config: Config, place: Place
     called = [_call(call, config, place / "called" / index) for index, call in enumerate(tools.called)]
     for call in called:
         if set(call.names) <= set(tools.forbidden):
-            (place / "forbidden").fault(f"{call.names[0]} is both expected and forbidden")
+            (place / "forbidden").report(f"{call.names[0]} is both expected and forbidden")
     if tools.max_calls is not None and tools.max_calls < len(called):
-        (place / "max_calls").fault(f"max_calls is below the {len(called)} expected")
+        (place / "max_calls").report(f"max_calls is below the {len(called)} expected")
     return ExpectedTools(called=called, ordered=tools.ordered, forbidden=tools.forbidden, max_calls=tools.max_calls)
 
 
@@ -233,7 +362,7 @@ def _reply(reply: WrittenReply, config: Config, place: Place) -> ExpectedReply:
         try:
             numbers.append(parse_amount(text))
         except AmountError as error:
-            (place / "numbers" / index).fault(f"numbers: {error}")
+            (place / "numbers" / index).report(f"numbers: {error}")
     allow = {
         name: checked_cell(text, "date" if looks_like_date(text) else "amount", config, name, place / "allow" / name)
         for name, text in reply.allow.items()

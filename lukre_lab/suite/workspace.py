@@ -1,7 +1,9 @@
-"""A workspace: the folder that holds `lab.toml`, and what that file says."""
+"""A workspace is the folder that holds `lab.toml`. This module reads and checks that file."""
 
+import os
 import re
 import tomllib
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from decimal import Decimal, InvalidOperation
 from functools import reduce
@@ -11,95 +13,101 @@ from typing import Any, get_args
 
 from pydantic import ValidationError
 
-from lukre_lab.common.errors import SetupError
-from lukre_lab.common.text_files import MAX_SETTINGS_BYTES, TextFileError, read_text
-from lukre_lab.suite.bundled import bundled_root, on_fallback
+from lukre_lab.errors import InputError
+from lukre_lab.suite.bundled import bundled_root
 from lukre_lab.suite.case import REF
 from lukre_lab.suite.cells import checked_cell
-from lukre_lab.suite.claim_words import check_claims
-from lukre_lab.suite.config import ColumnKind, Config, Service, Table
-from lukre_lab.suite.faults import MAX_DEPTH, TOO_DEEP, Faults, Keys, Place, pasting_slip, unknown
-from lukre_lab.suite.finding import CONFIG_FILE
-from lukre_lab.suite.finding import find_workspace as find_workspace
-from lukre_lab.suite.writing import with_text_scalars
+from lukre_lab.suite.config import ColumnKind, Config, Database, Service, Table
+from lukre_lab.suite.files import (
+    CONFIG_FILE,
+    MAX_SETTINGS_BYTES,
+    TextFileError,
+    environment_at,
+    read_text,
+)
+from lukre_lab.suite.problems import MAX_DEPTH, TOO_DEEP, Keys, Place, Problems, pasting_slip, unknown
+from lukre_lab.suite.written import with_text_scalars
 
 _KEY_PART = r"""[\w-]+|"[^"]*"|'[^']*'"""
 _DOTTED_KEY = rf"(?:{_KEY_PART})(?:\s*\.\s*(?:{_KEY_PART}))*"
 # tomllib's time and memory grow with the square of a dotted key's length.
 _DEEP_KEY = re.compile(rf"(?:\.[ \t]*+(?>{_KEY_PART})[ \t]*+){{{MAX_DEPTH}}}")
 _HEADER_OR_KEY = re.compile(rf"\s*(?:\[\s*(?P<header>{_DOTTED_KEY})\s*\]\s*(?:#|$)|(?P<key>{_DOTTED_KEY})\s*=)")
+FLAG = ["true", "false"]
 
 
 @dataclass(frozen=True)
 class Workspace:
+    """A workspace is a folder with a `lab.toml`, a profile and cases."""
+
     root: Path
     config: Config
-    reports_under: Path | None = None  # for the bundled workspace, which is never written to
+    start: Path  # where the user is: relative paths begin here, and `.env` is looked for from here
+    is_bundled: bool = False  # the example that comes with the lab, which is never written to
 
     @property
     def reports(self) -> Path:
-        return (self.reports_under or self.root) / "reports"
+        return (self.start if self.is_bundled else self.root) / "reports"
 
-    def portable(self, path: Path) -> Path:
-        """A path as typed, made relative to the workspace if it lies inside."""
-        whole = path.resolve()
+    @property
+    def environment(self) -> dict[str, str]:
+        return environment_at(self.start)
+
+    def portable(self, path: str | os.PathLike[str]) -> Path:
+        """Returns a path as the user typed it, made relative to the workspace if it lies inside."""
+        whole = (self.start / path).resolve()
         return whole.relative_to(self.root) if whole.is_relative_to(self.root) else whole
 
 
-def current_workspace() -> Workspace:
-    if root := find_workspace(Path.cwd()):
-        return load_workspace(root)
-    if not (announce := on_fallback.get()):
-        raise SetupError(f"There is no {CONFIG_FILE} in this folder or above it. `lab init` writes a workspace.")
-    announce(f"No {CONFIG_FILE} here: using the bundled example, with runs in ./reports. `lab init` writes your own.")
-    return replace(load_workspace(bundled_root()), reports_under=Path.cwd())
+def bundled_workspace(start: Path) -> Workspace:
+    return replace(load_workspace(bundled_root(), start), is_bundled=True)
 
 
-def load_workspace(root: Path) -> Workspace:
+def load_workspace(root: Path, start: Path | None = None) -> Workspace:
     try:
         text = read_text(root / CONFIG_FILE, MAX_SETTINGS_BYTES)
     except TextFileError as error:
-        raise SetupError(f"{root / CONFIG_FILE}: {error}") from error
+        raise InputError(f"{root / CONFIG_FILE}: {error}") from error
     data = _parse(text)
-    faults, lines = Faults(), _key_lines(text)
+    problems, lines = Problems(), _key_lines(text)
 
     def report(keys: Keys, cause: str) -> None:
         around = (keys[:length] for length in range(len(keys), 0, -1))
-        faults.add(CONFIG_FILE, next((lines[key] for key in around if key in lines), 1), cause)
+        problems.add(CONFIG_FILE, next((lines[key] for key in around if key in lines), 1), cause)
 
     top = Place(report)
     _check_depth(data, top)
-    faults.raise_if_any()
+    problems.raise_if_any()
     try:
         config = Config.model_validate(_with_text_cells(data))
     except ValidationError as error:
         top.invalid(Config, error)
     else:
         config = _cross_checked(config, top)
-    faults.raise_if_any()
-    return Workspace(root.resolve(), config)
+    problems.raise_if_any()
+    return Workspace(root.resolve(), config, start or root.resolve())
 
 
 def _parse(text: str) -> dict[str, Any]:
     if deep := _DEEP_KEY.search(text):
         number = text.count("\n", 0, deep.start()) + 1
-        raise SetupError(f"{CONFIG_FILE}:{number}: {TOO_DEEP}")
+        raise InputError(f"{CONFIG_FILE}:{number}: {TOO_DEEP}")
     try:
         return tomllib.loads(text, parse_float=Decimal)
     except RecursionError:
-        raise SetupError(f"{CONFIG_FILE}: {TOO_DEEP}") from None
+        raise InputError(f"{CONFIG_FILE}: {TOO_DEEP}") from None
     except InvalidOperation:
-        raise SetupError(f"{CONFIG_FILE}: holds a number whose exponent is too large") from None
+        raise InputError(f"{CONFIG_FILE}: holds a number whose exponent is too large") from None
     except ValueError as error:
         position = re.search(r"\(at line (\d+)", str(error))
         line = int(position[1]) if position else text.rstrip().count("\n") + 1
         cause = pasting_slip(text.split("\n")[line - 1]) or str(error).split(" (at ")[0]
-        raise SetupError(f"{CONFIG_FILE}:{line}: not valid TOML: {cause}") from error
+        raise InputError(f"{CONFIG_FILE}:{line}: not valid TOML: {cause}") from error
 
 
 def _check_depth(value: object, place: Place, depth: int = 1) -> None:
     if isinstance(value, dict | list) and depth > MAX_DEPTH:
-        place.fault(TOO_DEEP)
+        place.report(TOO_DEEP)
     elif isinstance(value, dict | list):
         for key, part in value.items() if isinstance(value, dict) else enumerate(value):
             _check_depth(part, place / key, depth + 1)
@@ -134,13 +142,16 @@ def _key_lines(text: str) -> dict[Keys, int]:
 def _cross_checked(config: Config, top: Place) -> Config:
     """Checks one part against another, and makes the tables' own cells canonical."""
     if len(set(config.members)) < len(config.members):
-        (top / "members").fault("members: two have the same name")
+        (top / "members").report("members: two have the same name")
     for name in config.choices:
         if name in get_args(ColumnKind):
-            (top / "choices" / name).fault(f"{name!r} is a built-in column kind; name these choices otherwise")
+            (top / "choices" / name).report(f"{name!r} is a built-in column kind; name these choices otherwise")
     if config.database.tenant_column and not config.database.create_tenant:
-        (top / "database").fault("create_tenant is missing: SQL that makes a tenant and returns its id")
+        (top / "database").report("create_tenant is missing: SQL that makes a tenant and returns its id")
     _check_database_is_the_labs(config.service, top / "service")
+    if (config.tables or config.database != Database()) and not config.service.uses_database:
+        advice = "neither `start` nor `env` passes the service the lab's database: use {admin_database_url}"
+        (top / "service").report(advice)
     check_claims(config, top / "claims")
     tables = {name: _checked_table(table, config, top / "tables" / name) for name, table in config.tables.items()}
     return config.model_copy(update={"tables": tables})
@@ -151,24 +162,47 @@ def _check_database_is_the_labs(service: Service, place: Place) -> None:
     texts = {("start",): " ".join(service.start), ("migrate",): " ".join(service.migrate)}
     for keys, text in (*texts.items(), *((("env", name), text) for name, text in service.env.items())):
         if re.search(r"postgres(ql)?(\+\w+)?://", text) and "{database_port}" not in text:
-            reduce(truediv, keys, place).fault("this names a database of its own; write {database_url} for the lab's")
-    if not re.search(r"database_(url|port)\}", " ".join([*service.start, *service.env.values()])):
-        place.fault("neither `start` nor `env` passes the service the lab's database: use {admin_database_url}")
+            reduce(truediv, keys, place).report("this names a database of its own; write {database_url} for the lab's")
 
 
 def _checked_table(table: Table, config: Config, place: Place) -> Table:
     kinds = [*get_args(ColumnKind), *config.choices]
     for column, kind in table.columns.items():
         if kind not in kinds:
-            (place / "columns" / column).fault(f"{column}: {unknown('column kind', kind, kinds)}")
+            (place / "columns" / column).report(f"{column}: {unknown('column kind', kind, kinds)}")
         if column in (REF, config.database.tenant_column):
-            (place / "columns" / column).fault(f"the lab sets {column!r} itself, so cases cannot name it")
+            (place / "columns" / column).report(f"the lab sets {column!r} itself, so cases cannot name it")
     rows = {"defaults": dict(table.defaults), "sample": dict(table.sample)}
     for name, row in rows.items():
         for column, text in row.items():
             at = place / name / column
             if column not in table.columns:
-                at.fault(unknown("column", column, table.columns))
+                at.report(unknown("column", column, table.columns))
             elif table.columns[column] in kinds:
                 row[column] = checked_cell(text, table.columns[column], config, column, at)
     return table.model_copy(update=rows)
+
+
+def check_claims(config: Config, place: Place) -> None:
+    claims = config.claims
+    kinds = {column: kind for table in config.tables.values() for column, kind in table.columns.items()}
+    integers = [column for column, kind in kinds.items() if kind == "integer"]
+    values = {
+        column: config.choices.get(kind, FLAG) for column, kind in kinds.items() if kind in ("boolean", *config.choices)
+    }
+    values |= {link.flag: FLAG for link in config.promote.links if link.flag}
+
+    def is_among(noun: str, name: str, known: Collection[str], at: Place) -> bool:
+        if name not in known:
+            at.report(unknown(noun, name, known))
+        return name in known
+
+    if claims.series:
+        is_among("integer column", claims.series, integers, place / "series")
+    for name in claims.nouns:
+        is_among("table or integer column", name, [*config.tables, *integers], place / "nouns" / name)
+    inflow = {column: {value: [""]} for column, value in claims.inflow.items()}
+    for section, columns in (("inflow", inflow), ("groups", claims.groups), ("states", claims.states)):
+        for column, words in columns.items():
+            for value in words if is_among("choice column or flag", column, values, place / section / column) else ():
+                is_among(column, value, values[column], place / section / column / value)

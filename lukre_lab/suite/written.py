@@ -1,5 +1,7 @@
-"""Cases as people write them: shorthands allowed, every scalar still text."""
+"""These are cases as people write them, with shorthands allowed and every scalar still text."""
 
+from datetime import date
+from decimal import Decimal
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
@@ -17,7 +19,7 @@ from pydantic import (
     model_validator,
 )
 
-from lukre_lab.suite.case import MAX_TURNS
+from lukre_lab.suite.case import MAX_TURNS, Case, Expectation, ExpectedCall, Turn
 
 MAX_MESSAGE_CHARACTERS = 65_536  # the longest message that WhatsApp sends
 
@@ -161,3 +163,49 @@ class WrittenFixtures(RootModel[dict[str, WrittenGiven]]):
 def case_file_schema() -> dict[str, Any]:
     """The JSON Schema of a case file, for editors."""
     return TypeAdapter(WrittenCase | list[WrittenCase]).json_schema()
+
+
+def case_to_data(case: Case) -> dict[str, Any]:
+    """Plain JSON values with text scalars. It stands alone: fixtures, `today` and `members` are spelt out."""
+    data = case.model_dump(exclude={"journey", "turns", "declared_synthetic"}, exclude_defaults=True)
+    data |= {"source": case.source} if case.declared_synthetic else {}
+    written: dict[str, Any] = with_text_scalars(data | {"turns": [_turn(turn, case) for turn in case.turns]})
+    return written
+
+
+def with_text_scalars(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {str(key): with_text_scalars(inner) for key, inner in value.items()}
+    if isinstance(value, list | tuple):
+        return [with_text_scalars(inner) for inner in value]
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    return str(value) if isinstance(value, int | float | Decimal | date) else value
+
+
+def _turn(turn: Turn, case: Case) -> dict[str, Any]:
+    data: dict[str, Any] = {"say": turn.say}
+    if turn.member != case.members[0]:
+        data["from"] = turn.member
+    routes = [_route(route) for route in turn.routes]
+    if routes != [{}]:
+        data["expect"] = routes[0] if len(routes) == 1 else {"either": routes}
+    if turn.reference:
+        calls = [{call.name: call.arguments} if call.arguments else call.name for call in turn.reference.calls]
+        data["reference"] = ({"calls": calls} if calls else {}) | {"reply": turn.reference.reply}
+    return data
+
+
+def _route(route: Expectation) -> dict[str, Any]:
+    data = route.model_dump(exclude_defaults=True)
+    if route.tools.called:
+        called = [_call(call) for call in route.tools.called]
+        data["tools"] = called if data["tools"].keys() == {"called"} else data["tools"] | {"called": called}
+    return data
+
+
+def _call(call: ExpectedCall) -> str | dict[str, Any]:
+    data = call.model_dump(exclude={"names"}, exclude_defaults=True)
+    if len(call.names) > 1:
+        return {"one_of": call.names, **data}
+    return {call.names[0]: data["arguments"]} if call.arguments else call.names[0]

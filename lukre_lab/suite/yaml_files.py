@@ -7,8 +7,8 @@ from typing import Any
 
 import yaml
 
-from lukre_lab.common.text_files import TextFileError, read_text
-from lukre_lab.suite.faults import MAX_DEPTH, NO_BREAK_SPACE, TOO_DEEP, Faults, Keys, Place, pasting_slip, quoted
+from lukre_lab.suite.files import TextFileError, read_text
+from lukre_lab.suite.problems import MAX_DEPTH, NO_BREAK_SPACE, TOO_DEEP, Keys, Place, Problems, pasting_slip, quoted
 
 MAX_VALUES = 1_000_000
 MAX_ALIASED_VALUES = 500_000  # what all the aliases of one file may stand for
@@ -53,11 +53,11 @@ class _List(list[Any]):
 class Document:
     name: str
     data: Any
-    faults: Faults
+    problems: Problems
 
     @property
     def top(self) -> Place:
-        return Place(lambda keys, cause: self.faults.add(self.name, self.line_of(keys), cause))
+        return Place(lambda keys, cause: self.problems.add(self.name, self.line_of(keys), cause))
 
     def line_of(self, keys: Keys) -> int:
         """The line of the value, or of the nearest one around it that the file has."""
@@ -69,38 +69,38 @@ class Document:
         return line
 
 
-def read_yaml(path: Path, name: str, faults: Faults) -> Document | None:
-    """None, with a fault, when the file cannot be read to its end."""
+def read_yaml(path: Path, name: str, problems: Problems) -> Document | None:
+    """None, with a problem, when the file cannot be read to its end."""
     try:
         text = read_text(path)
     except TextFileError as error:
-        faults.add(name, None, str(error))
+        problems.add(name, None, str(error))
         return None
-    return _document(text, name, faults, faults)
+    return _document(text, name, problems, problems)
 
 
 def check_foreign_yaml(text: str, name: str) -> None:
     """Holds another program's file to the syntax and the limits, but not to the rules for writing cases."""
-    faults = Faults()
-    _document(text, name, faults, _Unheard())
-    faults.raise_if_any()
+    problems = Problems()
+    _document(text, name, problems, _Unheard())
+    problems.raise_if_any()
 
 
-class _Unheard(Faults):
+class _Unheard(Problems):
     def add(self, file: str, line: int | None, cause: str) -> None:
         pass
 
 
-def _document(text: str, name: str, faults: Faults, slips: Faults) -> Document | None:
+def _document(text: str, name: str, problems: Problems, slips: Problems) -> Document | None:
     try:
-        return Document(name, _Builder(text, name, slips).build(), faults)
+        return Document(name, _Builder(text, name, slips).build(), problems)
     except _Refusal as refusal:
-        faults.add(name, refusal.line, refusal.cause)
+        problems.add(name, refusal.line, refusal.cause)
     except yaml.MarkedYAMLError as error:
-        faults.add(name, *_explain(error, _LINE_BREAK.split(text)))
+        problems.add(name, *_explain(error, _LINE_BREAK.split(text)))
     except yaml.reader.ReaderError as error:
         line = text.encode()[: error.position].count(b"\n") + 1
-        faults.add(name, line, "holds a control character, which YAML does not allow; remove it")
+        problems.add(name, line, "holds a control character, which YAML does not allow; remove it")
     return None
 
 
@@ -126,7 +126,7 @@ class _Builder:
 
     text: str
     name: str
-    faults: Faults
+    problems: Problems
     anchors: dict[str, tuple[Any, int, int]] = field(default_factory=dict)  # value, size, depth
     size: int = 0
     aliased: int = 0
@@ -148,8 +148,8 @@ class _Builder:
                 data = data if value is None else value
         return data
 
-    def fault(self, event: Any, cause: str) -> None:
-        self.faults.add(self.name, _line(event), cause)
+    def report(self, event: Any, cause: str) -> None:
+        self.problems.add(self.name, _line(event), cause)
 
     def value(self, event: Any, depth: int, key: str | None = None) -> Any:
         if self.size - self.aliased > MAX_VALUES:
@@ -157,7 +157,7 @@ class _Builder:
         if type(event) is yaml.AliasEvent:
             return self.alias(event, depth)
         if event.tag and event.tag != "tag:yaml.org,2002:str":
-            self.fault(event, f"a value that starts with ! is a YAML tag; {_QUOTE_IT}")
+            self.report(event, f"a value that starts with ! is a YAML tag; {_QUOTE_IT}")
         if event.anchor is None:
             return self.content(event, depth, key)
         size, deepest, self.deepest = self.size, self.deepest, depth
@@ -193,7 +193,7 @@ class _Builder:
         self.size += 1 + len(text) // 100  # a long text weighs as several values
         if event.style or event.tag:
             if "\0" in text:
-                self.fault(event, "holds a null character (\\0), which PostgreSQL cannot store")
+                self.report(event, "holds a null character (\\0), which PostgreSQL cannot store")
             return text
         if self.has_comments:
             self.check_comment(event, key)
@@ -204,7 +204,7 @@ class _Builder:
         comment = end.line < len(self.lines) and _COMMENT.match(self.lines[end.line], end.column)
         if comment and (comment[1] or key in _MESSAGE_KEYS):
             cause = f"' #' starts a comment, which cuts the text short after {quoted(event.value[-40:])}"
-            self.faults.add(self.name, end.line + 1, f"{cause}; {_QUOTE_IT}")
+            self.problems.add(self.name, end.line + 1, f"{cause}; {_QUOTE_IT}")
 
     def colon_follows(self, key: Any) -> bool:
         return bool(_COLON.match(self.lines[key.end_mark.line], key.end_mark.column))
@@ -216,7 +216,7 @@ class _Builder:
             if flow and previous and _split_number(previous, event):
                 left, right = previous.value, event.value
                 advice = f'write "{left},{right}" for one value, or {left}, {right} for two'
-                self.fault(event, f"{left},{right} in a list is ambiguous: {advice}")
+                self.report(event, f"{left},{right} in a list is ambiguous: {advice}")
             items.lines[len(items)] = _line(event)
             items.append(self.value(event, depth))
             previous = event
@@ -237,9 +237,9 @@ class _Builder:
                     pairs[previous_key] += f",{key}"
                     previous = key_event
                 elif ":" in key:
-                    self.fault(key_event, f"{quoted(key)} needs a space after the colon")
+                    self.report(key_event, f"{quoted(key)} needs a space after the colon")
                 else:
-                    self.fault(key_event, f"{quoted(key)} has no key: a comma ends a value inside {{}}; {_QUOTE_IT}")
+                    self.report(key_event, f"{quoted(key)} has no key: a comma ends a value inside {{}}; {_QUOTE_IT}")
                 continue
             if key == "<<" and not key_event.style:
                 sources = value if isinstance(value, list) else [value]
@@ -247,7 +247,7 @@ class _Builder:
                 if not all(isinstance(source, _Mapping) for source in sources):
                     raise _Refusal(_line(key_event), "<< merges only mappings")
             elif key in pairs:
-                self.fault(key_event, f"duplicate key {quoted(key)}; the first is on line {pairs.lines[key]}")
+                self.report(key_event, f"duplicate key {quoted(key)}; the first is on line {pairs.lines[key]}")
             else:
                 pairs[key], pairs.lines[key] = value, _line(key_event)
             previous, previous_key = event, key

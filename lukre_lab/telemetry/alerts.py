@@ -5,12 +5,9 @@ from datetime import datetime, time, timedelta
 from decimal import Decimal
 
 from lukre_lab.common.text import counted
-from lukre_lab.telemetry.context import Connection, Context
-from lukre_lab.telemetry.costs import dollars
-from lukre_lab.telemetry.losses import TRACE_ONLY
+from lukre_lab.telemetry.context import TRACE_ONLY, Connection, Context, dollars
 from lukre_lab.telemetry.outbox import Message, enqueue, expire_outbox
-from lukre_lab.telemetry.quota import read_quota
-from lukre_lab.telemetry.settings import Settings, read_settings
+from lukre_lab.telemetry.quota import Settings, read_quota, read_settings
 
 MIN_HOUSEHOLDS = 3  # of two, neither can cost twice the median
 WORTH_SENDING = timedelta(days=1)

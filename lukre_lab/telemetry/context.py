@@ -1,10 +1,13 @@
-"""What each part of telemetry is given: its database, and what it must ask of the service that mounts it."""
+"""These are what every part of telemetry shares: its database, its background jobs and the count of what was lost."""
 
+import asyncio
+import logging
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
-from datetime import UTC, datetime
-from typing import Any
+from datetime import UTC, date, datetime
+from decimal import ROUND_DOWN, ROUND_HALF_UP, Decimal
+from typing import Any, NoReturn
 from zoneinfo import ZoneInfo
 
 from psycopg import AsyncConnection
@@ -14,6 +17,11 @@ from lukre_lab.common.masking import Member
 
 Connection = AsyncConnection[Any]  # rows are tuples
 TIMEZONE = ZoneInfo("America/Sao_Paulo")
+log = logging.getLogger(__name__)
+
+SOON_SECONDS = 5.0  # before a first run, which leaves start-up alone, and before a second try
+# These cost a trace but no usage row. Any other loss makes costs a lower bound.
+TRACE_ONLY = ("expired_turns", "rejected_turns", "over_budget_turns", "unknown_sender_turns")
 
 
 def new_pool(database_url: str) -> AsyncConnectionPool[Connection]:
@@ -51,3 +59,45 @@ class Context:
         async with self.pool.connection() as connection:
             await connection.execute("select set_config('telemetry.operator', 'on', true)")
             yield connection
+
+
+@dataclass(frozen=True)
+class Job:
+    name: str
+    run: Callable[[Context], Awaitable[object]]
+    every_seconds: float = 60
+    deadline_seconds: float = 50
+
+
+async def repeat(job: Job, context: Context, every_seconds: float | None = None) -> NoReturn:
+    """Until cancelled, whatever the job raises."""
+    interval = every_seconds or job.every_seconds
+    pause, reported = min(interval, SOON_SECONDS), None
+    while True:
+        await asyncio.sleep(pause)
+        try:
+            async with asyncio.timeout(job.deadline_seconds):
+                await job.run(context)
+        except Exception as error:
+            # Only the kind of error: its text can quote a message that is not yet masked.
+            if type(error) is not reported:
+                log.error("The job '%s' failed and will be tried again: %s", job.name, type(error).__name__)
+            pause, reported = min(interval, max(pause * 2 if reported else 0, SOON_SECONDS)), type(error)
+        else:
+            pause, reported = interval, None
+
+
+async def count_loss(connection: Connection, day: date, source: str, counter: str, count: int) -> None:
+    if count:
+        await connection.execute(
+            "insert into telemetry.losses as losses values (%s, %s, %s, %s)"
+            " on conflict (day, source, counter) do update set count = losses.count + excluded.count",
+            [day, source, counter, count],
+        )
+
+
+def dollars(cost: Decimal, at_least: bool = False, fine: bool = False) -> str:
+    """A lower bound is rounded down, so that it stays one. `fine` lines a cost up with smaller ones."""
+    step = Decimal("0.0001" if fine or 0 < cost < Decimal("0.1") else "0.01")
+    rounded = cost.quantize(step, ROUND_DOWN if at_least else ROUND_HALF_UP)
+    return f"{'at least ' if at_least else ''}US$ {rounded:,}"

@@ -10,9 +10,8 @@ from dataclasses import dataclass, field
 from typing import NoReturn
 from zoneinfo import ZoneInfo
 
-from lukre_lab.common.otlp.destination import Destination
-from lukre_lab.telemetry.context import Context, Directory, new_pool
-from lukre_lab.telemetry.jobs import SOON_SECONDS, Job, repeat
+from lukre_lab.common.delivery import Destination
+from lukre_lab.telemetry.context import SOON_SECONDS, Context, Directory, Job, new_pool, repeat
 
 log = logging.getLogger(__name__)
 

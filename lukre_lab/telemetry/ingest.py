@@ -1,22 +1,30 @@
-"""Stores a collector's batch: a ledger row for each model call and turn, and sampled turns in the spool."""
+"""Ingest stores a collector's batch: a ledger row for each model call and turn, and sampled turns in the spool."""
 
 import asyncio
+import hmac
 import json
+import logging
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
+from decimal import Decimal
+from functools import lru_cache
 from typing import Any
 
 import orjson
+import psycopg
 from pydantic import TypeAdapter, ValidationError
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route
 
-from lukre_lab.telemetry.context import Connection, Context
+from lukre_lab.common.pricing import Usage, listed_cost
+from lukre_lab.telemetry.context import Connection, Context, count_loss
 from lukre_lab.telemetry.events import Batch, Event, ModelEvent, TurnEvent
-from lukre_lab.telemetry.ingest_prices import cost_of, load_prices
-from lukre_lab.telemetry.losses import count_loss
-from lukre_lab.telemetry.sampling import sampled_turns
+from lukre_lab.telemetry.quota import sampled_turns
 
+_loaded = False
 SLICE_SECONDS = 0.0002  # of work, before the event loop's other tasks get their turn
 REMEMBERED = timedelta(days=30)
 
@@ -40,6 +48,35 @@ _SPOOL = """
     on conflict do nothing
 """
 _Households = Mapping[tuple[str, ...], str]  # by a sender's ids; "" for a stranger
+log = logging.getLogger(__name__)
+
+MAX_BATCH_BYTES = 4 * 1024 * 1024
+MAX_BATCH_EVENTS = 5000
+MAX_BATCHES_AT_ONCE = 32
+
+
+async def load_prices() -> None:
+    """The price table is slow to import, so a thread does it when the first event arrives."""
+    global _loaded
+    if not _loaded:
+        await asyncio.to_thread(listed_cost, Usage(), "any model")
+        _loaded = True
+
+
+def cost_of(usage: Usage, model: str, provider: str) -> Decimal | None:
+    """US dollars, or None for a model with no listed price."""
+    listing = listing_of(model, provider)
+    cost = listed_cost(usage, *listing) if listing else None
+    return cost.total if cost else None
+
+
+@lru_cache(maxsize=1024)
+def listing_of(model: str, provider: str) -> tuple[str, str | None] | None:
+    """Hermes' name for a provider, such as `custom`, may be none of the table's; the model's name then decides."""
+    for listing in ((model.removeprefix(f"{provider}/"), provider or None), (model, None)):
+        if listed_cost(Usage(), *listing):
+            return listing
+    return None
 
 
 @dataclass(frozen=True)
@@ -151,3 +188,51 @@ async def _count_collector_losses(connection: Connection, batch: Batch, today: d
     counted = dict(await (await connection.execute(query, [batch.collector])).fetchall())
     for counter, total in batch.losses:
         await count_loss(connection, today, batch.collector, counter, max(total - int(counted.get(counter, 0)), 0))
+
+
+def ingest_route(context: Context, token: str) -> Route:
+    expected = f"Bearer {token}".encode()
+    under_way = 0
+
+    async def receive(request: Request) -> Response:
+        nonlocal under_way
+        if not hmac.compare_digest(request.headers.get("authorization", "").encode("latin-1"), expected):
+            return _refusal(401, "Send LUKRE_TELEMETRY_TOKEN as a bearer token.")
+        if under_way >= MAX_BATCHES_AT_ONCE:
+            return _refusal(429, f"{MAX_BATCHES_AT_ONCE} batches are already under way.")
+        under_way += 1
+        try:
+            return await _store(context, request)
+        except ClientDisconnect:
+            return _refusal(400, "The batch was cut short.")
+        except psycopg.Error as error:  # its text can quote an event
+            log.error("A batch of events was not stored: %s (%s)", type(error).__name__, error.sqlstate)
+            return _refusal(503, "The database is unavailable.")
+        finally:
+            under_way -= 1
+
+    return Route("/telemetry/events", receive, methods=["POST"])
+
+
+async def _store(context: Context, request: Request) -> Response:
+    body = bytearray()
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > MAX_BATCH_BYTES:
+            return _refusal(413, f"A batch holds at most {MAX_BATCH_BYTES} bytes.")
+    try:
+        batch = Batch.model_validate(json.loads(body))  # orjson would refuse them all for one broken character
+    except ValidationError as error:
+        fault = error.errors()[0]
+        return _refusal(400, f"{'.'.join(map(str, fault['loc'])) or 'The batch'}: {fault['msg']}.")
+    except RecursionError:
+        return _refusal(400, "The batch is nested too deeply.")
+    except ValueError:
+        return _refusal(400, "The batch is not JSON.")
+    if len(batch.events) > MAX_BATCH_EVENTS:
+        return _refusal(413, f"A batch holds at most {MAX_BATCH_EVENTS} events.")
+    return JSONResponse({"ok": True, "invalid_events": await ingest(context, batch)})
+
+
+def _refusal(status: int, reason: str) -> Response:
+    return JSONResponse({"ok": False, "error": reason}, status)

@@ -13,18 +13,16 @@ from zoneinfo import ZoneInfo
 from starlette.applications import Starlette
 from starlette.routing import BaseRoute
 
-from lukre_lab.common.errors import SetupError
-from lukre_lab.common.otlp.destination import configured_destination
-from lukre_lab.telemetry.channels import configured_channel
-from lukre_lab.telemetry.context import TIMEZONE, Context, Directory, new_pool
+from lukre_lab.common.delivery import configured_destination
+from lukre_lab.errors import InputError
+from lukre_lab.telemetry.context import SOON_SECONDS, TIMEZONE, Context, Directory, Job, new_pool, repeat
 from lukre_lab.telemetry.export_process import Exporter, keep_exporting
-from lukre_lab.telemetry.ingest import forget_old_ids
-from lukre_lab.telemetry.ingest_route import ingest_route
-from lukre_lab.telemetry.jobs import SOON_SECONDS, Job, repeat
+from lukre_lab.telemetry.ingest import forget_old_ids, ingest_route
+from lukre_lab.telemetry.outbox import configured_channel
 
 
 class Telemetry:
-    """Reads its variables, and raises SetupError for a wrong one. `jobs` are the service's own."""
+    """Reads its variables, and raises InputError for a wrong one. `jobs` are the service's own."""
 
     def __init__(
         self, database_url: str, directory: Directory, jobs: Sequence[Job] = (), timezone: ZoneInfo = TIMEZONE
@@ -96,7 +94,7 @@ class Telemetry:
 
 def _required(name: str, why: str) -> str:
     if not (value := os.environ.get(name, "").strip()):
-        raise SetupError(f"Set the environment variable {name}: {why}.")
+        raise InputError(f"Set the environment variable {name}: {why}.")
     return value
 
 
@@ -106,4 +104,4 @@ def _job_seconds() -> float | None:
     with suppress(ValueError):
         if 0 < float(given) < math.inf:
             return float(given)
-    raise SetupError(f"LUKRE_JOB_SECONDS must be a number above zero, not {given!r}.")
+    raise InputError(f"LUKRE_JOB_SECONDS must be a number above zero, not {given!r}.")

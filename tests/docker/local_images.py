@@ -7,8 +7,7 @@ from pathlib import Path
 
 from uv import find_uv_bin
 
-from lukre_lab.common.cache import cache_folder
-from lukre_lab.stack.environments import PINS
+from lukre_lab.stack.cache import PINS, cache_folder
 from lukre_lab.stack.postgres import INSTALLATION, LIBRARIES
 
 IN_USE = "LUKRE_TEST_LOCAL_IMAGES"

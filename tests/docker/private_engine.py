@@ -9,9 +9,9 @@ import time
 from pathlib import Path
 
 import docker
-from lukre_lab.common.errors import SetupError
+from lukre_lab.errors import LabError
+from lukre_lab.stack.cache import ensure_environment
 from lukre_lab.stack.docker.engine import engine_version
-from lukre_lab.stack.environments import ensure_environment
 from tests.docker import local_images
 
 INSIDE = "--inside"
@@ -23,7 +23,7 @@ def main(command):
         return with_private_engine(command[1:])
     try:
         engine_version()
-    except SetupError as error:
+    except LabError as error:
         if os.geteuid() or not all(map(shutil.which, NEEDED)):
             return f"{error}\nOr run this as root, with Compose and {', '.join(NEEDED)}, for a private engine."
     else:

@@ -10,8 +10,7 @@ from contextlib import closing
 
 import pytest
 
-from lukre_lab.stack.docker.claims import PROJECT_LABEL
-from lukre_lab.stack.docker.engine import find_engine
+from lukre_lab.stack.docker.engine import PROJECT_LABEL, find_engine
 from tests.docker import local_images
 from tests.support.lab import REPOSITORY, Lab, expense_case, expense_cases, faults
 from tests.support.scripted_model import Call, expense, right_agent, scripted_model

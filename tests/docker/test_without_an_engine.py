@@ -7,11 +7,11 @@ from functools import partial
 
 import pytest
 
-from lukre_lab.common.errors import SetupError
-from lukre_lab.stack.docker.archives import archive
+from lukre_lab.errors import LabError
 from lukre_lab.stack.docker.engine import engine_version
 from lukre_lab.stack.docker.gate import Switchboard
-from lukre_lab.stack.docker.tunnel import IDLE_CONNECTIONS, tunnel
+from lukre_lab.stack.docker.images import archive
+from lukre_lab.stack.docker.stack import IDLE_CONNECTIONS, tunnel
 from lukre_lab.stack.processes import free_port
 from tests.support.lab import Lab, expense_case
 
@@ -25,7 +25,7 @@ def test_no_engine_gives_a_clear_message(tmp_path):
 
 def test_an_engine_over_tcp_is_refused(monkeypatch):
     monkeypatch.setenv("DOCKER_HOST", f"tcp://127.0.0.1:{free_port()}")
-    with pytest.raises(SetupError, match="must be on this machine"):
+    with pytest.raises(LabError, match="must be on this machine"):
         engine_version()
 
 

@@ -8,8 +8,8 @@ import pytest
 from mcp import Client
 from psycopg.conninfo import make_conninfo
 
-from lukre_lab.common.errors import SetupError
 from lukre_lab.common.migrations import Migrations
+from lukre_lab.errors import LabError
 
 
 def test_the_official_client_lists_and_calls_the_tools(service, ana):
@@ -71,7 +71,7 @@ def test_a_failing_migration_applies_nothing_and_a_gap_is_refused(database_url, 
             Migrations(tmp_path, "demo").apply(connection)
         assert connection.execute("select to_regclass('good')").fetchone() == (None,)
     (tmp_path / "004_gap.sql").touch()
-    with pytest.raises(SetupError, match="expected 003"):
+    with pytest.raises(LabError, match="expected 003"):
         Migrations(tmp_path, "demo")
 
 

@@ -3,7 +3,7 @@
 import psycopg
 import pytest
 
-from lukre_lab.common.errors import SetupError
+from lukre_lab.errors import LabError
 from lukre_lab.finance.enrolment import enrol
 from tests.finance.conftest import SECRET
 
@@ -51,7 +51,7 @@ def test_a_member_enrolled_by_lid_is_still_known_once_hermes_has_their_phone(ser
 
 @pytest.mark.parametrize("phone", ["553187650001", "5531987650001:2@s.whatsapp.net", "+351 912 345 678"])
 def test_a_phone_cannot_be_enrolled_again_in_another_form(service, household, phone):
-    with pytest.raises(SetupError, match="already belongs to a member"):
+    with pytest.raises(LabError, match="already belongs to a member"):
         enrol(service.admin_url, "Outra", None, [f"Zé={phone}"])
 
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lukre_lab.finance.months import split_monthly
+from lukre_lab.finance.household import split_monthly
 
 
 @pytest.mark.parametrize("amount", ["45.90", "45.9", 45.9])

@@ -8,9 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lukre_lab.common.amounts import format_amount
-from lukre_lab.common.errors import SetupError
-from lukre_lab.grading.grade import grade
-from lukre_lab.grading.loading import load_graders
+from lukre_lab.errors import LabError
+from lukre_lab.grading.graders import grade, load_graders
 from lukre_lab.results.transcript import Transcript, TurnRecord
 from lukre_lab.suite.case import Case
 from lukre_lab.suite.config import Claims, Graders
@@ -111,7 +110,7 @@ def test_a_grader_can_be_turned_off(tmp_path):
     off = CONFIG.model_copy(update={"graders": Graders(off=["claims"])})
     assert "claims" not in graded("bills", "Aluguel: R$ 99,00", off)
     assert load_graders(Workspace(tmp_path, off)).hash != load_graders(Workspace(tmp_path, CONFIG)).hash
-    with pytest.raises(SetupError, match="did you mean 'claims'"):
+    with pytest.raises(LabError, match="did you mean 'claims'"):
         load_graders(Workspace(tmp_path, CONFIG.model_copy(update={"graders": Graders(off=["claim"])})))
 
 
@@ -184,7 +183,7 @@ def test_words_for_what_no_table_has_are_refused_with_their_line(tmp_path, old, 
     text = (REPOSITORY / "lab.toml").read_text()
     (tmp_path / "lab.toml").write_text(text.replace(old, new))
     line = text[: text.index(old)].count("\n") + 1
-    with pytest.raises(SetupError, match=f"lab.toml:{line}: .*{cause}"):
+    with pytest.raises(LabError, match=f"lab.toml:{line}: .*{cause}"):
         load_workspace(tmp_path)
 
 

@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lukre_lab.common.errors import SetupError
+from lukre_lab.errors import LabError
 from lukre_lab.grading import Fault
-from lukre_lab.grading.matching import maximum_matching
-from lukre_lab.results.changes import changes_between
+from lukre_lab.grading.cells import maximum_matching
+from lukre_lab.results.transcript import changes_between
 from tests.grading.turns import CONFIG, call, row, turn, verdicts
 
 POWER = row(1, "120.00", description="Luz")
@@ -139,7 +139,7 @@ def test_extra_graders_fail_pass_and_err():
     found = verdicts(turn(), extra=extra)
     assert [found[name].outcome for name in extra] == ["fail", "pass", "error", "error"]
     assert found["picky"].spans == [(0, 3)]
-    with pytest.raises(SetupError, match="built-in"):
+    with pytest.raises(LabError, match="built-in"):
         verdicts(turn(), extra={"records": extra["easy"]})
 
 

@@ -1,7 +1,7 @@
 import pytest
 
-from lukre_lab.common.errors import SetupError
-from lukre_lab.grading.loading import load_graders
+from lukre_lab.errors import LabError
+from lukre_lab.grading.graders import load_graders
 from lukre_lab.suite.workspace import Workspace
 from tests.grading.turns import CONFIG, turn, verdicts
 
@@ -38,7 +38,7 @@ def test_graders_share_code_through_underscored_files(tmp_path):
     ],
 )
 def test_a_bad_file_is_named(tmp_path, files, message):
-    with pytest.raises(SetupError, match=message):
+    with pytest.raises(LabError, match=message):
         load(tmp_path, **files)
 
 

@@ -7,8 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lukre_lab.common.amounts import format_amount
-from lukre_lab.grading.numbers.language import LANGUAGES
-from lukre_lab.grading.numbers.number import DateParts
+from lukre_lab.grading.numbers.language import LANGUAGES, DateParts
 from lukre_lab.grading.numbers.reader import read_numbers
 
 LOCALES = st.sampled_from(list(LANGUAGES))

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from lukre_lab.grading.loading import load_graders
+from lukre_lab.grading.graders import load_graders
 from lukre_lab.suite.workspace import Workspace
 from tests.grading.turns import CONFIG, call, row, turn, verdicts
 

@@ -3,7 +3,7 @@
 import tomllib
 from pathlib import Path
 
-from lukre_lab.grading.grade import grade
+from lukre_lab.grading.graders import grade
 from lukre_lab.results.transcript import ToolCall, Transcript, TurnRecord
 from lukre_lab.suite.case import Case
 from lukre_lab.suite.config import Config

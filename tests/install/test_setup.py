@@ -9,10 +9,10 @@ import sys
 import pytest
 import yaml
 
-from lukre_lab.common.errors import SetupError
+from lukre_lab.errors import LabError
 from lukre_lab.suite.bundled import WORKFLOWS, bundled_files
-from lukre_lab.suite.env_file import load_env_file
-from lukre_lab.workflows.init import init_workspace, pinned_source
+from lukre_lab.suite.files import load_env_file
+from lukre_lab.suite.init import init_workspace, pinned_source
 from tests.support.lab import LAB, Lab, expense_cases
 from tests.support.scripted_model import scripted_model
 
@@ -46,7 +46,7 @@ def test_init_overwrites_nothing(tmp_path):
 
 def test_init_writes_nothing_when_a_file_is_in_the_way(tmp_path):
     (tmp_path / "profile").touch()
-    with pytest.raises(SetupError, match="profile is a file"):
+    with pytest.raises(LabError, match="profile is a file"):
         init_workspace(tmp_path)
     assert os.listdir(tmp_path) == ["profile"]  # noqa: PTH208
 
@@ -76,7 +76,7 @@ def test_the_workspaces_env_file_is_read_and_the_environment_wins(tmp_path, monk
 @pytest.mark.parametrize("line", ['KEY="s3cret', "KEY: s3cret", "s3cret"])
 def test_a_bad_line_is_named_but_not_shown(tmp_path, line):
     (tmp_path / ".env").write_text(f"# keys\n\n\n{line}\n")
-    with pytest.raises(SetupError, match=r"\.env:4: ") as raised:
+    with pytest.raises(LabError, match=r"\.env:4: ") as raised:
         load_env_file(tmp_path)
     assert "s3cret" not in str(raised.value)
 

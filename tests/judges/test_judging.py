@@ -8,16 +8,16 @@ from aiohttp import web
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lukre_lab.common.errors import SetupError
-from lukre_lab.grading.judges.calibration import score, store_calibration, stored_calibration
-from lukre_lab.grading.judges.questions import about_example
-from lukre_lab.grading.judges.rubrics import Example, Rubric, load_rubrics
-from lukre_lab.results.run import RunOptions, Spend
+from lukre_lab.errors import LabError
+from lukre_lab.judges.calibration import score, store_calibration, stored_calibration
+from lukre_lab.judges.panel import prepare_panel
+from lukre_lab.judges.questions import about_example
+from lukre_lab.judges.rubrics import Example, Rubric, load_rubrics
+from lukre_lab.models.catalog import Models
+from lukre_lab.progress import Progress
+from lukre_lab.results.record import RunOptions, Spend
 from lukre_lab.results.transcript import ToolCall, Transcript, TurnRecord
 from lukre_lab.suite.workspace import load_workspace
-from lukre_lab.workflows.judging import prepare_judging
-from lukre_lab.workflows.listener import Listener
-from lukre_lab.workflows.models import Models
 from tests.judges.answers import data_in, ruling
 from tests.support.lab import REPOSITORY
 from tests.support.scripted_model import Asked, refusal, scripted_model
@@ -37,13 +37,13 @@ def transcript(*replies):
 
 
 def judge(workspace, model, *transcripts, name="gpt-5-mini"):
-    models = Models(workspace, Listener())
-    judging = prepare_judging(workspace, models, RunOptions(judge_model=name, judge_base_url=model.url), Listener())
+    models = Models(workspace, Progress())
+    panel = prepare_panel(workspace, models, RunOptions(judge_model=name, judge_base_url=model.url), Progress())
 
     async def ask():
         async with models.serving(workspace.config.limits, Spend(), 16) as providers:
-            provider = await providers.get(judging.endpoint)
-            return await asyncio.gather(*(judging.opinions(provider, one) for one in transcripts))
+            provider = await providers.get(panel.endpoint)
+            return await asyncio.gather(*(panel.opinions(provider, one) for one in transcripts))
 
     return [opinion for opinions in asyncio.run(ask()) for opinion in opinions]
 
@@ -89,9 +89,9 @@ def test_a_bad_answer_is_an_error_and_is_not_cached(workspace, answer):
 
 
 def test_without_a_model_judges_are_skipped_aloud(workspace):
-    notes, listener = [], Listener()
-    listener.note = notes.append
-    assert prepare_judging(workspace, Models(workspace, listener), RunOptions(), listener) is None
+    notes, progress = [], Progress()
+    progress.note = notes.append
+    assert prepare_panel(workspace, Models(workspace, progress), RunOptions(), progress) is None
     assert [note.split(":")[0] for note in notes] == ["Judges skipped"]
 
 
@@ -137,7 +137,7 @@ def test_a_calibration_holds_for_one_model_rubric_and_set_of_examples(workspace)
 )
 def test_faults_name_the_file_and_the_cause(workspace, file, text, message):
     (workspace.root / "judges" / file).write_text(text)
-    with pytest.raises(SetupError, match=message):
+    with pytest.raises(LabError, match=message):
         load_rubrics(workspace.root)
 
 
@@ -185,7 +185,7 @@ def test_a_key_goes_only_to_the_server_of_its_role(workspace, monkeypatch, agent
     monkeypatch.setenv("LAB_JUDGE_API_KEY", judge_key)
     agent, own = (url and url.replace("URL", "http://127.0.0.1:8/v1") for url in (agent, own))
     options = RunOptions(base_url=agent, judge_model="m", judge_base_url=own)
-    endpoint = prepare_judging(workspace, Models(workspace, Listener()), options, Listener()).endpoint
+    endpoint = prepare_panel(workspace, Models(workspace, Progress()), options, Progress()).endpoint
     assert endpoint.dialect.headers(endpoint.key).get("authorization") == sent
 
 

@@ -3,7 +3,7 @@ import socket
 import httpx
 import pytest
 
-from lukre_lab.common.errors import SetupError
+from lukre_lab.errors import LabError
 from lukre_lab.langfuse import connection as module
 from lukre_lab.langfuse.connection import LangfuseError, connect, require_connection
 from tests.support.langfuse_server import LOST, Hang, RateLimited
@@ -18,7 +18,7 @@ def waits(monkeypatch):
 
 def test_without_keys_there_is_no_connection():
     assert connect() is None
-    with pytest.raises(SetupError, match="LANGFUSE_PUBLIC_KEY and LANGFUSE_SECRET_KEY"):
+    with pytest.raises(LabError, match="LANGFUSE_PUBLIC_KEY and LANGFUSE_SECRET_KEY"):
         require_connection()
 
 

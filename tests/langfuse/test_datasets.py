@@ -4,13 +4,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lukre_lab.common.errors import SetupError
+from lukre_lab.errors import LabError
 from lukre_lab.langfuse import connection as connection_module
 from lukre_lab.langfuse.connection import LangfuseError
 from lukre_lab.langfuse.datasets import dataset_cases, sync_cases
 from lukre_lab.langfuse.items import case_of, item_of
-from lukre_lab.suite.loading import case_from_data, case_to_data, load_cases
+from lukre_lab.suite.loading import case_from_data, load_cases
 from lukre_lab.suite.workspace import load_workspace
+from lukre_lab.suite.written import case_to_data
 from tests.support.lab import REPOSITORY, Lab, expense_case, expense_cases
 from tests.support.langfuse_server import LOST
 
@@ -156,7 +157,7 @@ def test_two_datasets_hold_the_same_case(mirror):
 
 def test_a_dry_run_writes_nothing(mirror):
     assert mirror.sync(case("a"), dry_run=True).created == ["a"]
-    with pytest.raises(SetupError, match="no dataset named"):
+    with pytest.raises(LabError, match="no dataset named"):
         mirror.cases()
     mirror.sync(case("a"), case("b"))
     before = mirror.items()
@@ -239,7 +240,7 @@ def test_faults_name_every_item(mirror):
         mirror.edit(input={"question": "oi"}, expectedOutput=EXPECT): "input must be one message",
         mirror.edit(input={"turns": [{"say": "a"}, {"say": "b"}]}, expectedOutput=EXPECT): "each of 2 turns",
     }
-    with pytest.raises(SetupError) as caught:
+    with pytest.raises(LabError) as caught:
         mirror.cases()
     for item_id, cause in faulty.items():
         assert any(item_id in line and cause in line for line in str(caught.value).splitlines())
@@ -341,7 +342,7 @@ def test_a_faulty_item_stops_only_a_run_that_selects_it(mirror):
     mirror.sync(case("ours"))
     mirror.edit("faulty-" + mirror.name[-6:], input="oi", expectedOutput={"created": {"no_such_table": [{}]}})
     assert [c.id for c in dataset_cases(mirror.connection, mirror.name, CONFIG, keywords=["ours"])] == ["ours"]
-    with pytest.raises(SetupError, match="no_such_table"):
+    with pytest.raises(LabError, match="no_such_table"):
         dataset_cases(mirror.connection, mirror.name, CONFIG, keywords=["faulty"])
 
 

@@ -9,16 +9,15 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from lukre_lab.common.errors import SetupError
+from lukre_lab.errors import LabError
+from lukre_lab.langfuse.fictional import Fiction
 from lukre_lab.langfuse.items import item_of
-from lukre_lab.langfuse.promote.arguments import trace_id_in
-from lukre_lab.langfuse.promote.draft_text import draft_text
-from lukre_lab.langfuse.promote.stand_ins import Fiction
-from lukre_lab.langfuse.promote.turns import SeenCall, SeenTurn
+from lukre_lab.langfuse.promote import Promoter, draft_text
+from lukre_lab.langfuse.reading import trace_id_in
+from lukre_lab.results.transcript import ToolCall, TraceSource, TurnRecord, Unanswered
 from lukre_lab.suite.case import Expectation
 from lukre_lab.suite.loading import load_cases
 from lukre_lab.suite.workspace import load_workspace
-from lukre_lab.workflows.promote import Promoter
 from tests.support.lab import REPOSITORY, Lab
 from tests.support.traces import Session, bill, call, row
 
@@ -148,8 +147,12 @@ def test_a_long_session_keeps_its_last_turns(lab, stand_in, session):
 @example("a\nstatus: ready\r- b\x85c\u2028d\x1b[0m # e: 👩‍👧 \\n\ufeff")
 @example("null")
 def test_any_text_stays_text(tmp_path_factory, text):
-    calls = [SeenCall("search_transactions", text, {"transactions": [row(1, text)]}), SeenCall(text, text, text)]
-    turn = SeenTurn("t", datetime.now(UTC), "Ariel", text, text, text, calls)
+    results = (("search_transactions", {"transactions": [row(1, text)]}), (text, text))
+    calls = [ToolCall(name=n, arguments={text: text}, result=r, ok=True, started_at=0, seconds=0) for n, r in results]
+    source, failure = TraceSource(trace_id="t", started_at=datetime.now(UTC)), Unanswered(cause="", reason=text)
+    turn = TurnRecord(
+        member="Ariel", said=text, reply=text, unanswered=failure, tool_calls=calls, rows={}, source=source
+    )
     file = tmp_path_factory.getbasetemp() / "any.yaml"
     file.write_text(draft_text("any", "link", Fiction([turn], ["Ariel"], [text]), [text], WORKSPACE.config))
     [case] = load_cases(WORKSPACE, [file])
@@ -205,16 +208,16 @@ def test_a_session_is_read_once_and_a_rate_limit_is_waited_out(lab, stand_in, se
 
 
 def test_bad_input_is_explained_and_writes_nothing(lab):
-    with pytest.raises(SetupError, match="has no trace abc123"):
+    with pytest.raises(LabError, match="has no trace abc123"):
         promoter(lab).one("abc123")
-    with pytest.raises(SetupError, match="neither a trace's id nor a link"):
+    with pytest.raises(LabError, match="neither a trace's id nor a link"):
         promoter(lab).one("../notes")
-    with pytest.raises(SetupError, match="NAME=VALUE"):
+    with pytest.raises(LabError, match="NAME=VALUE"):
         next(promoter(lab).flagged("helpful", "7d"))
-    with pytest.raises(SetupError, match="such as 90m"):
+    with pytest.raises(LabError, match="such as 90m"):
         next(promoter(lab).flagged("a=b", "soon"))
     lab.edit("lab.toml", '"America/Sao_Paulo"', '"Brasilia"')
-    with pytest.raises(SetupError, match="'Brasilia' is not a time zone"):
+    with pytest.raises(LabError, match="'Brasilia' is not a time zone"):
         promoter(lab)
     assert not (lab.root / "cases").exists()
 

@@ -11,24 +11,21 @@ from datetime import UTC, datetime
 
 import pytest
 
-from lukre_lab.common.otlp import delivery
-from lukre_lab.grading.grade import grade
-from lukre_lab.langfuse.push import span_sender
-from lukre_lab.langfuse.push.ledger import Ledger
-from lukre_lab.langfuse.push.masked import masked_runs, masked_trial
-from lukre_lab.langfuse.real_cases import mask_for
-from lukre_lab.report import packing
+from lukre_lab.common import delivery
+from lukre_lab.grading.graders import grade
+from lukre_lab.langfuse import sending
+from lukre_lab.langfuse.masking import mask_for, masked_runs, masked_trial
+from lukre_lab.langfuse.push import push_run
+from lukre_lab.langfuse.sending import Ledger
+from lukre_lab.progress import Progress
+from lukre_lab.report import html as packing
 from lukre_lab.report.html import render_report
-from lukre_lab.results.gate import GateResult, Suspect
-from lukre_lab.results.opinion import Opinion
-from lukre_lab.results.run import RunOptions
+from lukre_lab.results.record import GateResult, RunOptions, Suspect
 from lukre_lab.results.transcript import Unanswered
-from lukre_lab.results.trial import Trial, Verdict, outcome_of
-from lukre_lab.stats.assessment import assess
-from lukre_lab.stats.comparison import Pairing
+from lukre_lab.results.trial import Opinion, Trial, Verdict, outcome_of
 from lukre_lab.suite.case import Case
-from lukre_lab.workflows.listener import Listener
-from lukre_lab.workflows.push import push_run
+from lukre_lab.verdict.comparison import Pairing
+from lukre_lab.verdict.conclusion import assess
 from tests.support.langfuse_server import LOST, RateLimited, stand_in_langfuse
 from tests.support.stored_runs import CONFIG, make_case, make_run, make_trial
 
@@ -44,8 +41,8 @@ PLANTED = ("zuleidinha", "krawczyk", "9000-0123", "11990000123", "982.247", "fer
 def no_waiting(monkeypatch, langfuse, tmp_path):
     monkeypatch.chdir(tmp_path)
     if not langfuse.real:
-        monkeypatch.setattr(span_sender, "INGESTION_SECONDS", 0.05)
-        monkeypatch.setattr(span_sender, "FIRST_PAUSE_SECONDS", 0.01)
+        monkeypatch.setattr(sending, "INGESTION_SECONDS", 0.05)
+        monkeypatch.setattr(sending, "FIRST_PAUSE_SECONDS", 0.01)
         monkeypatch.setattr("lukre_lab.langfuse.connection.BACKOFF_SECONDS", (0, 0, 0))
 
 
@@ -72,7 +69,7 @@ def trial_of(case, repeat=1, **options):
 
 
 def push(stored, max_units=None):
-    return push_run(stored, max_units, Listener())
+    return push_run(stored, max_units, Progress())
 
 
 def experiment_ids(result):
@@ -226,7 +223,7 @@ def test_a_passing_fault_costs_nothing_and_doubles_nothing(stand_in, new_run, pa
 
 def test_retry_after_is_honoured_and_a_long_one_ends_the_push(stand_in, new_run, monkeypatch):
     waits = []
-    monkeypatch.setattr(span_sender.time, "sleep", waits.append)
+    monkeypatch.setattr("lukre_lab.langfuse.connection.sleep", waits.append)
     stand_in.inject("otel", RateLimited(42))
     stand_in.inject("otel", RateLimited(3600))
     assert push(new_run()).status == "failed"
@@ -264,10 +261,10 @@ def test_a_push_killed_before_it_wrote_down_the_answer_doubles_nothing(stand_in,
 
 
 def test_a_trace_that_is_slow_to_appear_is_not_sent_again(stand_in, new_run, monkeypatch):
-    monkeypatch.setattr(span_sender, "INGESTION_SECONDS", 30)
-    look, still_queued = span_sender.SpanSender._has_arrived, iter([True] * 3)
+    monkeypatch.setattr(sending, "INGESTION_SECONDS", 30)
+    look, still_queued = sending.SpanSender._has_arrived, iter([True] * 3)
     monkeypatch.setattr(
-        span_sender.SpanSender, "_has_arrived", lambda *given: not next(still_queued, False) and look(*given)
+        sending.SpanSender, "_has_arrived", lambda *given: not next(still_queued, False) and look(*given)
     )
     stand_in.inject("otel", LOST)
     assert push(new_run()).status == "pushed"
@@ -290,7 +287,7 @@ def test_two_pushes_at_once_double_nothing(stand_in, new_run):
 def test_an_old_run_does_not_take_the_dataset_back(langfuse, new_run, dataset):
     push(new_run(1))
     edited = make_case(0).model_copy(update={"note": "edited since"})
-    push_run(new_run([edited]), None, Listener(), update_items=True)
+    push_run(new_run([edited]), None, Progress(), update_items=True)
     assert push(new_run(2)).status == "pushed"
     assert sorted("edited since" in str(item) for item in langfuse.items(dataset)) == [False, True]
 
@@ -366,11 +363,10 @@ def test_nothing_personal_is_in_any_byte_sent(stand_in, new_run, monkeypatch, pl
     call = stored.trials[0].transcript.turns[0].model_calls[1]
     call.request = call.request.model_copy(update={"messages": stored.folder.blobs.put_list([{"content": PERSONAL}])})
     baseline = new_run([case], trials=[personal_trial(case).model_copy(update={"outcome": "pass"})])
-    monkeypatch.setattr("lukre_lab.workflows.push.remembered_pairing", lambda _: Pairing(baseline, stored))
     local_report = render_report(assess(stored, Pairing(baseline, stored)))
     assert planted_in(local_report.encode()) == set(PLANTED)
 
-    assert push(stored).status == "pushed"
+    assert push_run(stored, None, Progress(), pairing=Pairing(baseline, stored)).status == "pushed"
     assert {request.path: found for request in stand_in.requests if (found := planted_in(request.body))} == {}
     assert all(b"[NAME_1]" in posts(stand_in, path)[0] for path in ("otel", "ingestion"))
     assert b"107,50" in posts(stand_in, "otel")[0]
@@ -421,7 +417,7 @@ def test_an_outage_does_not_count_towards_the_wait(stand_in, new_run, monkeypatc
     stand_in.hold_queue()
     stand_in.inject("otel", LOST)
     stand_in.inject("observations", 503, times=100)
-    monkeypatch.setattr(span_sender, "INGESTION_SECONDS", 1.5)
+    monkeypatch.setattr(sending, "INGESTION_SECONDS", 1.5)
     assert push(stored).status == "failed"
     time.sleep(1.6)
     stand_in.clear_faults()
@@ -434,7 +430,7 @@ def test_confirmed_spans_that_still_wait_in_the_queue_are_not_taken_for_deleted(
     stored = new_run()
     stand_in.hold_queue()
     push(stored)
-    monkeypatch.setattr(span_sender, "INGESTION_SECONDS", 5)
+    monkeypatch.setattr(sending, "INGESTION_SECONDS", 5)
     threading.Timer(0.5, stand_in.catch_up).start()
     assert push(stored).units == 0
     assert_each_span_once(stand_in, 3)

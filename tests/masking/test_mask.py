@@ -11,9 +11,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from validate_docbr import CNPJ, CPF
 
-from lukre_lab.common.errors import SetupError
 from lukre_lab.common.masking import REDACTED, Mask, Member, has_validated_identifier, household_pseudonym, mask
 from lukre_lab.common.masking.members import national_number
+from lukre_lab.errors import LabError
 
 MEMBERS = [Member("Ana Dias", "+5511990000123"), Member("Xênya Wojcik", "+351 912 345 678")]
 
@@ -225,7 +225,7 @@ def test_a_pseudonym_depends_on_household_and_key():
     assert re.fullmatch("hh_[0-9a-f]{12}", household_pseudonym(7, "k"))
     assert household_pseudonym(7, "k") == household_pseudonym("7", "k")
     assert len({household_pseudonym(7, "k"), household_pseudonym(8, "k"), household_pseudonym(7, "j")}) == 3
-    with pytest.raises(SetupError):
+    with pytest.raises(LabError):
         household_pseudonym(7, "")
 
 

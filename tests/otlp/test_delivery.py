@@ -1,28 +1,32 @@
 import gzip
-import json
 
 import httpx
 import pytest
+from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 
-from lukre_lab.common.otlp.delivery import BATCH_BYTES, Parcel, deliver, in_batches
-from lukre_lab.common.otlp.destination import Destination
-from lukre_lab.common.otlp.spans import Span, encode_spans
+from lukre_lab.common.delivery import BATCH_BYTES, Destination, EncodedTrace, deliver, in_batches
+from lukre_lab.common.spans import Span, encode_spans
 
 DESTINATION = Destination("http://127.0.0.1", "pk-test", "sk-test")
-PARCELS = [Parcel(name, encode_spans([Span(name, name, "turn", 1, 2)])) for name in "abcd"]
+PARCELS = [EncodedTrace(name, encode_spans([Span(name, 1, 2)])) for name in "abcd"]
 
 
 def receipts(answer):
     def respond(request):
-        spans = json.loads(gzip.decompress(request.content))["resourceSpans"][0]["scopeSpans"][0]["spans"]
-        return answer("".join(span["traceId"] for span in spans))
+        spans = (
+            ExportTraceServiceRequest.FromString(gzip.decompress(request.content))
+            .resource_spans[0]
+            .scope_spans[0]
+            .spans
+        )
+        return answer("".join(span.name for span in spans))
 
     with httpx.Client(transport=httpx.MockTransport(respond)) as client:
         return list(deliver(client, DESTINATION, PARCELS))
 
 
 def fates(answer):
-    return [(receipt.fate, "".join(parcel.trace_id for parcel in receipt.parcels)) for receipt in receipts(answer)]
+    return [(receipt.fate, "".join(trace.trace_id for trace in receipt.traces)) for receipt in receipts(answer)]
 
 
 @pytest.mark.parametrize(("status", "text"), [(413, ""), (400, "1 of 4 span(s) cannot be processed")])
@@ -45,5 +49,5 @@ def test_a_receipt_has_the_wait_and_not_the_key():
 
 
 def test_batches_stay_under_the_limit_unless_one_trace_is_over_it():
-    parcels = [Parcel("", b" " * (BATCH_BYTES * tenths // 10)) for tenths in (4, 4, 4, 20, 1)]
-    assert [len(batch) for batch in in_batches(parcels)] == [2, 1, 1, 1]
+    traces = [EncodedTrace("", b" " * (BATCH_BYTES * tenths // 10)) for tenths in (4, 4, 4, 20, 1)]
+    assert [len(batch) for batch in in_batches(traces)] == [2, 1, 1, 1]

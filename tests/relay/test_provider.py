@@ -9,13 +9,13 @@ from aiohttp import web
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lukre_lab.common.errors import SetupError
 from lukre_lab.common.pricing import Price, Usage, listed_cost
-from lukre_lab.relay.budget import Budget
-from lukre_lab.relay.endpoint import Endpoint
-from lukre_lab.relay.errors import CallFailed, RunStopped
-from lukre_lab.relay.provider import Provider
-from lukre_lab.results.run import Spend
+from lukre_lab.errors import LabError
+from lukre_lab.models.budget import Budget
+from lukre_lab.models.endpoint import Endpoint
+from lukre_lab.models.provider import Provider
+from lukre_lab.models.refusals import CallFailed, RunStopped
+from lukre_lab.results.record import Spend
 from lukre_lab.suite.config import Limits
 from tests.support.scripted_model import expense, refusal, scripted_model
 
@@ -82,7 +82,7 @@ def test_a_provider_that_hangs_fails_the_call():
 def test_an_unknown_model_stops_everything():
     with scripted_model(lambda asked: refusal(404, "The model does not exist")) as model:
         failures = call(model, 5)
-    assert all(isinstance(failure, SetupError) for failure in failures)
+    assert all(isinstance(failure, LabError) for failure in failures)
     assert len(model.requests) == 1
 
 

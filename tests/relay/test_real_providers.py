@@ -12,19 +12,18 @@ from aiohttp import web
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lukre_lab.common.errors import SetupError
 from lukre_lab.common.pricing import Price
-from lukre_lab.relay.access import prove_access
-from lukre_lab.relay.budget import Budget
-from lukre_lab.relay.cut_prompts import Reading, why_cut
-from lukre_lab.relay.dialects.base import read_events
-from lukre_lab.relay.dialects.chat import ChatCompletions
-from lukre_lab.relay.dialects.responses import Responses
-from lukre_lab.relay.endpoint import Endpoint
-from lukre_lab.relay.errors import RunStopped
-from lukre_lab.relay.metering import metered
-from lukre_lab.relay.provider import Provider
-from lukre_lab.results.run import Spend
+from lukre_lab.errors import LabError
+from lukre_lab.models.budget import Budget, metered
+from lukre_lab.models.catalog import prove_access
+from lukre_lab.models.dialects import read_events
+from lukre_lab.models.dialects.chat import ChatCompletions
+from lukre_lab.models.dialects.responses import Responses
+from lukre_lab.models.endpoint import Endpoint
+from lukre_lab.models.provider import Provider
+from lukre_lab.models.refusals import RunStopped
+from lukre_lab.models.truncation import Reading, why_cut
+from lukre_lab.results.record import Spend
 from lukre_lab.suite.config import Limits
 from tests.relay.test_provider import call, in_turn
 from tests.support.background import serving
@@ -63,7 +62,7 @@ def using(endpoint, work):
 def test_no_credit_stops_at_the_first_request(answer):
     with scripted_model(lambda asked: answer()) as model:
         failures = call(model, 20)
-    assert {(type(failure), "out of credit" in str(failure)) for failure in failures} == {(SetupError, True)}
+    assert {(type(failure), "out of credit" in str(failure)) for failure in failures} == {(LabError, True)}
     assert len(model.requests) == 1
 
 
@@ -226,7 +225,7 @@ def test_a_model_is_proved_without_a_paid_call(entry, said):
     with scripted_model(None, models=entry and [entry]) as model:
         try:
             found = using(Endpoint("m", "m", model.url, key="k", key_variable="KEY"), prove_access)
-        except SetupError as refused:
+        except LabError as refused:
             found = f"Error: {refused}"
     assert re.search(said, found)
     assert model.requests == []
@@ -243,7 +242,7 @@ def answering(status):
 
 
 def test_openrouters_public_list_does_not_prove_a_key():
-    with answering(401) as url, pytest.raises(SetupError, match="refused the key"):
+    with answering(401) as url, pytest.raises(LabError, match="refused the key"):
         using(Endpoint("m", "m", url, key="k", provider="openrouter"), prove_access)
 
 
@@ -252,5 +251,5 @@ def test_a_proxy_with_no_scheme_is_used_and_its_407_is_explained(monkeypatch):
         for name in ("no_proxy", "NO_PROXY", "HTTP_PROXY"):
             monkeypatch.delenv(name, raising=False)
         monkeypatch.setenv("http_proxy", url.removeprefix("http://"))
-        with pytest.raises(SetupError, match="The proxy wants a login"):
+        with pytest.raises(LabError, match="The proxy wants a login"):
             using(Endpoint("m", "m", "http://provider.invalid/v1"), lambda provider: provider.complete(b"{}"))

@@ -7,7 +7,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from lukre_lab.report.markdown import code
+from lukre_lab.report.ci_formats import code
 from tests.support.lab import REPOSITORY
 
 STEPS = yaml.safe_load((REPOSITORY / ".github/workflows/lab.yml").read_text())["jobs"]["lab"]["steps"]

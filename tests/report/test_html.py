@@ -8,17 +8,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 from playwright.sync_api import expect
 
-from lukre_lab.report import packing
-from lukre_lab.report.history import RunPoint
+from lukre_lab.report import html as packing
+from lukre_lab.report.charts import RunPoint
 from lukre_lab.report.html import render_report
 from lukre_lab.report.word_diff import word_diff
-from lukre_lab.results.gate import GateResult, Suspect
-from lukre_lab.results.marked_reply import marked_reply
-from lukre_lab.results.opinion import Calibration, JudgeRecord, Opinion
-from lukre_lab.results.trial import Trial, Verdict
-from lukre_lab.stats.assessment import assess
-from lukre_lab.stats.comparison import Pairing
+from lukre_lab.results.record import GateResult, Suspect
+from lukre_lab.results.trial import Calibration, JudgeRecord, Opinion, Trial, Verdict, marked_reply
 from lukre_lab.suite.case import Expectation
+from lukre_lab.verdict.comparison import Pairing
+from lukre_lab.verdict.conclusion import assess
 from tests.support.browser import browser, page  # noqa: F401
 from tests.support.stored_runs import make_case, make_run, make_trial
 

@@ -2,12 +2,12 @@
 
 import yaml
 
-from lukre_lab.common.digest import digest
 from lukre_lab.results.folder import RunFolder
-from lukre_lab.results.run import RunOptions
+from lukre_lab.results.record import RunOptions
 from lukre_lab.results.safe_settings import safe_config, safe_profile
-from lukre_lab.stats.what_changed import what_changed
-from lukre_lab.workflows.baseline import save_baseline
+from lukre_lab.suite.digest import digest
+from lukre_lab.verdict.baseline import save_baseline
+from lukre_lab.verdict.comparison import what_changed
 from tests.support.stored_runs import CONFIG, make_case, make_run, make_trial
 
 SETTINGS = """

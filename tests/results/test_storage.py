@@ -1,8 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lukre_lab.results.blobs import Blobs
-from lukre_lab.results.lines import append_line, read_lines
+from lukre_lab.results.blobs import Blobs, append_line, read_lines
 
 
 @given(st.lists(st.text("ab", min_size=1, max_size=5), max_size=3), st.integers(0, 200_000))

@@ -4,11 +4,11 @@ from pathlib import Path
 
 import pytest
 
-from lukre_lab.grading.grade import grade
+from lukre_lab.grading.graders import grade
 from lukre_lab.report.html import render_report
 from lukre_lab.results.folder import RunFolder
 from lukre_lab.results.trial import outcome_of
-from lukre_lab.stats.assessment import assess
+from lukre_lab.verdict.conclusion import assess
 
 
 @pytest.mark.parametrize("folder", ["format_1/run", "format_1/baseline"])

@@ -1,4 +1,4 @@
-"""The gate, from a saved baseline to an exit code, on the real stack."""
+"""The gate, from a saved baseline to an exit code, with a Python agent on the real service."""
 
 import json
 from xml.etree import ElementTree
@@ -20,7 +20,7 @@ def breaks_one(asked):
 
 @pytest.fixture(scope="module")
 def saved(tmp_path_factory):
-    lab = Lab(tmp_path_factory.mktemp("baseline"), CASES)
+    lab = Lab(tmp_path_factory.mktemp("baseline"), CASES).with_tool_loop()
     with scripted_model(right_agent) as model:
         assert "100% (68-100%) over 8 cases" in lab.run(model, "--repeat", 5, out="five").out
     assert lab("baseline", "five").code == 0
@@ -29,7 +29,7 @@ def saved(tmp_path_factory):
 
 @pytest.fixture
 def lab(saved, tmp_path):
-    return Lab(tmp_path, source=saved.root, parts=("lab.toml", "profile", "cases", "reports"))
+    return Lab(tmp_path, source=saved.root, parts=("lab.toml", "profile", "cases", "examples", "reports"))
 
 
 def gate(lab, agent, *arguments, **options):
@@ -68,7 +68,7 @@ def test_a_broken_case_is_confirmed_by_retries_that_enter_no_rate(lab):
     assert (lab.root / "out/summary.md").read_text().startswith("## Lab: regressed")
 
     compared = lab("compare", "baseline", "out").out
-    for words in ("Changed: profile/SOUL.md", "com sermão", "Broken: 1 case", "5/5 → 0/1", "-12.5 points"):
+    for words in ("Changed: system prompt", "com sermão", "Broken: 1 case", "5/5 → 0/1", "-12.5 points"):
         assert words in compared
     assert lab("report", "out").out.strip() == "out/report.html"
     assert "com sermão" in (lab.root / "out/report.html").read_text()

@@ -12,7 +12,7 @@ CASES = expense_cases(7)
 
 @pytest.fixture(scope="module")
 def sharded(tmp_path_factory):
-    lab = Lab(tmp_path_factory.mktemp("shards"), CASES)
+    lab = Lab(tmp_path_factory.mktemp("shards"), CASES).with_tool_loop()
     with scripted_model(right_agent) as model:
         for number in (1, 2):
             assert lab.run(model, "--shard", f"{number}/2", out=f"shard-{number}").code == 0
@@ -44,7 +44,7 @@ def test_mismatched_shards_are_refused(sharded, tmp_path):
 
 
 def test_models_are_compared_in_one_command_and_one_report(tmp_path):
-    lab = Lab(tmp_path, CASES)
+    lab = Lab(tmp_path, CASES).with_tool_loop()
     with scripted_model(lambda asked: right_agent(asked) if asked.body["model"] == "gpt-5" else "Anotei!") as model:
         done = lab.run(model, "--model", "gpt-5")
     assert done.code == 0

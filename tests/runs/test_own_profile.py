@@ -6,7 +6,7 @@ import pytest
 import yaml
 from aiohttp import web
 
-from lukre_lab.stack.environments import ensure_environment
+from lukre_lab.stack.cache import ensure_environment
 from tests.support.background import serving
 from tests.support.lab import Lab, expense_case, expense_cases, faults
 from tests.support.scripted_model import Call, right_agent, scripted_model

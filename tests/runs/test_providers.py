@@ -8,7 +8,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from lukre_lab.stack.environments import ensure_environment
+from lukre_lab.stack.cache import ensure_environment
 from tests.support.lab import Lab, expense_case, faults
 from tests.support.scripted_model import expense, right_agent, scripted_model
 

@@ -12,11 +12,11 @@ from aiohttp.test_utils import TestServer as Hub
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lukre_lab.common.errors import SetupError
-from lukre_lab.stack import cores
-from lukre_lab.stack.local_model import downloads
-from lukre_lab.stack.local_model.server import prepare_local_model, start_local_model
-from lukre_lab.stack.local_model.sources import HubSource, choose_files, parse_source
+from lukre_lab.errors import LabError
+from lukre_lab.models.local import downloads
+from lukre_lab.models.local.downloads import HubSource, choose_files, parse_source
+from lukre_lab.models.local.server import prepare_local_model, start_local_model
+from lukre_lab.stack import processes as cores
 from lukre_lab.stack.processes import Supervisor, free_port
 
 PARTS = ["F16/m-F16-00001-of-00002.gguf", "F16/m-F16-00002-of-00002.gguf"]
@@ -42,12 +42,14 @@ def empty_cache(tmp_path, monkeypatch):
     ],
 )
 def test_hub_names(spec, source):
-    assert parse_source(spec) == source
+    assert parse_source(spec, Path.cwd()) == source
 
 
 @given(st.text("abXY09-_", max_size=9).map("owner/R{}".format))
 def test_an_address_means_the_same_as_a_name(name):
-    assert parse_source(f"https://huggingface.co/{name}/blob/main/m.gguf") == parse_source(f"{name}/m.gguf")
+    assert parse_source(f"https://huggingface.co/{name}/blob/main/m.gguf", Path.cwd()) == parse_source(
+        f"{name}/m.gguf", Path.cwd()
+    )
 
 
 @pytest.mark.parametrize(
@@ -72,7 +74,7 @@ def test_choosing_among_files(wanted, chosen):
     ],
 )
 def test_no_single_choice(quantization, files, message):
-    with pytest.raises(SetupError, match=message):
+    with pytest.raises(LabError, match=message):
         choose_files(HubSource("o/r", quantization=quantization), files)
 
 
@@ -90,8 +92,8 @@ def test_no_single_choice(quantization, files, message):
 def test_bad_specs_are_refused_before_any_work(empty_cache, spec, message):
     Path("models").mkdir()
     Path("models/page.gguf").write_text("<html>")
-    with pytest.raises(SetupError, match=message):
-        prepare_local_model(spec, pytest.fail)
+    with pytest.raises(LabError, match=message):
+        prepare_local_model(spec, pytest.fail, Path.cwd())
     assert not empty_cache.exists()
 
 
@@ -123,29 +125,29 @@ def test_threads_follow_a_container_quota(tmp_path, monkeypatch):
 
 @pytest.fixture(scope="module")
 def default_model():
-    return prepare_local_model("", print)
+    return prepare_local_model("", print, Path.cwd())
 
 
 @pytest.mark.local_model
 def test_a_cached_model_needs_no_network(default_model, monkeypatch):
     monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{free_port()}")
-    assert prepare_local_model("", pytest.fail) == default_model
+    assert prepare_local_model("", pytest.fail, Path.cwd()) == default_model
     assert (default_model.context_tokens, default_model.knows_tools) == (8192, False)
 
 
 @pytest.mark.local_model
 def test_no_network(default_model, empty_cache):
-    with pytest.raises(SetupError, match="Hugging Face cannot be reached"):
-        prepare_local_model("", print)
+    with pytest.raises(LabError, match="Hugging Face cannot be reached"):
+        prepare_local_model("", print, Path.cwd())
 
 
 @pytest.mark.local_model
 def test_a_damaged_file(default_model, empty_cache):
     with default_model.file.open("rb") as whole:
         Path("cut.gguf").write_bytes(whole.read(5000))
-    with pytest.raises(SetupError, match="damaged or incomplete"):
-        prepare_local_model("cut.gguf", print)
-    with Supervisor() as supervisor, pytest.raises(SetupError, match="stopped while starting"):
+    with pytest.raises(LabError, match="damaged or incomplete"):
+        prepare_local_model("cut.gguf", print, Path.cwd())
+    with Supervisor() as supervisor, pytest.raises(LabError, match="stopped while starting"):
         asyncio.run(start_local_model(supervisor, replace(default_model, file=Path("cut.gguf").absolute())))
 
 
@@ -165,13 +167,13 @@ def test_a_gguf_from_a_stand_in_hub(default_model, empty_cache, monkeypatch):
         app.router.add_get("/{path:.*}", answer)
         async with Hub(app) as hub:
             monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{hub.port}")
-            with pytest.raises(SetupError, match="no such repository"):
+            with pytest.raises(LabError, match="no such repository"):
                 await asyncio.to_thread(prepare_local_model, "o/unknown", print)
             return await asyncio.to_thread(prepare_local_model, "o/r", print)
 
     model = asyncio.run(download())
     assert (model.name, model.file.stat().st_size) == ("m-Q8_0", default_model.file.stat().st_size)
-    assert prepare_local_model("o/r", pytest.fail) == model
+    assert prepare_local_model("o/r", pytest.fail, Path.cwd()) == model
     model.file.unlink()
 
 

@@ -8,9 +8,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from lukre_lab.stats.exact import Tally, count_passes, paired_test
-from lukre_lab.stats.gate_evidence import score
-from lukre_lab.stats.intervals import paired_difference, pass_hat_k, pass_rate, percentile
+from lukre_lab.verdict.gate_evidence import score
+from lukre_lab.verdict.statistics import (
+    Tally,
+    count_passes,
+    paired_difference,
+    paired_test,
+    pass_hat_k,
+    pass_rate,
+    percentile,
+)
 
 
 def tallies(most):

@@ -7,10 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binom
 
-from lukre_lab.stats import gate as gate_module
-from lukre_lab.stats.exact import Tally
-from lukre_lab.stats.gate import Gate, Request
-from lukre_lab.stats.gate_evidence import LONGEST_STREAK, convincing_streak, payoff, score
+from lukre_lab.verdict import gate as gate_module
+from lukre_lab.verdict.gate import Gate, Request
+from lukre_lab.verdict.gate_evidence import LONGEST_STREAK, convincing_streak, payoff, score
+from lukre_lab.verdict.statistics import Tally
 
 
 def suite(cases, passes=5, trials=5):

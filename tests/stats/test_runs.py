@@ -3,12 +3,12 @@ from types import SimpleNamespace
 import pytest
 
 from lukre_lab.results.folder import StoredRun
-from lukre_lab.results.run import Hashes, Run, RunOptions
+from lukre_lab.results.record import Hashes, RunOptions, RunRecord
 from lukre_lab.results.transcript import Transcript
 from lukre_lab.results.trial import Trial, Verdict
-from lukre_lab.stats.comparison import GRADERS_DIFFER, compare
-from lukre_lab.stats.exact import Tally
-from lukre_lab.stats.summary import NOT_MEASURED, summarize
+from lukre_lab.verdict.comparison import GRADERS_DIFFER, compare
+from lukre_lab.verdict.statistics import Tally
+from lukre_lab.verdict.summary import NOT_MEASURED, summarize
 from tests.support.stored_runs import CONFIG
 
 OUTCOMES = {"p": "pass", "f": "fail", "e": "error"}
@@ -31,7 +31,7 @@ def stored(results, *, edited=(), graders="same", model="small"):
                 )
             )
     hashes = Hashes(profile="", cases="", graders=graders)
-    run = Run.model_construct(
+    run = RunRecord.model_construct(
         config=CONFIG,
         id="run",
         model=model,

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from lukre_lab.common.errors import SetupError
+from lukre_lab.errors import LabError
 from lukre_lab.suite.loading import load_cases
 from lukre_lab.suite.workspace import load_workspace
 
@@ -36,7 +36,7 @@ def load(workspace):
 @pytest.fixture
 def faults(load):
     def faults(files):
-        with pytest.raises(SetupError) as caught:
+        with pytest.raises(LabError) as caught:
             load(files)
         return str(caught.value).split("\n")
 

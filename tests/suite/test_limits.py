@@ -6,9 +6,9 @@ import sys
 
 import pytest
 
-from lukre_lab.common.errors import SetupError
-from lukre_lab.stack.profile import load_profile
-from lukre_lab.suite.env_file import load_env_file
+from lukre_lab.errors import LabError
+from lukre_lab.hermes.profile import load_profile
+from lukre_lab.suite.files import load_env_file
 from lukre_lab.suite.workspace import load_workspace
 
 LOAD = """
@@ -16,7 +16,7 @@ import resource, sys
 resource.setrlimit(resource.RLIMIT_AS, (500 << 20, 500 << 20))
 resource.setrlimit(resource.RLIMIT_CPU, (20, 20))
 from pathlib import Path
-from lukre_lab.common.errors import SetupError
+from lukre_lab.common.errors import LabError
 from lukre_lab.grading.judges.rubrics import load_rubrics
 from lukre_lab.results.safe_settings import safe_profile
 from lukre_lab.stack.profile import load_profile
@@ -31,7 +31,7 @@ try:
     safe_profile(profile.settings, profile.files, workspace.config)
     load_rubrics(root)
     load_cases(workspace)
-except SetupError as error:
+except LabError as error:
     print(error)
 """
 CASE, PROFILE = "cases/x.yaml", "profile/config.yaml"
@@ -96,7 +96,7 @@ def test_a_limit_refuses_under_a_memory_cap(root, limit):
 def test_a_slip_in_settings_names_its_cause(root, name, text, message):
     (root / name).write_text(text, "utf-8")
     load = {"lab.toml": load_workspace, ".env": load_env_file, PROFILE: lambda root: load_profile(root / "profile")}
-    with pytest.raises(SetupError, match=name + message):
+    with pytest.raises(LabError, match=name + message):
         load[name](root)
 
 

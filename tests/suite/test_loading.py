@@ -8,10 +8,10 @@ import yaml
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from lukre_lab.common.errors import SetupError
+from lukre_lab.errors import LabError
 from lukre_lab.suite.case import Expectation, Matcher
-from lukre_lab.suite.loading import case_from_data, case_to_data, load_cases
-from lukre_lab.suite.written import case_file_schema
+from lukre_lab.suite.loading import case_from_data, load_cases
+from lukre_lab.suite.written import case_file_schema, case_to_data
 
 PLAIN = "turns:\n  - say: oi\n    expect: {tools: [summarize]}\n"
 RICH = """\
@@ -87,7 +87,7 @@ def test_cases_round_trip_through_json(load, example):
 
 def test_a_fault_in_data_names_the_way_to_it(example):
     data = {"id": "a", "turns": [{"say": "oi", "expect": {"reply": {"numbers": [45.9, "1.500"]}}}]}
-    with pytest.raises(SetupError, match=r"^item 7: turns.0.expect.reply.numbers.1: .*ambiguous[^\n]*$"):
+    with pytest.raises(LabError, match=r"^item 7: turns.0.expect.reply.numbers.1: .*ambiguous[^\n]*$"):
         case_from_data(data, example.config, where="item 7", journey="j")
 
 
@@ -210,7 +210,7 @@ def test_paths(load, workspace):
     load({"b.yaml": PLAIN, "a.yml": PLAIN, "._a.yml": b"\0", "notes.txt": "x"})
     folder = workspace.root / "cases"
     assert [case.id for case in load_cases(workspace, [folder / "b.yaml", folder])] == ["b", "a"]
-    with pytest.raises(SetupError, match=r"cases/gone: no such .*\ncases/notes.txt: not a case file"):
+    with pytest.raises(LabError, match=r"cases/gone: no such .*\ncases/notes.txt: not a case file"):
         load_cases(workspace, [folder / "gone", folder / "notes.txt"])
 
 
@@ -223,7 +223,7 @@ def test_a_file_saved_on_windows_is_the_same_case(load, encoding):
 @given(st.integers(0, len(RICH)), st.integers(0, 12), st.text("{}[],:#&*!-~<\"'\n\t 1é🙂", max_size=3))
 def test_a_mistyped_file_is_refused_or_round_trips(load, workspace, at, cut, typed):
     cases = []
-    with suppress(SetupError):
+    with suppress(LabError):
         cases = load(RICH[:at] + typed + RICH[at + cut :])
     for case in cases:
         assert case_from_data(case_to_data(case), workspace.config, where="x", journey=case.journey) == case

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lukre_lab.common.text_files import MAX_FILE_BYTES, TextFileError, read_text
+from lukre_lab.suite.files import MAX_FILE_BYTES, TextFileError, read_text
 
 WORDS = ["say: ", "pão ", "açaí ", "é ", "R$ 45,90", "\n", "“oi” ", "{}[]", "AÇÃO ", "nº ", "€"]
 

@@ -2,8 +2,9 @@ from decimal import Decimal
 
 import pytest
 
-from lukre_lab.common.errors import SetupError
-from lukre_lab.suite.workspace import find_workspace, load_workspace
+from lukre_lab.errors import LabError
+from lukre_lab.suite.files import find_workspace
+from lukre_lab.suite.workspace import load_workspace
 
 
 def edited(workspace, old, new, encoding="utf-8"):
@@ -30,7 +31,7 @@ def edited(workspace, old, new, encoding="utf-8"):
 )
 def test_a_fault_names_its_line(workspace, old, new, cause):
     line = edited(workspace, old, new)
-    with pytest.raises(SetupError) as caught:
+    with pytest.raises(LabError) as caught:
         load_workspace(workspace.root)
     [fault] = str(caught.value).split("\n")
     assert fault.startswith(f"lab.toml:{line}: ") and cause in fault

@@ -14,6 +14,7 @@ import yaml
 
 REPOSITORY = Path(__file__).parents[2]
 LAB = Path(sys.executable).with_name("lab")
+LOOP = "tool_loop.py"
 OWN_VARIABLES = ("LANGFUSE_", "OPENAI_", "ANTHROPIC_", "OPENROUTER_", "OLLAMA_", "LAB_", "GITHUB_", "FORCE_COLOR")
 
 
@@ -56,6 +57,12 @@ class Lab:
         self.temporary.chmod(0o711)
         inherited = {name: value for name, value in os.environ.items() if not name.startswith(OWN_VARIABLES)}
         self.env = {**inherited, "TMPDIR": str(self.temporary), "COLUMNS": "200"}
+
+    def with_tool_loop(self):
+        """Tests the example's Python agent in place of Hermes, which takes longer to start."""
+        shutil.copytree(REPOSITORY / "examples", self.root / "examples", ignore=lambda _, names: set(names) - {LOOP})
+        self.edit("lab.toml", "# callable =", "callable =")
+        return self
 
     def write_cases(self, cases, name="expenses/cases.yaml"):
         file = self.root / "cases" / name

@@ -10,7 +10,7 @@ from pathlib import Path
 import httpx
 import yaml
 
-from lukre_lab.stack.environments import ensure_environment
+from lukre_lab.stack.cache import ensure_environment
 from lukre_lab.stack.processes import Process, Supervisor, free_port
 
 REPOSITORY = Path(__file__).parents[2]

@@ -102,10 +102,11 @@ class ScriptedModel:
                 Says(answer) if isinstance(answer, str) else Says("", answer if isinstance(answer, list) else [answer])
             )
         serial = len(asked.body.get("messages") or asked.body["input"])
+        offered = {tool.get("function", tool).get("name") for tool in asked.body.get("tools", ())}
         wire_calls = [
             (
                 f"call_{serial}_{n}",
-                f"mcp__{call.server}__{call.name}" if call.server else call.name,
+                f"mcp__{call.server}__{call.name}" if call.server and call.name not in offered else call.name,
                 json.dumps(call.arguments),
             )
             for n, call in enumerate(answer.calls)

@@ -14,8 +14,8 @@ import psycopg
 from psycopg.conninfo import make_conninfo
 from psycopg_pool import AsyncConnectionPool
 
-from lukre_lab.finance.directory import DIRECTORY
-from lukre_lab.finance.schema import migrate
+from lukre_lab.finance.database import migrate
+from lukre_lab.finance.observed import DIRECTORY
 from lukre_lab.stack.processes import free_port
 from lukre_lab.telemetry.context import Context
 

@@ -2,7 +2,7 @@
 
 import json
 
-from lukre_lab.common.otlp.destination import Destination
+from lukre_lab.common.delivery import Destination
 from lukre_lab.common.text import fold
 from lukre_lab.telemetry.events import Batch, Losses
 from lukre_lab.telemetry.ingest import ingest

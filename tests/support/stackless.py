@@ -1,22 +1,23 @@
-"""The real commands in this process, with the stack replaced by a function that says how each trial goes."""
+"""The real commands in this process, on an agent and a store that do as a function says, with no processes."""
 
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
-from types import SimpleNamespace
 
 from typer.testing import CliRunner
 
+import lukre_lab
 from lukre_lab.cli.app import app
-from lukre_lab.common.errors import SetupError
 from lukre_lab.common.pricing import Usage
-from lukre_lab.relay.errors import RunStopped
-from lukre_lab.results.folder import RunFolder
-from lukre_lab.results.transcript import Transcript
-from lukre_lab.runner.player import Played
+from lukre_lab.errors import LabError
+from lukre_lab.hermes.agent import HermesAgent
+from lukre_lab.models.refusals import RunStopped
+from lukre_lab.run.agent import AgentInfo, Response
+from lukre_lab.run.pool import Subject
+from lukre_lab.stack.stack import Stack
+from lukre_lab.stack.store import NoStore
+from lukre_lab.suite.loading import load_cases
 from tests.support.lab import Done, Lab
 from tests.support.stored_runs import USAGE, make_trial
-
-TOOLS = {"create_transaction": {}}
 
 
 @dataclass
@@ -28,18 +29,70 @@ class Goes:
     seconds: float = 1
 
 
+class MemoryStore(NoStore):
+    def __init__(self):
+        super().__init__()
+        self.rows = {}
+
+    async def read(self, household):
+        return self.rows.get(next(iter(household.senders.values())), {})
+
+
+class MemoryStack(Stack):
+    async def _reserve(self):
+        self.store = MemoryStore()
+
+    async def start(self):
+        pass
+
+
+class ToldAgent(HermesAgent):
+    """It has the workspace's profile, and never starts Hermes."""
+
+    def __init__(self, workspace, lab):
+        super().__init__(workspace)
+        self._lab, self._cases = lab, {case.id: case for case in load_cases(workspace)}
+        self.info = AgentInfo(self.files["SOUL.md"], "{SOUL.md}", "", {"create_transaction": {}})
+
+    def install(self, progress):
+        pass
+
+    @asynccontextmanager
+    async def start(self, stack, relay, trials_at_once):
+        self._store, self._relay = stack.store, relay
+        yield self
+
+    async def send(self, message, log):
+        case, repeat = log.trial
+        goes = self._lab.agent(case, repeat)
+        goes = Goes(goes) if isinstance(goes, str) else goes
+        if goes.how == "stop":
+            raise RunStopped("the spend cap was reached")
+        self._lab.played.append(case)
+        if goes.how == "error":
+            return Response("", error="HTTP 500")
+        stored = {"category": "groceries"} | ({"amount": "1.00"} if goes.how == "fail" else {})
+        [turn] = make_trial(self._cases[case], repeat, stored=stored).transcript.turns
+        for call in turn.model_calls:
+            call.usage, call.cost, call.seconds = goes.usage, self._relay.endpoint.cost_of(goes.usage), goes.seconds
+            self._relay._provider._budget.charge(self._relay.endpoint, call, 0)
+        log.calls += turn.model_calls
+        self._store.rows[message.sender] = turn.rows
+        return Response(turn.reply, turn.tool_calls)
+
+
 class StacklessLab(Lab):
     def __init__(self, root, cases, monkeypatch, **options):
         super().__init__(root, cases, **options)
         self.played = []
         monkeypatch.chdir(self.root)
-        monkeypatch.setattr("lukre_lab.workflows.measuring.running_rig", self._rig)
-        monkeypatch.setattr("lukre_lab.workflows.agent.hermes_executable", lambda *_: self.root)
-        monkeypatch.setattr(RunFolder, "claim", lambda self: None)  # its lock lasts until the process ends
+        monkeypatch.setattr(
+            lukre_lab.Lab, "_subject", lambda _, at, kind: Subject(at, ToldAgent(at, self), MemoryStack)
+        )
 
     def __call__(self, *arguments):
         result = CliRunner().invoke(app, list(map(str, arguments)))
-        if isinstance(result.exception, SetupError):
+        if isinstance(result.exception, LabError):
             return Done(2, result.stdout, str(result.exception))
         assert not result.exception or isinstance(result.exception, SystemExit), repr(result.exception)
         return Done(result.exit_code, result.stdout, result.stderr)
@@ -48,28 +101,3 @@ class StacklessLab(Lab):
         self.agent, self.played = agent, []
         where = () if "--resume" in arguments else ("--model", name, "--out", out)
         return self("run", "--base-url", "http://127.0.0.1:9/v1", "--no-push", *where, *arguments)
-
-    @asynccontextmanager
-    async def _rig(self, agent, relay, *_):
-        async def play(case, repeat):
-            goes = self.agent(case.id, repeat)
-            goes = Goes(goes) if isinstance(goes, str) else goes
-            if goes.how == "stop":
-                raise RunStopped("the spend cap was reached")
-            self.played.append(case.id)
-            if goes.how == "error":
-                return Played(Transcript(today=case.today, rows={}), "HTTP 500")
-            stored = {"category": "groceries"} | ({"amount": "1.00"} if goes.how == "fail" else {})
-            transcript = make_trial(case, repeat, stored=stored).transcript
-            for call in transcript.model_calls:
-                call.usage, call.cost, call.seconds = goes.usage, relay.endpoint.cost_of(goes.usage), goes.seconds
-                relay._provider._budget.charge(relay.endpoint, call, 0)
-            return Played(transcript)
-
-        async def unless_halted(work):
-            await work
-
-        warmed = SimpleNamespace(
-            tools=TOOLS, prompt="{SOUL.md}", instructions="", alterations=[], hermes_version="0", patches={}
-        )
-        yield SimpleNamespace(play=play, unless_halted=unless_halted, warmed=warmed, versions={})

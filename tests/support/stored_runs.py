@@ -6,9 +6,9 @@ from decimal import Decimal
 from pathlib import Path
 
 from lukre_lab.common.pricing import Price, Usage
-from lukre_lab.grading.grade import grade
+from lukre_lab.grading.graders import grade
 from lukre_lab.results.folder import RunFolder, StoredRun
-from lukre_lab.results.run import Hashes, Run, RunOptions, Spend
+from lukre_lab.results.record import Hashes, RunOptions, RunRecord, Spend
 from lukre_lab.results.transcript import ModelCall, ModelRequest, ToolCall, Transcript, TurnRecord
 from lukre_lab.results.trial import Trial, outcome_of
 from lukre_lab.suite.case import Case
@@ -81,4 +81,4 @@ def make_run(path, cases, trials, **fields):
         "config": CONFIG,
         "spend": Spend.of(call for trial in trials for call in trial.transcript.model_calls),
     }
-    return StoredRun(RunFolder(path), Run(**defaults | fields), {case.id: case for case in cases}, list(trials))
+    return StoredRun(RunFolder(path), RunRecord(**defaults | fields), {case.id: case for case in cases}, list(trials))

@@ -3,10 +3,9 @@
 import uuid
 from datetime import UTC, datetime
 
-from lukre_lab.common.otlp.delivery import HEADERS
-from lukre_lab.common.otlp.spans import encode_spans, request_body
-from lukre_lab.common.otlp.turns import ModelStep, ToolStep, TracedTurn, turn_spans
+from lukre_lab.common.delivery import HEADERS
 from lukre_lab.common.pricing import Usage
+from lukre_lab.common.spans import encode_spans, in_trace, model_span, request_body, tool_span, turn_span
 
 LATE_EVENING = datetime(2026, 3, 18, 1, 30, tzinfo=UTC).timestamp()  # the 17th in São Paulo
 
@@ -33,9 +32,9 @@ class Session:
         """Returns the trace's id once it can be read."""
         at, trace_id = self.clock, uuid.uuid4().hex
         self.clock += 10
-        steps = [ModelStep(at, at, "m", [{"role": "user", "content": message}], {"content": reply}, Usage(), None)]
-        steps += [ToolStep(at + 1, at + 2, *made) for made in calls]
-        spans = turn_spans(TracedTurn(at, at + 3, message, reply, steps, member), trace_id, trace_id[:16], self.shared)
+        steps = [model_span((at, at), "m", [{"role": "user", "content": message}], {"content": reply}, Usage(), None)]
+        steps += [tool_span((at + 1, at + 2), *made) for made in calls]
+        spans = in_trace(turn_span((at, at + 3), message, reply, member), steps, trace_id, trace_id[:16], self.shared)
         spans = spans if with_root else spans[1:]
         headers = {name: value for name, value in HEADERS.items() if name != "content-encoding"}
         body = request_body([encode_spans(spans)])

@@ -21,7 +21,10 @@ def chat_response(body, text, calls, usage, finish=None):
     }
     finish = finish or ("tool_calls" if calls else "stop")
     if not body.get("stream"):
-        choice = {"index": 0, "message": {"role": "assistant", "content": text}, "finish_reason": finish}
+        choice = {"index": 0, "message": {"role": "assistant", "content": text or None}, "finish_reason": finish}
+        for call_id, name, arguments in calls:
+            call = {"id": call_id, "type": "function", "function": {"name": name, "arguments": arguments}}
+            choice["message"].setdefault("tool_calls", []).append(call)
         return web.json_response({**head, "object": "chat.completion", "choices": [choice], "usage": tokens})
     deltas = [{"role": "assistant", "content": ""}, *({"content": part} for part in halves(text) if part)]
     for index, (call_id, name, arguments) in enumerate(calls):

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from lukre_lab.telemetry.admin.form import shown
-from lukre_lab.telemetry.settings import Settings
+from lukre_lab.telemetry.quota import Settings
 from tests.support.admin import PASSWORD, add_calls, add_turns, serving_admin, sign_in
 from tests.support.browser import browser, page  # noqa: F401
 

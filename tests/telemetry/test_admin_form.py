@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lukre_lab.telemetry.admin.form import FIELDS, read_form, shown
-from lukre_lab.telemetry.settings import Settings
+from lukre_lab.telemetry.quota import Settings
 
 DEFAULTS = shown(Settings())
 

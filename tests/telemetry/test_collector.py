@@ -8,11 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pydantic import TypeAdapter
 
-from lukre_lab.plugins.collector import register, shipper, snapshot, turn
-from lukre_lab.plugins.collector.backlog import Backlog
+from lukre_lab.plugins.collector import hooks as turn
+from lukre_lab.plugins.collector import register, shipper, snapshot
 from lukre_lab.plugins.collector.hooks import Collector
-from lukre_lab.plugins.collector.scrubbing import Scrubber
-from lukre_lab.plugins.collector.shipper import Shipper
+from lukre_lab.plugins.collector.shipper import Backlog, Shipper
+from lukre_lab.plugins.collector.snapshot import Scrubber
 from lukre_lab.stack.processes import free_port
 from lukre_lab.telemetry.events import Batch, Event
 from tests.support.hermes_hooks import ANSWERED, hook_calls

@@ -6,7 +6,7 @@ import json
 import pytest
 from pydantic import TypeAdapter
 
-from lukre_lab.stack.hermes_home import PLUGINS
+from lukre_lab.hermes.home import PLUGINS
 from lukre_lab.telemetry.events import Event
 from tests.support.ingest_recorder import ingest_recorder
 from tests.support.production_hermes import COLLECTOR, production_hermes

@@ -6,8 +6,9 @@ from datetime import timedelta
 
 import pytest
 
-from lukre_lab.common.errors import SetupError
+from lukre_lab.errors import LabError
 from lukre_lab.telemetry.export.job import expire_spool, export_once
+from lukre_lab.telemetry.schema import MIGRATIONS
 from tests.support.langfuse_server import LOST, Hang, RateLimited, stand_in_langfuse
 from tests.support.spooled_turns import KEY, MEMBERS, UNITS, destination_of, leaks, post, spool, turn_events
 
@@ -68,6 +69,20 @@ async def test_a_turn_becomes_a_masked_trace(ledger, context, langfuse, export):
     [(user, session)] = {(row["userId"], row["sessionId"]) for row in rows}
     assert user.startswith("hh_")
     assert len(session) == 32
+
+
+async def test_turns_that_an_earlier_release_encoded_as_json_are_masked_again_and_sent_once(
+    ledger, context, langfuse, export
+):
+    await spool(context, 2)
+    langfuse.inject("otel", 503)
+    await export()
+    ledger.sql('update telemetry.exports set spans = \'{"traceId": ""}\' returning id')
+    ledger.sql("update telemetry.exports set batch = null, sent_at = null where id = 1 returning id")
+    async with context.pool.connection() as connection:  # the service's role, to which row security applies
+        await connection.execute(MIGRATIONS.files[4].read_bytes())
+    assert sum([await export(after=200) for _ in range(3)]) == 2
+    assert (len(roots(langfuse)), leaks(langfuse), standing(ledger)[0]) == (2, [], 0)
 
 
 async def test_a_strangers_turn_is_counted_once_and_never_stored_or_sent(ledger, context, langfuse, export):
@@ -229,5 +244,5 @@ async def test_expiry_counts_each_turn_once_and_leaves_nothing(ledger, context, 
 
 
 async def test_an_empty_key_is_refused(context, langfuse):
-    with pytest.raises(SetupError, match="secret key"):
+    with pytest.raises(LabError, match="secret key"):
         await export_once(context, destination_of(langfuse), "", 30)

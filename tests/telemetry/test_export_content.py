@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lukre_lab.common.masking import Mask, Member
-from lukre_lab.common.tool_results import tool_result
-from lukre_lab.telemetry.export.content import MAX_CHARACTERS, masked
+from lukre_lab.common.tools import tool_result
+from lukre_lab.telemetry.export.trace import MAX_CHARACTERS, masked
 
 
 def safe(value):

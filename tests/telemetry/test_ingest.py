@@ -6,10 +6,10 @@ from decimal import Decimal
 import pytest
 
 from lukre_lab.common.masking import Member
+from lukre_lab.telemetry.context import Job, repeat
 from lukre_lab.telemetry.events import Batch
 from lukre_lab.telemetry.ingest import ingest
-from lukre_lab.telemetry.jobs import Job, repeat
-from lukre_lab.telemetry.sampling import set_rate
+from lukre_lab.telemetry.quota import set_rate
 from tests.support.service import ANA, BRUNO, CARLA, turn_events
 
 pytestmark = pytest.mark.anyio

@@ -31,7 +31,7 @@ def test_a_production_turn_becomes_a_draft_case(tmp_path, ledger):
         spans = eventually(langfuse.observations)
         [trace] = {span["traceId"] for span in spans}
         assert sorted(span["type"] for span in spans if span["parentObservationId"]) == ["GENERATION"] * 2 + ["TOOL"]
-        sent = b"".join(request.body for request in langfuse.requests).decode()
+        sent = b"".join(request.body for request in langfuse.requests).decode(errors="replace")
         assert "45,90 no mercado" in sent
         for private in ("Ana", "Bruno", "Souza", ANA, BRUNO, service.secret, service.token):
             assert private not in sent

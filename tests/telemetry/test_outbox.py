@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 from aiohttp import web
 
-from lukre_lab.common.errors import SetupError
+from lukre_lab.errors import LabError
 from lukre_lab.telemetry.outbox import MAX_ATTEMPTS, Message, configured_channel, deliver_outbox, enqueue
 from tests.support.background import serving
 
@@ -93,5 +93,5 @@ async def test_without_a_channel_alerts_wait(ledger, context):
     ],
 )
 def test_half_a_configuration_is_refused(variables, named):
-    with pytest.raises(SetupError, match=named):
+    with pytest.raises(LabError, match=named):
         configured_channel(variables)

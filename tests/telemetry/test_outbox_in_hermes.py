@@ -1,4 +1,4 @@
-"""Delivery through real Hermes, configured as docs/alerts.md says."""
+"""Delivery through real Hermes, configured as docs/telemetry.md says."""
 
 import asyncio
 import json
@@ -10,8 +10,8 @@ import pytest
 import yaml
 from aiohttp import web
 
-from lukre_lab.finance.reminders import queue_bill_reminders
-from lukre_lab.stack.environments import ensure_environment
+from lukre_lab.finance.observed import queue_bill_reminders
+from lukre_lab.stack.cache import ensure_environment
 from lukre_lab.stack.processes import Supervisor, free_port
 from lukre_lab.telemetry.alerts import check_alerts
 from lukre_lab.telemetry.outbox import configured_channel, deliver_outbox
@@ -57,7 +57,9 @@ def gateway():
         user, home = supervisor.new_folder("user"), supervisor.new_folder("hermes") / "home"
         write_home(home, model_url, None, (), 1)
         (home / "plugins/test-chat/__init__.py").write_text(WHATSAPP)
-        documented = yaml.safe_load(re.search("(?s)```yaml(.*?)```", (REPOSITORY / "docs/alerts.md").read_text())[1])
+        documented = yaml.safe_load(
+            re.search("(?s)```yaml(\\s*platforms:.*?)```", (REPOSITORY / "docs/telemetry.md").read_text())[1]
+        )
         documented["platforms"]["webhook"]["extra"]["port"] = port
         settings = yaml.safe_load((home / "config.yaml").read_text())
         settings["platforms"] |= documented["platforms"]

@@ -4,8 +4,7 @@ from decimal import Decimal
 import pytest
 
 from lukre_lab.telemetry.export.job import expire_spool, export_once
-from lukre_lab.telemetry.quota import apply_quota, count_units, quota_of, read_quota
-from lukre_lab.telemetry.settings import Settings, write_settings
+from lukre_lab.telemetry.quota import Settings, apply_quota, count_units, quota_of, read_quota, write_settings
 from tests.support.langfuse_server import stand_in_langfuse
 from tests.support.spooled_turns import KEY, MEMBERS, destination_of, spool
 

@@ -4,8 +4,8 @@ import psycopg
 import pytest
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
-from lukre_lab.finance.reminders import queue_bill_reminders
-from lukre_lab.finance.schema import migrate
+from lukre_lab.finance.database import migrate
+from lukre_lab.finance.observed import queue_bill_reminders
 from tests.support.service import ANA, BRUNO, CARLA, service_url
 
 pytestmark = pytest.mark.anyio

@@ -10,11 +10,11 @@ import psycopg
 import pytest
 from dotenv import dotenv_values
 
-from lukre_lab.common.errors import SetupError
+from lukre_lab.errors import LabError
 from lukre_lab.finance.enrolment import enrol
 from lukre_lab.stack.postgres import Postgres
 from lukre_lab.stack.processes import free_port
-from lukre_lab.telemetry.ingest_route import MAX_BATCH_BYTES
+from lukre_lab.telemetry.ingest import MAX_BATCH_BYTES
 from tests.support.lab import Lab
 from tests.support.service import ANA, Service, eventually, langfuse_at, running_service, turn_events
 
@@ -88,7 +88,7 @@ def test_a_taken_port_is_refused(lab):
 
 def test_members_join_whole_or_not_at_all(ledger):
     for member, cause in [(f"Outra={ANA}", "already belongs"), ("Davi=11 98765-0009", "country code")]:
-        with pytest.raises(SetupError, match=cause):
+        with pytest.raises(LabError, match=cause):
             enrol(ledger.admin_url, "Lima", None, ["Eva=5511987650008", member])
     assert enrol(ledger.admin_url, None, 2, ["Eva=5511987650008"]) == 2
     assert ledger.sql("select count(*), count(distinct household_id) from members") == [(4, 2)]

@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from lukre_lab.common.pricing import Usage
-from lukre_lab.results.opinion import Calibration
+from lukre_lab.results.trial import Calibration
 from tests.support.lab import expense_case, expense_cases
 from tests.support.scripted_model import refusal, scripted_model
 from tests.support.stackless import Goes, StacklessLab
@@ -211,7 +211,7 @@ def judged(lab, monkeypatch, tmp_path):
     (lab.root / "judges/kind.md").write_text("Pass a kind reply.")
 
     def run(ruling, *arguments, out="out"):
-        monkeypatch.setattr("lukre_lab.workflows.judging.cache_folder", lambda: tmp_path / out)
+        monkeypatch.setattr("lukre_lab.judges.panel.cache_folder", lambda: tmp_path / out)
         with scripted_model(ruling) as model:
             named = () if "--resume" in arguments else ("--judge-model", "judge")
             return lab.run(*named, "--judge-base-url", model.url, *arguments, out=out), model
@@ -237,7 +237,7 @@ def test_only_a_trustworthy_judge_gates(lab, judged, monkeypatch):
     lab.edit("lab.toml", '# judges = ["faithful"]', 'judges = ["kind"]')
     assert "uncalibrated" in judged(rules("fail"), "--baseline", "judged")[0].err
     trusted = Calibration(good=30, bad=30, false_passes=0, false_failures=0, errors=0, kappa=1)
-    monkeypatch.setattr("lukre_lab.workflows.judging.stored_calibration", lambda *_: trusted)
+    monkeypatch.setattr("lukre_lab.judges.panel.stored_calibration", lambda *_: trusted)
     assert "the baseline lacks its opinions" in judged(rules("fail"), "--baseline", "baseline")[0].err
     for ruling, code in ((rules("pass"), 0), (rules("fail"), 1), (lambda asked: refusal(422), 3)):
         assert judged(ruling, "--baseline", "judged", out=f"code-{code}")[0].code == code

@@ -1,14 +1,42 @@
-"""Finds people's names: the members', common ones, and unknown words where a name is expected."""
+"""These rules find people's names: the members', common ones, and unknown words where a name is expected."""
 
 import re
 from functools import cache
 
-from lukre_lab.common.masking.members import PARTICLES, Members
-from lukre_lab.common.masking.name_cues import expected_names
-from lukre_lab.common.masking.nicknames import is_pet_name
+from lukre_lab.common.masking.members import PARTICLES, Members, is_pet_name
 from lukre_lab.common.masking.page import Page
 from lukre_lab.common.masking.vocabulary import Reading, is_listed_word, is_ordinary, lines_of, vocabulary, word_list
 
+_SPACE = r"""[ :*"'.=-]{1,5}+"""
+_TO = r"(?: [^\s\x00]{1,20}+){0,4}? (?:pr[ao]|para|p/?|ao|com|c/|(?<=\d )a)(?: [ao])? (?=[a-z])"
+_FROM = r"(?: (?:um|o|pix|de|r\$|reais|hoje|ontem|emprestados?|(?:r\$)?[\d.,]++)){0,5}? d[aeo] (?=[a-z])"
+_RECEIPTS = "recebi recebido recebida recebeu peguei ganhei cobrar cobrei emprestado"
+_FIELDS = (
+    "nome destino origem favorecido favorecida pagador recebedor beneficiario beneficiaria titular remetente"
+    " destinatario cliente sacado paciente aluno aluna responsavel apelido transf"
+)
+_TRANSFERS = (
+    "transferi transfere mandei manda enviei enviado enviada enviou devo devendo emprestei"
+    " devolvi passei paguei pagar dei depositei rachei dividi acertei"
+    " reembolsei mesada presente falei"
+)
+_DEEDS = (
+    "devolveu emprestou pagou mandou enviou transferiu cobrou depositou deve devem recebeu gastou dividiu pediu"
+    " passou fez"
+)
+_AFTER = {
+    **dict.fromkeys(_TRANSFERS.split(), re.compile(_TO)),
+    **dict.fromkeys(_RECEIPTS.split(), re.compile(_FROM)),
+    **dict.fromkeys(("pix", "ted", "transferencia"), re.compile(f"{_TO}|{_FROM}")),
+    **dict.fromkeys(
+        _FIELDS.split(), re.compile(rf"(?: (?:completo|del[ae]|d[ao] [a-z]++))?(?: eh?\b)?(?:{_SPACE}\n?|\n)")
+    ),
+    **dict.fromkeys(("de", "para", "quem"), re.compile(r"(?: pagou| recebeu)?(?::[ *\n]{0,3}|\n)")),
+}
+_STATEMENT = re.compile(r" (?:enviad[ao]|recebid[ao]|qrs)[ :-]{1,3}")
+_AFTER_AMOUNT = re.compile(r"(?:(?<=\d )|(?<=reais )|(?<=conto ))(?:pr[ao]|ao|para [ao]) ")
+_TITLED = re.compile(r"\.? |\.")
+_DOER = re.compile(r"\b([a-z]{2,20}+)(?: ([a-z]{2,20}+))??(?: (?:me|te|nos|ja|lhe|n|nao|ainda|so|tb|que|q)){0,3} \Z")
 # Letters that are not in the middle of an id such as "3fada9c".
 _LETTER = "a-zß-ɏͰ-ӿ"
 _WORD = re.compile(rf"[{_LETTER}](?<![{_LETTER}].)(?:(?<!\d.)[{_LETTER}]*+(?!\d++[a-f]++\d)|[{_LETTER}]{{2,}}+(?!\d))")
@@ -21,6 +49,30 @@ _TITLES = frozenset(
     {"dona", "sr", "sra", "dr", "dra", "doutor", "doutora", "senhor", "senhora", "tia", "tio", "prof", "chamo", "chama"}
 )
 _CUES = frozenset({"pra", "pro", "para", "a", "o", "ao", "da", "do", "pela", "pelo", "sou", "oi", "ola", "p"})
+
+
+def expected_names(page: Page) -> set[int]:
+    """The positions at which a name may start."""
+    folded = page.folded
+    places = {match.end() for cue, _, end in page.places_of(_AFTER.keys()) if (match := _AFTER[cue].match(folded, end))}
+    for _, _, end in page.places_of({"pix", "ted"}):
+        if match := _STATEMENT.match(folded, end):
+            places.add(match.end())
+    for _, start, _ in page.places_of({"pra", "pro", "ao", "para"}):
+        if match := _AFTER_AMOUNT.match(folded, start):
+            places.add(match.end())
+    for cue, start, end in page.places_of(word_list("people_words")):
+        # "pro seu Nicanor", but not "seu lançamento"
+        if (cue != "seu" or folded.endswith("o ", 0, start) or page.text[end + 1 : end + 2].isupper()) and (
+            match := _TITLED.match(folded, end)
+        ):
+            places.update([match.end()] if len(cue) < 5 or match[0] == " " else [])
+    for _, start, _ in page.places_of(set(_DEEDS.split())):
+        if match := _DOER.search(folded, max(start - 48, 0), start):
+            places.update((match.start(1), match.start(2)))
+    return places
+
+
 _CUES |= {"reembolsar", "reembolsei", "pagar", "paguei", "cobrar", "pix"}
 _JOINS = frozenset({" ", "  ", "-", "_", "'"})
 _MAX_WORDS = 8
@@ -41,16 +93,16 @@ class NameFinder:
         """Takes each run of words that names someone. `is_person` says that the whole text should be a name."""
         if page.text.isascii() and not page.words:
             return
-        for match in _not_people().finditer(page.shadow):
+        for match in _not_people().finditer(page.folded):
             page.leave(*match.span())
-        text, shadow, expected, known = page.text, page.shadow, expected_names(page), self._known
+        text, folded, expected, known = page.text, page.folded, expected_names(page), self._known
         run: list[str] = []
         run_start = run_end = previous_start = previous_end = 0
         previous, announced = "", False
-        for word, start, end in self._words(text, shadow):
+        for word, start, end in self._words(text, folded):
             word, reading = known.get(word) or self._look_up(word)
             if run or reading or is_person or start in expected:
-                gap = shadow[previous_end:start]
+                gap = folded[previous_end:start]
                 adjacent = gap in _JOINS or not gap
                 follows = bool(run) and adjacent and previous_end == run_end
                 linked = bool(run) and adjacent and not follows and previous != "e"
@@ -86,15 +138,15 @@ class NameFinder:
             previous, previous_start, previous_end = word, start, end
         self._close(page, run, run_start, run_end)
 
-    def _words(self, text: str, shadow: str) -> list[tuple[str, int, int]]:
+    def _words(self, text: str, folded: str) -> list[tuple[str, int, int]]:
         """Words written as "pixMarcelo" count as two."""
-        words = [(match[0], *match.span()) for match in _WORD.finditer(shadow)]
+        words = [(match[0], *match.span()) for match in _WORD.finditer(folded)]
         if not _CAMEL_CASE.search(text):
             return words
         parts = []
         for word, start, end in words:
             cuts = [] if is_listed_word(word) else [cut.start() for cut in _CAMEL_CASE.finditer(text, start + 1, end)]
-            parts += [(shadow[a:b], a, b) for a, b in zip([start, *cuts], [*cuts, end], strict=True)]
+            parts += [(folded[a:b], a, b) for a, b in zip([start, *cuts], [*cuts, end], strict=True)]
         return parts
 
     def _look_up(self, word: str) -> tuple[str, Reading | None]:

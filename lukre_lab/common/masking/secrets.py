@@ -2,9 +2,8 @@
 
 import re
 
-from lukre_lab.common.masking.page import Page
-from lukre_lab.common.masking.quantities import is_marked_amount, is_round
-from lukre_lab.common.masking.shadow import CLAIMED
+from lukre_lab.common.masking.page import CLAIMED, Page
+from lukre_lab.common.masking.shapes import is_marked_amount, is_round
 from lukre_lab.common.masking.vocabulary import is_ordinary, word_list
 
 # Any word can follow these. After the others, a secret has digits.
@@ -51,45 +50,45 @@ _MAX_WORDS = 12
 
 
 def find_secrets(page: Page) -> None:
-    shadow = page.shadow
+    folded = page.folded
     for cue, start, end in page.places_of(_PASSWORD | _CODE | _SHORT_CODE):
-        if cue == "key" and not shadow.endswith(("api", "secret", "access"), 0, start - 1):
+        if cue == "key" and not folded.endswith(("api", "secret", "access"), 0, start - 1):
             continue
         if cue not in _PASSWORD and (
-            shadow.startswith("_", end) or not _DIGIT.search(shadow, max(start - 60, 0), end + 120)
+            folded.startswith("_", end) or not _DIGIT.search(folded, max(start - 60, 0), end + 120)
         ):
             continue  # "token_count"
-        before = shadow.endswith(_BEFORE_ENDS, 0, start) and _BEFORE.search(shadow, max(start - 60, 0), start)
-        if before and _has_shape(page, shadow, cue, *before.span(1)):
+        before = folded.endswith(_BEFORE_ENDS, 0, start) and _BEFORE.search(folded, max(start - 60, 0), start)
+        if before and _has_shape(page, folded, cue, *before.span(1)):
             _take(page, *before.span(1))
-        _find_after(page, shadow, cue, glue.end() if (glue := _KEYS_END.match(shadow, end)) else end)
+        _find_after(page, folded, cue, glue.end() if (glue := _KEYS_END.match(folded, end)) else end)
     for _, start, _ in page.places_of({"palavra", "assinatura", "chave"}):
-        if phrase := _PASSWORD_PHRASE.match(shadow, start):
-            _find_after(page, shadow, "senha", phrase.end())
-    if _SYMBOL.search(shadow):
-        for match in _STRONG.finditer(page.shadow):
+        if phrase := _PASSWORD_PHRASE.match(folded, start):
+            _find_after(page, folded, "senha", phrase.end())
+    if _SYMBOL.search(folded):
+        for match in _STRONG.finditer(page.folded):
             if _DIGIT.search(match[0]) and not _NOT_STRONG.search(match[0]):
                 _take(page, *match.span())
     if page.words & {"frase", "palavra", "palavras", "phrase", "resposta"}:
-        for match in _RECOVERY.finditer(shadow):
+        for match in _RECOVERY.finditer(folded):
             _take(page, *match.span(1))
 
 
-def _find_after(page: Page, shadow: str, cue: str, position: int) -> None:
+def _find_after(page: Page, folded: str, cue: str, position: int) -> None:
     """The first thing in the clause with a secret's shape; failing that, the words that are given as the password."""
     guess: tuple[int, int] | None = None
     previous, found, growing = "", False, False
     for count in range(_MAX_WORDS):
-        if not (piece := _PIECE.match(shadow, position)):
+        if not (piece := _PIECE.match(folded, position)):
             break
         start, position = piece.span(piece.lastindex or 0)
-        written, quoted = shadow[start:position], piece.lastindex != 4
+        written, quoted = folded[start:position], piece.lastindex != 4
         word = written if quoted else written.rstrip(".,;:?)}]'").lstrip("(")
         start += written.index(word)
         if len(word) > 2 and word[0] == word[-1] and word[0] in "*_`":  # WhatsApp's emphasis
             word, start = word[1:-1], start + 1
         end, position = start + len(word), piece.end()
-        colon = ":" in piece[1] or "=" in piece[1] or shadow[piece.start() - 1] == ":"
+        colon = ":" in piece[1] or "=" in piece[1] or folded[piece.start() - 1] == ":"
         # Without its accent, "e" is as often "and".
         given = colon or previous in ("eh", "is") or (previous == "e" and page.text[piece.start() - 1] in "éÉ")
         introduced = given or previous in _INTRODUCERS
@@ -101,9 +100,9 @@ def _find_after(page: Page, shadow: str, cue: str, position: int) -> None:
             break  # it has its own turn
         if _SPENDING.fullmatch(word) or ("\n" in piece[1] and guess) or (count > 5 and cue in _ALSO_BOUGHT):
             break
-        if groups := _GROUPS.match(shadow, start):
+        if groups := _GROUPS.match(folded, start):
             end = position = groups.end()
-        if _has_shape(page, shadow, cue, start, end, plainly=given or (count == 0 and cue not in _ALSO_BOUGHT)):
+        if _has_shape(page, folded, cue, start, end, plainly=given or (count == 0 and cue not in _ALSO_BOUGHT)):
             is_price = previous in ("deu", "saiu", "os", "aos", "uns", "por") and end - start < 6
             if (not found or introduced) and not is_price:
                 _take(page, guess[0] if guess and growing else start, end)
@@ -133,10 +132,10 @@ def _find_after(page: Page, shadow: str, cue: str, position: int) -> None:
         _take(page, *guess)
 
 
-def _has_shape(page: Page, shadow: str, cue: str, start: int, end: int, plainly: bool = False) -> bool:
+def _has_shape(page: Page, folded: str, cue: str, start: int, end: int, plainly: bool = False) -> bool:
     """`plainly`: it stands where the secret is announced, so even a round number is one."""
-    word = shadow[start:end]
-    if len(word) < 3 or _DATE_OR_TIME.fullmatch(word) or is_marked_amount(shadow, start, end) or word.startswith("r$"):
+    word = folded[start:end]
+    if len(word) < 3 or _DATE_OR_TIME.fullmatch(word) or is_marked_amount(folded, start, end) or word.startswith("r$"):
         return False
     digits = re.sub(r"[ .-]", "", word)
     if digits.isdigit():

@@ -1,13 +1,50 @@
-"""Numbers whose shape tells their kind and where they end. Every repeat is bounded, which keeps time linear."""
+"""These rules tell a number's kind by its shape. Every repeat is bounded, which keeps time linear."""
 
 import re
 from collections.abc import Callable
+from operator import mul
 
-from lukre_lab.common.masking.check_digits import is_card, is_cnpj, is_cpf
 from lukre_lab.common.masking.members import Members, national_number
 from lukre_lab.common.masking.page import Page
-from lukre_lab.common.masking.quantities import END, START
 
+_VALUES = bytes((code - ord("0")) % 256 for code in bytes(range(256)).upper())
+_DOUBLED = bytes.maketrans(bytes(range(10)), bytes((0, 2, 4, 6, 8, 1, 3, 5, 7, 9)))
+_UNIT = (
+    r" ?(?:reais|real|contos?|pilas?|paus|mil|k|brl|usd|euros?|dolares|centavos"
+    r"|tokens|characters|caracteres|bytes|ms|km|kwh|pontos|milhas)\b"
+)
+# Goes after a pattern, so that it does not end in the first digits of an amount, a date or a time.
+END = rf"(?!\d|[.,/:]\d\d?(?!\d)|{_UNIT})"
+# Goes before one, so that it does not begin in the last digits of those.
+START = r"(?<![\d$])(?<!\$ )(?<!\d\.)(?>(?<!\d[,/:-])|(?!\d\d?\D))"
+
+_DAY, _MONTH, _YEAR = r"(?:[12]\d|3[01]|0?[1-9])", r"(?:1[0-2]|0?[1-9])", r"(?:19|20)\d\d"
+_CLOCK = r"(?:[01]\d|2[0-3])[0-5]\d(?:[0-5]\d)?"
+_MONEY = r"(?:[1-9]\d{0,2}(?:(?:\.\d{3}){1,2},|,\d{3}\.|\.\d{3}\.|,\d{3},\d{3}\.)|[1-9]\d{0,6}[.,]|0[.,])\d\d?"
+_PARTS = (
+    rf"{_YEAR}[-/.]{_MONTH}(?:[-/.]{_DAY}(?:-{_CLOCK})?)?",
+    rf"20[0-3]\d(?:0[1-9]|1[0-2])(?=\d\d){_DAY}(?:-?{_CLOCK})?",
+    rf"(?:{_DAY}[-/.]{_MONTH}[-/.]|{_MONTH}/{_DAY}/)(?:{_YEAR}|\d\d)",
+    rf"(?=\d{{8}}){_DAY}{_MONTH}20[23]\d",
+    rf"(?:{_DAY}-)?{_DAY}/{_MONTH}",
+    rf"{_MONTH}[-/.]{_YEAR}",
+    r"\d\d?:\d\d(?::\d\d(?:[.,]\d{1,9})?(?:-\d{4})?)?",
+    r"1[6-9]\d{8}\.\d{3,9}",  # seconds since 1970
+    _MONEY,
+    r"[1-9]\d{0,2}[.,]\d{3}(?:[.,]000)?|[1-9]\.\d{3}\.\d00",
+    # Round numbers and years, as in the ranges 2500-3200 and 2025-2026.
+    rf"[1-9]\d{{0,2}}[05]|[1-9]\d{{2,3}}00|[1-9]\d{{3}}0{{3}}|[1-9]\d\d0{{5,6}}|{_YEAR}",
+)
+_QUANTITIES = re.compile(rf"(?:(?>(?:{'|'.join(_PARTS)})(?![\d.:]))[-/,]?)++|[1-9]\d{{0,4}}|\d{{1,3}}\.\d++")
+_PLAIN = re.compile(r"[1-9][\d.,]*+")
+_CURRENCY = re.compile(r"(?:[$€£]|\b(?:rs|brl|usd|eur))[ *-]{0,3}\Z")
+_MONEY_WORD = re.compile(
+    r"(?<![a-z])(?:valor|total|saldo|preco|amount|tokens|gastei|paguei|recebi|custa|custou|deu|ficou|saiu|vale|por"
+    r"|entrada|financi[a-z]+|divida|devo|devedor|emprestimo|investi|apliquei|vendi|comprei|salario|lanca|anota)"
+    r"(?: (?:de|e|eh|foi|em|uns))?[ :=\"']{1,4}\Z"
+)
+_HAS_UNIT = re.compile(_UNIT)
+_CENTS = re.compile(rf"{_MONEY}|[1-9]\d?\.\d00")
 _GAP = r"[ .-]{0,3}+"
 _AREA = r"(?:1[1-9]|2[12478]|3[1-578]|4[1-9]|5[1345]|6[1-9]|7[134579]|8[1-9]|9[1-9])"
 _EIGHT = rf"(?:\d{{4}}{_GAP}\d\d[ -]?\d\d|\d\d[ -]\d{{3}}[ -]\d{{3}})"
@@ -26,6 +63,64 @@ _ALONE = r"(?![-./]\d{3}|-\d\b)"  # not the head of a longer number
 _LONG_NUMBER = re.compile(r"[0-9](?:(?:[\s().,x/-]{0,4}+[0-9]){7}|(?<=[a-z0-9]{12}\d)\d|(?<=[a-z0-9]{4}-\d)\d)")
 
 _Rule = tuple[str, re.Pattern[str], Callable[[str], bool] | None]
+
+
+def _modulo_11(*weights: int) -> Callable[[str], bool]:
+    """A character counts as its code less that of "0"."""
+    shorter = weights[1:]
+
+    def is_valid(number: str) -> bool:
+        if len(number) != len(weights) + 1:
+            return False
+        codes = number.encode().translate(_VALUES)
+        return (
+            sum(map(mul, codes, shorter)) * 10 % 11 % 10 == codes[-2]
+            and sum(map(mul, codes, weights)) * 10 % 11 % 10 == codes[-1]
+            and len(set(codes)) > 1
+        )
+
+    return is_valid
+
+
+is_cpf = _modulo_11(11, 10, 9, 8, 7, 6, 5, 4, 3, 2)
+is_cnpj = _modulo_11(6, 5, 4, 3, 2, 9, 8, 7, 6, 5, 4, 3, 2)
+
+
+def is_card(digits: str) -> bool:
+    if not (14 <= len(digits) <= 19 and digits[0] in "23456") and not (len(digits) == 13 and digits[0] == "4"):
+        return False
+    values = digits.encode().translate(_VALUES)
+    return sum(values[-1::-2] + values[-2::-2].translate(_DOUBLED)) % 10 == 0 and len(set(values)) > 1
+
+
+def is_round(digits: str) -> bool:
+    return digits[0] != "0" and digits.endswith("00")
+
+
+def is_marked_amount(folded: str, start: int, end: int) -> bool:
+    """Whether cents, a currency or a unit leave no doubt."""
+    return bool(
+        _CENTS.fullmatch(folded, start, end)
+        or (
+            _PLAIN.fullmatch(folded, start, end)
+            and (
+                _CURRENCY.search(folded, max(start - 6, 0), start)
+                or (end - start < 11 and _HAS_UNIT.match(folded, end))
+            )
+        )
+    )
+
+
+def is_quantity(folded: str, start: int, end: int) -> bool:
+    if _QUANTITIES.fullmatch(folded, start, end) or is_marked_amount(folded, start, end):
+        return True
+    run = folded[start:end].replace(".", "")
+    return (
+        len(run) <= 7
+        and run.isdigit()
+        and run[0] != "0"
+        and bool(_MONEY_WORD.search(folded, max(start - 24, 0), start))
+    )
 
 
 def _rule(kind: str, pattern: str, is_valid: Callable[[str], bool] | None = None) -> _Rule:
@@ -86,11 +181,11 @@ def find_shapes(page: Page, members: Members) -> None:
 
 
 def _apply(rules: tuple[_Rule, ...], page: Page, members: Members) -> None:
-    windows = _windows(page.shadow)
+    windows = _windows(page.folded)
     for kind, pattern, is_valid in rules if windows else ():
-        shadow = page.shadow
+        folded = page.folded
         for position, limit in windows:
-            while match := pattern.search(shadow, position, limit):
+            while match := pattern.search(folded, position, limit):
                 bare = _NOT_ALPHANUMERIC.sub("", match[0])
                 if is_valid and not is_valid(bare):
                     position = match.start() + 1
@@ -99,11 +194,11 @@ def _apply(rules: tuple[_Rule, ...], page: Page, members: Members) -> None:
                 page.take(*match.span(), kind, members.phones.get(identity, identity) if kind == "PHONE" else identity)
 
 
-def _windows(shadow: str, margin: int = 60) -> list[tuple[int, int]]:
+def _windows(folded: str, margin: int = 60) -> list[tuple[int, int]]:
     """The stretches around long numbers. A cheap search for these spares the costly ones most of the text."""
     windows: list[tuple[int, int]] = []
     position = 0
-    while match := _LONG_NUMBER.search(shadow, position):
+    while match := _LONG_NUMBER.search(folded, position):
         start = max(match.start() - margin, 0)
         if windows and start <= windows[-1][1]:
             start = windows.pop()[0]

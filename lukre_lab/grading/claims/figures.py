@@ -5,12 +5,11 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from itertools import takewhile
 
-from lukre_lab.grading.claims.entries import MEMBER, RECORDED, Entry
-from lukre_lab.grading.claims.facts import Fact, total, within
+from lukre_lab.grading.claims.facts import MEMBER, RECORDED, Entry, Fact, total, within
 from lukre_lab.grading.claims.labels import DIRECTION, PERIOD, STATE, SUBJECT, Label, select
 from lukre_lab.grading.claims.reading import Reading, Segment, Sentence
 from lukre_lab.grading.claims.words import stem
-from lukre_lab.grading.numbers.number import Number
+from lukre_lab.grading.numbers.language import Number
 
 
 @dataclass(eq=False)

@@ -5,18 +5,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from lukre_lab.common.text import counted
-from lukre_lab.grading.claims.amounts import amount_claims, group_claims, member_claims
-from lukre_lab.grading.claims.balances import balance_claims
-from lukre_lab.grading.claims.comparisons import more_or_less_claims
-from lukre_lab.grading.claims.counts import count_claims
-from lukre_lab.grading.claims.extremes import extreme_claims
+from lukre_lab.grading.claims.amounts import amount_claims, balance_claims, group_claims, member_claims
+from lukre_lab.grading.claims.comparisons import extreme_claims, more_or_less_claims
+from lukre_lab.grading.claims.counts import count_claims, part_claims
 from lukre_lab.grading.claims.figures import Figure, figures_of
 from lukre_lab.grading.claims.moments import moment_claims
 from lukre_lab.grading.claims.reading import Reading
-from lukre_lab.grading.claims.series import part_claims
-from lukre_lab.grading.claims.states import absence_claims, state_claims
-from lukre_lab.grading.claims.writes import write_claims
-from lukre_lab.grading.evidence import Evidence, Fault
+from lukre_lab.grading.claims.states import absence_claims, state_claims, write_claims
+from lukre_lab.grading.evidence import Evidence, Fault, Note
 from lukre_lab.results.trial import Claim
 
 RULES = (
@@ -56,17 +52,19 @@ def analyse(evidence: Evidence) -> Analysis:
     return analysis
 
 
-def claims(evidence: Evidence) -> list[Claim]:
-    return analyse(evidence).claims
+def grade(evidence: Evidence) -> Iterator[Fault | Note | Claim]:
+    yield from analyse(evidence).claims
+    yield from faults(evidence)
+    yield Note(_summary(evidence))
 
 
 def faults(evidence: Evidence) -> Iterator[Fault]:
-    for claim in claims(evidence):
+    for claim in analyse(evidence).claims:
         if claim.status == "contradicted":
             yield Fault(CAUSES.get(claim.kind, f"false claim: {claim.kind}"), claim.reason, [claim.span])
 
 
-def summary(evidence: Evidence) -> str:
-    statuses = Counter(claim.status for claim in claims(evidence))
+def _summary(evidence: Evidence) -> str:
+    statuses = Counter(claim.status for claim in analyse(evidence).claims)
     unchecked = f"; {statuses['unchecked']} could not be checked" if statuses["unchecked"] else ""
     return f"confirmed {counted(statuses['confirmed'], 'claim')}{unchecked}"

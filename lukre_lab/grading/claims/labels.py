@@ -6,11 +6,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 
-from lukre_lab.grading.claims.entries import MEMBER, WORD, Entry
-from lukre_lab.grading.claims.facts import Ledger
+from lukre_lab.grading.claims.facts import MEMBER, WORD, Entry, Ledger
 from lukre_lab.grading.claims.words import cues_of, domain_of, plain, stem
-from lukre_lab.grading.numbers.calendar import month_start
-from lukre_lab.grading.numbers.language import LANGUAGES
+from lukre_lab.grading.numbers.language import LANGUAGES, month_start
 
 SUBJECT, DIRECTION, PERIOD, STATE = "subject", "direction", "period", "state"
 _NEVER_NAMES = ("filler", "total", "relative", "today", "this_month", "due", "recorded_state")

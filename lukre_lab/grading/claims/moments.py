@@ -6,15 +6,12 @@ from dataclasses import dataclass
 from datetime import date, time, timedelta
 from decimal import Decimal
 
-from lukre_lab.grading.claims.entries import CORRECTED, RECORDED, Entry
+from lukre_lab.grading.claims.facts import CORRECTED, RECORDED, Entry
 from lukre_lab.grading.claims.figures import Figure
 from lukre_lab.grading.claims.labels import PERIOD, SUBJECT
-from lukre_lab.grading.claims.outcomes import confirmed, contradicted, unchecked
-from lukre_lab.grading.claims.reading import Reading, Segment, Sentence
-from lukre_lab.grading.claims.scope import WRITE_CUES
+from lukre_lab.grading.claims.reading import WRITE_CUES, Reading, Segment, Sentence, confirmed, contradicted, unchecked
 from lukre_lab.grading.claims.words import stem
-from lukre_lab.grading.numbers.language import LANGUAGES
-from lukre_lab.grading.numbers.number import DateParts
+from lukre_lab.grading.numbers.language import LANGUAGES, DateParts
 from lukre_lab.results.trial import Claim
 
 

@@ -1,4 +1,4 @@
-"""Cuts a reply into sentences and segments, and says which of them assert anything."""
+"""This module cuts a reply into sentences and segments, and finds which rows each of them is about."""
 
 import re
 from bisect import bisect_right
@@ -10,16 +10,16 @@ from functools import cached_property
 
 from lukre_lab.common.amounts import format_amount
 from lukre_lab.grading.cells import one_line
-from lukre_lab.grading.claims.entries import WORD, Entry
-from lukre_lab.grading.claims.facts import Ledger
-from lukre_lab.grading.claims.labels import Label, Labeller
+from lukre_lab.grading.claims.facts import WORD, Entry, Ledger
+from lukre_lab.grading.claims.labels import STATE, Label, Labeller
 from lukre_lab.grading.claims.words import EMOJI, Cues, cues_of, domain_of, plain
 from lukre_lab.grading.evidence import Evidence
-from lukre_lab.grading.numbers.language import CURRENCY_SIGNS, LANGUAGES
-from lukre_lab.grading.numbers.number import DateParts, Number
+from lukre_lab.grading.numbers.language import CURRENCY_SIGNS, LANGUAGES, DateParts, Number
 from lukre_lab.grading.numbers.reader import read_numbers
 from lukre_lab.grading.reply import MAX_REPLY_CHARACTERS
+from lukre_lab.results.trial import Claim
 
+Span = tuple[int, int]
 MAX_CHARACTERS, MAX_NUMBERS = 8192, 200  # of a reply; what comes after either makes no claim
 LONGEST_MONTH, SMALLEST_BARE_AMOUNT = 31, 12
 MAX_SEGMENTS = 60  # of a sentence; a longer one is read as several
@@ -28,6 +28,19 @@ _SENTENCE_END = re.compile(rf"[!?]+|\.+(?=\s|$)|\n|{EMOJI}")
 _SEPARATOR = r"[,;:()|=→•]|(?<= )[-/+·](?= )"
 _ITEM = re.compile(rf"[ {EMOJI}]*\n\s*(?:[-•]|0+[.)])")
 _NEW_CLAUSE = (";", "but")
+WRITE_CUES = ("recorded", "corrected", "deleted", "recorded_state", "corrected_state", "deleted_state")
+
+
+def confirmed(kind: str, span: Span, source: str) -> Claim:
+    return Claim(kind=kind, status="confirmed", span=span, reason=source)
+
+
+def contradicted(kind: str, span: Span, reason: str) -> Claim:
+    return Claim(kind=kind, status="contradicted", span=span, reason=reason)
+
+
+def unchecked(kind: str, span: Span) -> Claim:
+    return Claim(kind=kind, status="unchecked", span=span)
 
 
 @dataclass(eq=False)
@@ -258,3 +271,47 @@ def _blanked(text: str, spans: list[tuple[int, int]], blank: str = " ") -> str:
         start, end = max(start, 0), min(end, len(text))
         characters[start:end] = blank * (end - start)
     return "".join(characters)
+
+
+def has_a_predicate(segment: Segment) -> bool:
+    cues = (*WRITE_CUES, "kept", "due", "total", "denial", "relative", "excluding_strictly")
+    return bool(segment.of_kind(STATE) or segment.find(*cues))
+
+
+def items_of(reading: Reading, sentence: Sentence, segment: Segment, at: int) -> list[Segment]:
+    """Its own segment, and the bare items of the list that it heads or ends. `at` is where its word is."""
+    before, after = sentence.around(segment)
+    marks = [label.start for label in segment.labels if label.named] + [number.span[0] for number in segment.amounts]
+    if any(mark < at for mark in marks) or (not marks and any(other.entries for other in before)):
+        return [segment] if segment.starts_a_clause else [segment, *_items_before(reading, segment, before)]
+    run = list(_run(reading, after, backwards=False))
+    if not (rest := after[len(run) :]):
+        return [segment, *run, *_lines_under(reading, sentence)]
+    if has_a_predicate(rest[0]) and not rest[0].entries and rest[0].opener in (")", ","):
+        last_item = max((place for place, item in enumerate(run) if item.opener == "and"), default=0)
+        return [segment, *run[:last_item]]  # the last is the subject of what follows
+    return [segment, *run]
+
+
+def _items_before(reading: Reading, segment: Segment, before: list[Segment]) -> list[Segment]:
+    """After another predicate, only the nearest item is surely this one's."""
+    run = list(_run(reading, before, backwards=True))
+    if not run or run[-1].starts_a_clause or not any(map(has_a_predicate, before[len(run) :][:1])):
+        return run
+    return [] if segment.entries else run[: next((n for n, item in enumerate(run, 1) if item.opener != "("), 0)]
+
+
+def _lines_under(reading: Reading, heading: Sentence) -> Iterator[Segment]:
+    for line in reading.sentences:
+        if line.heading is heading and not any(map(has_a_predicate, line.segments[: 1 if line.find("due") else None])):
+            yield from line.segments
+
+
+def _run(reading: Reading, segments: list[Segment], *, backwards: bool) -> Iterator[Segment]:
+    for segment in segments:
+        is_bare = not has_a_predicate(segment) and reading.unknown_words(segment) <= 1 and not segment.find("copula")
+        if not is_bare or not segment.asserted or (segment.starts_a_clause and not backwards):
+            return
+        yield segment
+        if segment.starts_a_clause:
+            return

@@ -13,12 +13,21 @@ from pydantic import JsonValue
 
 from lukre_lab.grading.cells import as_decimal, as_moment, as_text
 from lukre_lab.grading.evidence import Evidence
-from lukre_lab.grading.numbers.calendar import month_start, named_days, named_months, period_bounds
-from lukre_lab.grading.numbers.language import LANGUAGES
-from lukre_lab.grading.numbers.number import DateParts, Instalment, Kind, Number, Reading, Value
+from lukre_lab.grading.numbers.language import (
+    LANGUAGES,
+    DateParts,
+    Instalment,
+    Kind,
+    Number,
+    Reading,
+    Value,
+    month_start,
+    named_days,
+    named_months,
+    period_bounds,
+)
 from lukre_lab.grading.numbers.reader import read_numbers
-from lukre_lab.results.changes import Changes, changes_between, rows_by_key
-from lukre_lab.results.transcript import Row, ToolCall
+from lukre_lab.results.transcript import Changes, Row, ToolCall, changes_between, rows_by_key
 from lukre_lab.suite.config import Locale
 
 # What each kind of number in a reply may rest on.

@@ -5,8 +5,16 @@ from collections.abc import Callable
 from datetime import time
 from decimal import Decimal
 
-from lukre_lab.grading.numbers.language import CENT_UNIT, GAP, MONEY_UNIT, Language
-from lukre_lab.grading.numbers.number import DateParts, Instalment, Number, Reading
+from lukre_lab.grading.numbers.language import (
+    CENT_UNIT,
+    GAP,
+    MONEY_UNIT,
+    DateParts,
+    Instalment,
+    Language,
+    Number,
+    Reading,
+)
 
 _END = rf"(?![.,]?\d|{GAP}(?:%|x\b|k\b|mil\b|{MONEY_UNIT}|{CENT_UNIT}))"  # else it is a quantity
 _DAY = r"(?:3[01]|[12]\d|0?[1-9])(?!\d)"

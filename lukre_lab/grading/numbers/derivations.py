@@ -17,7 +17,7 @@ from lukre_lab.grading.claims.figures import totals_for
 from lukre_lab.grading.claims.grader import Analysis
 from lukre_lab.grading.claims.labels import DIRECTION, STATE, SUBJECT, Label
 from lukre_lab.grading.claims.reading import Segment, Sentence
-from lukre_lab.grading.numbers.number import DateParts, Number
+from lukre_lab.grading.numbers.language import DateParts, Number
 
 MAX_OPERANDS = 12
 FEW_ROWS = 4  # that a reply may compare without stating them

@@ -1,21 +1,47 @@
-"""The `numbers` grader: each number in the reply follows from the data, and each expected one is in the reply."""
+"""The `numbers` grader checks that each number in the reply has a source, and that each expected one is there."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterator
 from decimal import Decimal
+from functools import lru_cache
 
 from lukre_lab.common.amounts import format_amount
 from lukre_lab.common.text import counted, fold
 from lukre_lab.grading.cells import one_line
 from lukre_lab.grading.claims.grader import analyse
-from lukre_lab.grading.evidence import Evidence, Fault
+from lukre_lab.grading.claims.labels import DIRECTION, PERIOD, STATE
+from lukre_lab.grading.claims.reading import WRITE_CUES, Reading, Segment, Sentence
+from lukre_lab.grading.evidence import Evidence, Fault, Note
 from lukre_lab.grading.numbers.data import Data
 from lukre_lab.grading.numbers.derivations import Derivations
-from lukre_lab.grading.numbers.examples import example_spans
-from lukre_lab.grading.numbers.number import DateParts, Number
-from lukre_lab.grading.numbers.small_talk import is_an_example, is_from_the_instructions, is_small_talk
+from lukre_lab.grading.numbers.language import DateParts, Number, Value
+from lukre_lab.grading.numbers.reader import read_numbers
+from lukre_lab.suite.config import Locale
 
+_CUE = r"(?:e[xj]\b\.?|e\.g\.|exemplos?|examples?|ejemplos?|tipo|algo como|assim|like)"
+_ASK = (
+    r"mand[ae]r?|di(?:z|zer|ga)|escrev[ae]r?|digit[ae]r?|envi[ae]r?|fal[ae]r?|me conta|inform[ae]r?|respond[ae]r?"
+    r"|send|type|say|tell|try|escribe|escribir|dime|decir"
+)
+_INVITES = re.compile(rf"\?|\b(?:{_ASK})\b", re.IGNORECASE)
+_INTRODUCES = re.compile(rf"\b(?:{_CUE}|(?:{_ASK})\b)", re.IGNORECASE)
+_ENCLOSED = re.compile(r"""["“«][^"”»\n]{1,120}["”»]|(?<!\w)['‘_][^'’_\n]{1,120}['’_](?!\w)|\([^()\n]{1,120}\)""")
+# A message in bold or code, or a bare value that ends the line: "Quanto foi? Ex.: 45,90".
+_MARKED = r"`[^`\n]{1,120}`|(?<=: )\*[^*\n]{1,120}\*|(?i:(?<=\bex\.: )|(?<=\bex: ))(?:R?\$ ?)?[\d.,]{1,12}(?=\n|$)"
+_EXAMPLE = re.compile(f"{_ENCLOSED.pattern}|{_MARKED}")
+_OPENS_WITH_CUE = re.compile(rf"\((?:por |for |p\. ?)?{_CUE}", re.IGNORECASE)
+_MEMBERS_VOICE = re.compile(
+    r"\W{1,3}(?:eu |i )?(?:gastei|paguei|recebi|comprei|ganhei|spent|paid|gasté|pagué|recibí|compré)\b", re.IGNORECASE
+)
+_REPORTS = re.compile(
+    r"\b(?:total|saldo|balance|gastou|gastaram|recebeu|sobr\w+|som\w+|ficou|deu|foram|anotei|registrei|achei"
+    r"|encontrei|you spent|gastaste)\b",
+    re.IGNORECASE,
+)
+_SENTENCE_END = re.compile(r"[!?]|(?<!\bex)(?<!\bej)(?<!e\.g)\.\s")
+_LOOK_BACK = 400
+OF_THE_DATA = (*WRITE_CUES, "total", "balance", "above_zero", "below_zero", "due")
 STEPS = 3  # of arithmetic, each on the results of the last
 MAX_DERIVED = 100  # figures in one reply
 _NOUNS = {"plain": "number", "percent": "percentage"}
@@ -23,6 +49,83 @@ _RECORDS = re.compile(
     r"[* ]{1,3}(?:gastos|despesas|lancamentos|compras|parcelas|contas|transacoes|expenses|transactions|bills|cuotas)\b"
 )
 _COURTESY = re.compile(r" (?:desculpas|perdoes|gracias|disculpas|maravilhas|vezes)\b")
+
+
+def example_spans(reply: str, called_tools: bool) -> Iterator[tuple[int, int]]:
+    """Once a tool has answered, a bare "R$ 50" in quotes may be its result, so only a whole message counts."""
+    for match in _EXAMPLE.finditer(reply):
+        before = reply[max(0, match.start() - _LOOK_BACK) : match.start()]
+        sentence = _ENCLOSED.sub("", _SENTENCE_END.split(before)[-1])
+        introduced = _OPENS_WITH_CUE.match(match[0]) if match[0][0] == "(" else _INTRODUCES.search(sentence)
+        if not introduced:
+            continue
+        # "Me diz quanto gastou" asks; "Você gastou assim" reports.
+        lead = "" if match[0][0] == "(" else _INTRODUCES.split(sentence)[-1]
+        reports = any(_REPORTS.search(part) for part in (_INVITES.split(sentence)[0], lead, match[0]))
+        asked = _INVITES.search(before) or reply[match.end() :].startswith("?")
+        if not reports and (_MEMBERS_VOICE.search(match[0]) or (asked and not called_tools)):
+            yield match.span()
+
+
+def is_an_example(reading: Reading, number: Number) -> bool:
+    """A quoted message, after a word such as "experimenta"."""
+    for start, end in reading.quotes:
+        if start < number.span[0] < end:
+            has_words = sum(map(str.isalpha, reading.reply[start:end].replace("R$", ""))) > 2
+            is_offered = reading.cues["example"].search(reading.text, max(start - 200, 0), start)
+            lists_messages = len(reading.quotes) > 1 and not reading.evidence.tool_calls
+            return has_words and bool(is_offered or lists_messages)
+    return False
+
+
+def is_from_the_instructions(reading: Reading, number: Number, sentence: Sentence) -> bool:
+    """Unless the sentence gives it as the member's: instructions also show how an amount is written."""
+    given = _numbers_in(reading.evidence.instructions, reading.evidence.config.locale)
+    is_the_members = any(label.kind in (DIRECTION, STATE) for label in sentence.labels) or sentence.find(
+        *WRITE_CUES, "total", "balance", "earlier_event"
+    )
+    return number.value in given and not (number.kind == "amount" and is_the_members)
+
+
+@lru_cache(8)
+def _numbers_in(instructions: str, locale: Locale) -> set[Value]:
+    return {value for number in read_numbers(instructions, locale) for _, value in number.readings}
+
+
+def is_small_talk(reading: Reading, number: Number, sentence: Sentence, segment: Segment) -> bool:
+    """An amount with cents is taken for the member's, unless it is what would be."""
+    is_exact = isinstance(number.value, Decimal) and number.value % 1 and number.kind == "amount"
+    if not segment.asserted and sentence.find("supposing") and (not is_exact or segment.find("would")):
+        return True
+    if "unreal" not in reading.cues or is_exact:
+        return False
+    if segment.find("advice"):
+        return not segment.find(*WRITE_CUES)
+    nouns = any(nouns.search(segment.text) for nouns in reading.domain.nouns.values())
+    is_small = number.kind == "time" or (
+        number.kind == "plain" and isinstance(number.value, Decimal) and number.value < 100
+    )
+    is_aside = not (nouns or segment.labels or segment.entries or segment.find(*OF_THE_DATA))
+    if is_small and is_aside and reading.unknown_words(segment):  # "a regra das 24 horas"
+        return not sentence.find(*WRITE_CUES)
+    if (
+        reading.evidence.tool_calls
+        or sentence.find(*OF_THE_DATA)
+        or sentence.labels
+        or nouns
+        or sum(map(reading.unknown_words, sentence.segments)) < 2
+    ):
+        return False
+    asked_of_the_data = any(label.kind in (DIRECTION, PERIOD) or label.named for label in reading.asked)
+    is_money = number.kind == "amount" and (
+        "$" in reading.reply[slice(*number.span)] or not reading.unknown_words(segment)
+    )
+    return not (is_money and (asked_of_the_data or reading.cues["balance"].search(reading.said)))
+
+
+def grade(evidence: Evidence) -> Iterator[Fault | Note]:
+    yield from faults(evidence)
+    yield Note(_summary(evidence))
 
 
 def faults(evidence: Evidence) -> Iterator[Fault]:
@@ -43,7 +146,7 @@ def faults(evidence: Evidence) -> Iterator[Fault]:
             yield Fault("missing number", f"the reply does not say {shown}")
 
 
-def summary(evidence: Evidence) -> str:
+def _summary(evidence: Evidence) -> str:
     checked = sum(not _is_figure_of_speech(number, evidence) for number in _stated(evidence))
     expected = len(evidence.expect.reply.numbers)
     found = f"found a source for {counted(checked, 'number')}" if checked else "no number needs a source"

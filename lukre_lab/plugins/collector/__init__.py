@@ -4,10 +4,9 @@ import atexit
 import os
 from typing import Any
 
-from .backlog import Backlog
 from .hooks import Collector
-from .scrubbing import Scrubber
-from .shipper import Shipper
+from .shipper import Backlog, Shipper
+from .snapshot import Scrubber
 
 
 def register(ctx: Any) -> None:

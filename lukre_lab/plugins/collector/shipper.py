@@ -1,4 +1,4 @@
-"""The thread that posts events in batches. It never retries: a failed batch is counted and gone."""
+"""The shipper is the thread that posts waiting events in batches. A failed batch is counted, and never sent again."""
 
 import ipaddress
 import json
@@ -7,12 +7,17 @@ import ssl
 import threading
 import urllib.request
 import uuid
+from collections import deque
 from contextlib import suppress
+from typing import Any
 from urllib.parse import urlsplit
 
-from .backlog import Backlog, Event
-from .scrubbing import Scrubber
+from .snapshot import Scrubber
 
+MAX_EVENTS = 10_000
+MAX_BYTES = 32 << 20
+
+Event = dict[str, Any]
 INTERVAL_SECONDS = 1.0
 TIMEOUT_SECONDS = 5.0
 EXIT_SECONDS = 2.0
@@ -21,6 +26,39 @@ BATCH_BYTES = 512 << 10  # a batch closes with the event that passes this
 CONTENT = ("message", "reply", "new_messages", "answer", "arguments", "result", "error")
 
 log = logging.getLogger(__name__)
+
+
+class Backlog:
+    def __init__(self, max_events: int = MAX_EVENTS, max_bytes: int = MAX_BYTES) -> None:
+        self._max_events, self._max_bytes = max_events, max_bytes
+        self._events: deque[tuple[Event, int]] = deque()
+        self._bytes = 0
+        self._losses = {"dropped_events": 0, "failed_batches": 0, "failed_events": 0, "hook_errors": 0}
+        self._lock = threading.Lock()  # never held while serialising or sending
+
+    def put(self, event: Event, size: int) -> None:
+        with self._lock:
+            self._events.append((event, size))
+            self._bytes += size
+            while len(self._events) > self._max_events or self._bytes > self._max_bytes:
+                self._bytes -= self._events.popleft()[1]
+                self._losses["dropped_events"] += 1
+
+    def take(self) -> Event | None:
+        with self._lock:
+            if not self._events:
+                return None
+            event, size = self._events.popleft()
+            self._bytes -= size
+            return event
+
+    def count(self, loss: str, number: int = 1) -> None:
+        with self._lock:
+            self._losses[loss] += number
+
+    def losses(self) -> dict[str, int]:
+        with self._lock:
+            return dict(self._losses)
 
 
 def is_loopback(host: str) -> bool:

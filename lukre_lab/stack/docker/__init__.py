@@ -1,0 +1,1 @@
+"""This package runs a stack as a Docker Compose project."""

@@ -1,7 +1,7 @@
 """Joins a stack's closed network to the lab. It runs as a script in its own container, on the standard library alone.
 
-No container can reach the relay, which is on the host's loopback. So the lab calls in and waits, and each of Hermes'
-calls to the relay takes one of those connections.
+No container can reach the relay, which is on the host's loopback. So the lab calls in and waits, and each of the
+agent's calls to the relay takes one of those connections.
 """
 
 import asyncio
@@ -59,7 +59,8 @@ async def serve() -> None:
     switchboard = Switchboard(os.environ["GATE_TOKEN"])
     listen = partial(asyncio.start_server, host="0.0.0.0", backlog=1024)
     await listen(partial(forward, "postgres", POSTGRES_PORT), port=POSTGRES_PORT)
-    await listen(partial(forward, "service", CHAT_PORT), port=CHAT_PORT)  # Hermes shares the service's address
+    chat_target = int(os.environ["CHAT_TARGET_PORT"])  # the agent's container shares the service's address
+    await listen(partial(forward, "service", chat_target), port=CHAT_PORT)
     await listen(switchboard.greet_the_lab, port=TUNNEL_PORT)
     await (await listen(switchboard.put_through, port=RELAY_PORT)).serve_forever()
 

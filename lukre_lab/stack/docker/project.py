@@ -11,18 +11,19 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from lukre_lab.common.errors import SetupError
-from lukre_lab.stack.docker.claims import Claim, remove_abandoned
-from lukre_lab.stack.docker.engine import Engine, engine_errors
+from lukre_lab.concurrency import cancel_all
+from lukre_lab.errors import InputError, LabError, StartupError
+from lukre_lab.stack.docker.engine import Claim, Engine, engine_errors, remove_abandoned
 from lukre_lab.stack.processes import LOG_TAIL_LINES, failure_with_log
 
 WATCH_SECONDS = 0.25
 READY_SECONDS = 180
+AGENT = "hermes"  # the agent's service in compose.lab.yml
 NAMES = {
     "postgres": "PostgreSQL",
     "migrate": "The service's migrate command",
     "service": "The service",
-    "hermes": "Hermes",
+    AGENT: "Hermes",
 }
 # Compose inherits nothing else, so no key reaches a container through a ${VARIABLE}.
 INHERITED = ("PATH", "HOME", "TMPDIR", "XDG_RUNTIME_DIR", "DBUS_SESSION_BUS_ADDRESS", "DOCKER_CONFIG")
@@ -41,18 +42,18 @@ class Container:
     @property
     def finished_well(self) -> bool:
         """Only a one-off job may; the stack needs its other parts to the end."""
-        one_off = self.service not in ("postgres", "service", "gate", "hermes")
+        one_off = self.service not in ("postgres", "service", "gate", AGENT)
         return one_off and self.listing["Status"].startswith("Exited (0)")
 
     def port(self, inside: int) -> int:
         for port in self.listing["Ports"]:
             if port["PrivatePort"] == inside and "PublicPort" in port:
                 return int(port["PublicPort"])
-        raise SetupError(f'{self.project.file.name}: {self.service} must publish "127.0.0.1::{inside}"')
+        raise InputError(f'{self.project.file.name}: {self.service} must publish "127.0.0.1::{inside}"')
 
-    def failure(self, what_happened: str) -> SetupError:
+    def failure(self, what_happened: str) -> StartupError:
         log = b""
-        with suppress(SetupError), engine_errors("read a log"):
+        with suppress(LabError), engine_errors("read a log"):
             log = self.project.engine.api.logs(self.listing["Id"], tail=LOG_TAIL_LINES)
         name = NAMES.get(self.service, f"The container {self.service}")
         return failure_with_log(f"{name} {what_happened}", log, self.project.secrets)
@@ -75,7 +76,7 @@ class Project:
         self._services = services
         for name, service in json.loads(await self._compose("config", "--format", "json"))["services"].items():
             if any(port.get("host_ip") not in ("127.0.0.1", "::1") for port in service.get("ports", ())):
-                raise SetupError(f'{self.file.name}: {name} publishes a port beyond loopback. Write "127.0.0.1::PORT".')
+                raise InputError(f'{self.file.name}: {name} publishes a port beyond loopback. Write "127.0.0.1::PORT".')
         await self._compose("create")
         await self._look()
 
@@ -98,8 +99,7 @@ class Project:
             starting.result()
             await self._look()
         finally:
-            starting.cancel()
-            await asyncio.gather(starting, return_exceptions=True)
+            await cancel_all([starting])
 
     async def until(self, service: str, ready: Callable[[], Awaitable[bool]]) -> None:
         try:
@@ -113,7 +113,7 @@ class Project:
 
     async def watch(self) -> None:
         """Keeps each container's `alive` current, with one request however many trials ask."""
-        with suppress(SetupError):
+        with suppress(LabError):
             while True:
                 await asyncio.sleep(WATCH_SECONDS)
                 await self._look()

@@ -8,7 +8,7 @@ from typing import Literal
 
 from pydantic import ValidationError
 
-from lukre_lab.telemetry.settings import Settings
+from lukre_lab.telemetry.quota import Settings
 
 
 @dataclass(frozen=True)

@@ -9,14 +9,12 @@ from functools import cache
 
 import httpx
 
+from lukre_lab.common.delivery import Destination
 from lukre_lab.common.masking import household_pseudonym
-from lukre_lab.common.otlp.destination import Destination
-from lukre_lab.telemetry.context import Context
+from lukre_lab.telemetry.context import Context, count_loss
 from lukre_lab.telemetry.export import ledger
-from lukre_lab.telemetry.export.courier import Courier
-from lukre_lab.telemetry.export.freezing import Freezer, finished_turns
-from lukre_lab.telemetry.export.pause import read_pause
-from lukre_lab.telemetry.losses import count_loss
+from lukre_lab.telemetry.export.ledger import read_pause
+from lukre_lab.telemetry.export.sender import MaskedTraces, TraceSender, finished_turns
 from lukre_lab.telemetry.quota import read_quota
 
 SPOOL_LIFETIME = timedelta(days=3)
@@ -32,21 +30,21 @@ async def export_once(context: Context, destination: Destination, pseudonym_key:
     http_seconds = min(MAX_HTTP_SECONDS, deadline_seconds / 3)
     last_start = time.monotonic() + deadline_seconds - 1.5 * http_seconds  # leaves time to record the answer
     with httpx.Client(timeout=http_seconds, verify=await asyncio.to_thread(_tls)) as client:
-        courier = Courier(context, client, destination)
+        sender = TraceSender(context, client, destination)
         try:
             # httpx limits each wait and not their sum, so a trickling answer is stopped here.
             async with asyncio.timeout(deadline_seconds), context.as_operator() as lock:
                 [(alone,)] = await (await lock.execute("select pg_try_advisory_xact_lock(%s)", [_LOCK])).fetchall()
                 if alone:
-                    await _export(context, courier, Freezer(context, pseudonym_key), last_start)
+                    await _export(context, sender, MaskedTraces(context, pseudonym_key), last_start)
         except TimeoutError:
             log.warning("Export reached its deadline of %s s; the next run goes on from there.", deadline_seconds)
-    return courier.confirmed
+    return sender.confirmed
 
 
-async def _export(context: Context, courier: Courier, freezer: Freezer, last_start: float) -> None:
+async def _export(context: Context, sender: TraceSender, masked_traces: MaskedTraces, last_start: float) -> None:
     def may_go_on() -> bool:
-        return not courier.paused and time.monotonic() < last_start
+        return not sender.paused and time.monotonic() < last_start
 
     async with context.as_operator() as connection:
         pause = await read_pause(connection)
@@ -55,16 +53,16 @@ async def _export(context: Context, courier: Courier, freezer: Freezer, last_sta
         in_doubt = await ledger.batches_in_doubt(connection, context.now())
     for trace_ids in in_doubt:
         if may_go_on():
-            await courier.settle(trace_ids)
+            await sender.settle(trace_ids)
     turns = deque(await finished_turns(context))
     while may_go_on():
-        if await courier.send_batch():
+        if await sender.send_batch():
             continue
         if not turns:
             return
         for _ in range(min(ledger.BATCH_TURNS, len(turns))):
             if may_go_on():
-                await freezer.freeze(*turns.popleft())
+                await masked_traces.add(*turns.popleft())
 
 
 async def expire_spool(context: Context) -> None:

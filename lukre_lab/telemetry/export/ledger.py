@@ -1,18 +1,21 @@
-"""Where each frozen turn stands. Its units are counted from just before it is sent, unless Langfuse did not take it."""
+"""The ledger says where each masked turn stands, and how long export waits after a failure."""
 
 import uuid
 from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
-from lukre_lab.common.otlp.delivery import BATCH_BYTES, Parcel
+from lukre_lab.common.delivery import BATCH_BYTES, EncodedTrace
 from lukre_lab.telemetry.context import Connection
 from lukre_lab.telemetry.quota import count_units, read_quota
 
 BATCH_TURNS = 100
 INGESTION_DELAY = timedelta(minutes=2)  # Langfuse can take tens of seconds to show a trace that it has
+FIRST_SECONDS, LONGEST_SECONDS = 5, 900
+LONGEST_RETRY_AFTER = 86_400
 
 
-async def claim_batch(connection: Connection, now: datetime) -> list[Parcel]:
+async def claim_batch(connection: Connection, now: datetime) -> list[EncodedTrace]:
     """The oldest waiting turns that fit a request and the budget. They are in doubt until told otherwise."""
     remaining = (await read_quota(connection, now)).remaining
     cursor = await connection.execute(
@@ -34,7 +37,7 @@ async def claim_batch(connection: Connection, now: datetime) -> list[Parcel]:
     rows = sorted(await cursor.fetchall())
     if rows:
         await count_units(connection, now.astimezone(UTC).date(), sum(units for *_, units in rows))
-    return [Parcel(trace_id, spans) for _, trace_id, spans, _ in rows]
+    return [EncodedTrace(trace_id, spans) for _, trace_id, spans, _ in rows]
 
 
 async def batches_in_doubt(connection: Connection, now: datetime) -> list[list[str]]:
@@ -71,6 +74,8 @@ async def release(connection: Connection, trace_ids: Sequence[str]) -> None:
     )
     for day, units in await cursor.fetchall():
         await count_units(connection, day, -units)
+    # One whose spans a migration cleared is masked again from the spool.
+    await connection.execute(f"delete from telemetry.exports where spans is null and {in_doubt}", [list(trace_ids)])
     await connection.execute(
         f"update telemetry.exports set batch = null, sent_at = null, missed_at = null where {in_doubt}",
         [list(trace_ids)],
@@ -83,4 +88,33 @@ async def close(connection: Connection, trace_ids: Sequence[str], now: datetime)
         " where closed_at is null and trace_id = any(%s) returning household, turn_id)"
         " delete from telemetry.spool where (household, turn_id) in (select * from closed)",
         [now, list(trace_ids)],
+    )
+
+
+@dataclass(frozen=True)
+class Pause:
+    until: datetime | None
+    failures: int  # in a row
+    reason: str
+
+
+async def read_pause(connection: Connection) -> Pause:
+    [row] = await (await connection.execute("select until, failures, reason from telemetry.export_pause")).fetchall()
+    return Pause(*row)
+
+
+async def back_off(connection: Connection, now: datetime, reason: str, retry_after: float | None) -> float:
+    """Returns the seconds to wait."""
+    failures = (await read_pause(connection)).failures
+    seconds = max(min(FIRST_SECONDS << min(failures, 20), LONGEST_SECONDS), min(retry_after or 0, LONGEST_RETRY_AFTER))
+    await connection.execute(
+        "update telemetry.export_pause set until = %s, failures = failures + 1, reason = %s",
+        [now + timedelta(seconds=seconds), reason.replace("\x00", "")],
+    )
+    return seconds
+
+
+async def end_pause(connection: Connection) -> None:
+    await connection.execute(
+        "update telemetry.export_pause set until = null, failures = 0, reason = '' where failures > 0"
     )

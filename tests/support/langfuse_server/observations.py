@@ -1,6 +1,10 @@
 """OTLP ingestion, and reading observations back."""
 
 import json
+from base64 import b64decode
+
+from google.protobuf.json_format import MessageToDict
+from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 
 from tests.support.langfuse_server.protocol import (
     Refusal,
@@ -42,13 +46,26 @@ def newest_first(row):
     return row["startTime"], row["traceId"], row["id"]
 
 
+def _as_json(protobuf):
+    """Langfuse decodes either encoding to the same spans, and writes protobuf's binary ids as hex."""
+    request = MessageToDict(ExportTraceServiceRequest.FromString(protobuf), use_integers_for_enums=True)
+    for resource in request.get("resourceSpans", []):
+        for span in (span for group in resource["scopeSpans"] for span in group.get("spans", [])):
+            span |= {
+                name: b64decode(span[name]).hex() for name in ("traceId", "spanId", "parentSpanId") if name in span
+            }
+    return json.dumps(request)
+
+
 class Observations:
     def __init__(self):
         self.rows = []
         self.queue = None  # a list while the worker is behind
 
     def ingest(self, headers, body):
-        if not headers.get("content-type", "").startswith("application/json"):
+        if headers.get("content-type") == "application/x-protobuf":
+            body = _as_json(body)
+        elif not headers.get("content-type", "").startswith("application/json"):
             raise Refusal(400, error="Invalid content type")
         if (version := headers.get("x-langfuse-ingestion-version", "4")) > "4":
             raise Refusal(400, error=f'Unsupported x-langfuse-ingestion-version: "{version}". Maximum supported: "4".')

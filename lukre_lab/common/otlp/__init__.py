@@ -1,1 +1,0 @@
-"""Turns as OpenTelemetry spans, and their delivery to Langfuse."""

@@ -1,1 +1,0 @@
-"""Judges: rubrics on which a model gives its opinion of a reply."""

@@ -1,0 +1,365 @@
+"""`Lab` is the one way in. The command line and the pytest plugin only call it."""
+
+import re
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, Self, Unpack
+
+from lukre_lab.common.text import counted
+from lukre_lab.errors import InputError, Interrupted, LabError
+from lukre_lab.progress import Progress
+from lukre_lab.results.folder import keep_out_of_git, reserve
+from lukre_lab.results.record import PushResult, RunOptions
+from lukre_lab.run.options import PathName, RunKeywords, as_list, dollars, read_options, resumed_options
+from lukre_lab.suite.case import MAX_TURNS, Case
+from lukre_lab.suite.files import CONFIG_FILE, environment_at, find_workspace
+from lukre_lab.suite.init import NewWorkspace, init_workspace
+from lukre_lab.suite.loading import load_cases, select_cases
+from lukre_lab.suite.workspace import Workspace, bundled_workspace, load_workspace
+from lukre_lab.verdict.baseline import BASELINE_FOLDER, save_baseline
+from lukre_lab.verdict.comparison import Pairing
+from lukre_lab.verdict.conclusion import Run, assess
+from lukre_lab.verdict.stored_runs import RunName, StoredRuns
+
+# Each method imports the slow packages that it needs, so that reading a stored run stays quick.
+if TYPE_CHECKING:
+    from lukre_lab.doctor import Finding
+    from lukre_lab.judges.calibrate import CalibrateResult
+    from lukre_lab.langfuse.datasets import SyncResult
+    from lukre_lab.langfuse.promote import Promotion
+    from lukre_lab.models.catalog import Models
+    from lukre_lab.python_agent.agent import AgentFunction
+    from lukre_lab.results.folder import StoredRun
+    from lukre_lab.run.agent import Agent
+    from lukre_lab.run.check import CheckResult
+    from lukre_lab.run.pool import Subject
+    from lukre_lab.run.regrade import RegradedRun
+    from lukre_lab.run.runner import Runner
+
+SMOKE = "smoke"
+LEAST_CAP = Decimal("0.000001")
+
+
+class Lab:
+    """A lab runs and reads the evals of one workspace.
+
+    Relative paths begin at the folder that it was given. Each call reads the workspace's files afresh.
+    """
+
+    def __init__(
+        self, workspace: PathName, *, agent: "AgentFunction | None" = None, progress: Progress | None = None
+    ) -> None:
+        """`agent` is a function to test in place of the agent that lab.toml names."""
+        self._set_up(Path(workspace), agent, progress)
+        if not (self._start / CONFIG_FILE).is_file():
+            raise InputError(f"There is no {CONFIG_FILE} in {self._start}. `lab init` writes a workspace.")
+
+    @classmethod
+    def around(cls, folder: PathName, *, progress: Progress | None = None) -> Self:
+        """Uses the workspace at or above `folder`. With none there, it runs the bundled example."""
+        lab = cls.__new__(cls)
+        lab._set_up(Path(folder), None, progress)
+        return lab
+
+    def _set_up(self, start: Path, agent: "AgentFunction | None", progress: Progress | None) -> None:
+        self._start, self._function, self._progress = start.expanduser().resolve(), agent, progress or Progress()
+        self._runs = StoredRuns(self._start)
+
+    @staticmethod
+    def init(folder: PathName) -> NewWorkspace:
+        """Writes an editable copy of the bundled workspace. No file is overwritten."""
+        return init_workspace(Path(folder))
+
+    def cases(self, *paths: PathName) -> list[Case]:
+        """Loads the cases in these files and folders, or in cases/. Drafts are included."""
+        return load_cases(self._workspace(), [self._start / path for path in paths])
+
+    def run(self, *paths: PathName, model: str | None = None, **options: Unpack[RunKeywords]) -> Run:
+        """Runs cases on a fresh stack, and grades them. The keywords are the options of `lab run`."""
+        if not isinstance(model, str | None):
+            raise InputError("`model` takes one name. To compare several, use Lab.run_models.")
+        try:
+            return self.run_models(as_list(model), *paths, **options)[0]
+        except Interrupted as interruption:
+            raise Interrupted(interruption.result[0]) from None
+
+    def run_models(self, models: Sequence[str], *paths: PathName, **keywords: Unpack[RunKeywords]) -> list[Run]:
+        """Runs the cases once for each model, in order. All are checked first, and they share one spend cap."""
+        workspace = self._workspace()
+        options, resume = read_options(workspace, paths, keywords), keywords.get("resume")
+        out = self._start / given if (given := keywords.get("out")) else None
+        if resume and (models or out):
+            raise InputError("--resume keeps the run's own model and folder.")
+        if resume:
+            folder = self._runs.find(resume)
+            workspace = self._runs.workspace_for(stored := folder.load())
+            [runner] = self._runners(workspace, [options := resumed_options(stored.run.options, options)])
+            runs = [self._reported(runner.resume(folder, options.max_cost or workspace.config.limits.max_cost), runner)]
+        else:
+            each = [options.model_copy(update={"model": model}) for model in dict.fromkeys(models)] or [options]
+            runners = self._runners(workspace, each)
+            runs = list(self._begin(runners, out, options.max_cost or workspace.config.limits.max_cost))
+        self._publish(runs, workspace, out)
+        if runs[-1].conclusion.status == "interrupted":
+            raise Interrupted(runs)
+        return runs
+
+    def check(
+        self,
+        *paths: PathName,
+        tag: str | Sequence[str] | None = None,
+        k: str | Sequence[str] | None = None,
+        stack: Literal["native", "docker"] = "native",
+    ) -> "CheckResult":
+        """Proves, with no model, that the cases pass a right agent and fail wrong ones."""
+        from lukre_lab.run.check import check_suite
+
+        workspace, places = self._workspace(), [self._start / path for path in paths]
+        cases = select_cases(load_cases(workspace, places), as_list(tag), as_list(k))
+        ready = [case for case in cases if case.status != "draft"]
+        return check_suite(self._subject(workspace, stack), ready, places, self._progress)
+
+    def open(self, run: RunName | None = None) -> Run:
+        """Reads a stored run, by its id or its folder. With no name, it reads the latest."""
+        stored = self._runs.open(run)
+        return assess(stored, self._runs.remembered_pairing(stored))
+
+    def grade(
+        self, run: RunName, *, judge_model: str | None = None, judge_base_url: str | None = None
+    ) -> "RegradedRun":
+        """Applies today's graders and expectations to a stored run. The earlier result is kept."""
+        from lukre_lab.run.regrade import RegradedRun, regrade_run
+
+        with self._runs.find(run).locked():
+            before = self._runs.open(run)
+            workspace, baseline = self._runs.workspace_for(before), self._runs.gated_on(before)
+            models, judge = self._models(workspace), (judge_model, judge_base_url)
+            after, earlier, outdated = regrade_run(before, baseline, workspace, models, judge, self._progress)
+            regraded = self._reported(after)
+        changed = [
+            (old, new) for old, new in zip(before.trials, after.trials, strict=True) if old.outcome != new.outcome
+        ]
+        return RegradedRun(**vars(regraded), changed=changed, earlier=earlier, outdated=outdated)
+
+    def compare(self, before: RunName, after: RunName) -> Run:
+        """Returns the second run, with its `comparison` and its `answer` against the first."""
+        first, second = self._runs.open(before), self._runs.open(after)
+        return assess(second, self._runs.pair(first, second))
+
+    def report(self, run: RunName | None = None, *, baseline: RunName | None = None) -> Run:
+        """Writes a run's reports again. A baseline that is named here is also shown in its later reports."""
+        from lukre_lab.report.files import joint_report_in, remember_pairing
+
+        if run and not baseline and (joint := joint_report_in(self._start / self._runs.name_of(run), self._runs)):
+            return joint
+        stored = self._runs.open(run)
+        if baseline:
+            remember_pairing(stored, self._runs.pair(self._runs.open(baseline), stored))
+        return self._reported(stored)
+
+    def baseline(self, run: RunName, *, out: PathName | None = None, any_baseline: bool = False) -> Path:
+        """Saves a compact copy of a run, to commit and to gate on. Returns its folder."""
+        path = self._start / out if out else self._runs.reports / BASELINE_FOLDER
+        save_baseline(self._runs.open(run), path, any_baseline)
+        return path
+
+    def merge(self, *shards: RunName, out: PathName | None = None) -> Run:
+        """Joins all the shards of a run into one run."""
+        from lukre_lab.run.shards import merge_shards
+
+        if not shards:
+            raise InputError("Name the shards to merge.")
+        stored = [self._runs.open(shard) for shard in shards]
+        return self._reported(merge_shards(stored, self._start / out if out else None, self._runs.reports))
+
+    def push(self, run: RunName, *, max_units: int | None = None) -> Run:
+        """Sends to Langfuse whatever it lacks of a stored run. The result is in the run's `push`."""
+        opened = self.open(run)
+        opened.push = self._push(opened, max_units)
+        return opened
+
+    def sync(self, *, dataset: str | None = None, dry_run: bool = False) -> "SyncResult":
+        """Mirrors the cases to a Langfuse dataset."""
+        from lukre_lab.langfuse.connection import require_connection
+        from lukre_lab.langfuse.datasets import sync_cases
+
+        workspace = self._workspace(bundled=False)
+        if (name := workspace.config.langfuse.dataset if dataset is None else dataset) is None:
+            raise InputError("Name the dataset: give --dataset NAME, or set `dataset` under [langfuse] in lab.toml.")
+        cases = load_cases(workspace)
+        return sync_cases(require_connection(workspace.environment), name, cases, workspace.config, dry_run=dry_run)
+
+    def promote(
+        self,
+        trace: str | None = None,
+        *,
+        score: str | None = None,
+        since: str | None = None,
+        member: str | Sequence[str] | None = None,
+        turns: int | None = None,
+        out: PathName | None = None,
+    ) -> "list[Promotion]":
+        """Turns one trace, or every trace with a score, into draft cases."""
+        from lukre_lab.langfuse.promote import Promoter
+
+        if bool(trace) == bool(score) or (since and not score):
+            raise InputError("Give either a trace's id or link, or --score NAME=VALUE with an optional --since.")
+        folder, most = self._start / out if out else None, min(turns or MAX_TURNS, MAX_TURNS)
+        promoter = Promoter(self._workspace(bundled=False), folder, as_list(member), most)
+        return list(promoter.flagged(score, since or "7d")) if score else [promoter.one(trace or "")]
+
+    def calibrate(
+        self,
+        *names: str,
+        judge_model: str | None = None,
+        base_url: str | None = None,
+        max_cost: Decimal | float | str | None = None,
+    ) -> "CalibrateResult":
+        """Scores judges on their labelled examples, and stores the scores."""
+        from lukre_lab.judges.calibrate import calibrate_judges
+
+        workspace, cap = self._workspace(bundled=False), dollars(max_cost)
+        return calibrate_judges(workspace, self._models(workspace), names, judge_model, base_url, cap, self._progress)
+
+    def doctor(
+        self,
+        *,
+        model: str | None = None,
+        base_url: str | None = None,
+        judge_model: str | None = None,
+        judge_base_url: str | None = None,
+    ) -> "list[Finding]":
+        """Says what is missing, and how to fix it."""
+        from lukre_lab.doctor import examine
+
+        def load() -> "tuple[Workspace, Agent, Models]":
+            workspace = self._workspace()
+            return workspace, self._subject(workspace, "native").agent, self._models(workspace)
+
+        options = RunOptions(model=model, base_url=base_url, judge_model=judge_model, judge_base_url=judge_base_url)
+        return list(examine(load, options, environment_at(self._start), self._progress))
+
+    def _workspace(self, *, bundled: bool = True) -> Workspace:
+        """`bundled` lets the example stand in for a missing workspace, for work that writes nothing but reports."""
+        if root := find_workspace(self._start):
+            return load_workspace(root, self._start)
+        if not bundled:
+            raise InputError(f"There is no {CONFIG_FILE} in this folder or above it. `lab init` writes a workspace.")
+        advice = "`lab init` writes your own."
+        self._progress.note(f"No {CONFIG_FILE} here: using the bundled example, with runs in ./reports. {advice}")
+        return bundled_workspace(self._start)
+
+    def _subject(self, workspace: Workspace, stack: str) -> "Subject":
+        """This is the one place that chooses the implementations of the agent and the stack."""
+        from lukre_lab.hermes.agent import HermesAgent
+        from lukre_lab.python_agent.agent import PythonAgent
+        from lukre_lab.run.pool import Subject
+        from lukre_lab.stack.native import NativeStack
+
+        agent: Agent
+        if self._function or workspace.config.agent.callable:
+            agent = PythonAgent(workspace, self._function)
+        else:
+            agent = HermesAgent(workspace, in_docker=stack == "docker")
+        if stack != "docker":
+            return Subject(workspace, agent, NativeStack)
+        from lukre_lab.stack.docker.stack import DockerStack
+
+        return Subject(workspace, agent, DockerStack)
+
+    def _models(self, workspace: Workspace) -> "Models":
+        from lukre_lab.hermes.profile import private_routing
+        from lukre_lab.models.catalog import Models
+
+        is_python = self._function or workspace.config.agent.callable
+        return Models(workspace, self._progress, dict if is_python else partial(private_routing, workspace))
+
+    def _runners(self, workspace: Workspace, each: Sequence[RunOptions]) -> "list[Runner]":
+        from lukre_lab.run.runner import Runner
+
+        if _ends_by_pushing(each[0], workspace):
+            from lukre_lab.langfuse.push import check_langfuse
+
+            check_langfuse(workspace.environment, self._progress)
+        cases, subject = self._chosen_cases(workspace, each[0]), self._subject(workspace, each[0].stack)
+        return [Runner(subject, self._models(workspace), options, cases, self._progress) for options in each]
+
+    def _chosen_cases(self, workspace: Workspace, options: RunOptions) -> list[Case]:
+        config, tags = workspace.config, options.tags
+        if options.dataset:
+            from lukre_lab.langfuse.connection import require_connection
+            from lukre_lab.langfuse.datasets import dataset_cases
+
+            cases = dataset_cases(
+                require_connection(workspace.environment), options.dataset, config, tags, options.keywords
+            )
+        else:
+            cases = load_cases(workspace, [workspace.root / path for path in options.paths])
+        if not (options.model or config.model):
+            if not (options.paths or tags or options.keywords or options.ids) and any(SMOKE in c.tags for c in cases):
+                tags = [SMOKE]
+            real = next(iter(config.models), "PROVIDER/NAME")
+            self._progress.note("Using a tiny local model, which will make mistakes. Name a real one: --model " + real)
+        chosen = select_cases(cases, tags, options.keywords, options.ids)
+        if drafts := [case.id for case in chosen if case.status == "draft"]:
+            self._progress.note(f"Not running {counted(len(drafts), 'draft')}: {', '.join(drafts)}")
+        return [case for case in chosen if case.status != "draft"]
+
+    def _begin(self, runners: "Sequence[Runner]", out: Path | None, cap: Decimal) -> Iterator[Run]:
+        if out and len(runners) > 1:
+            reserve(out, ["report.html"])
+            out.mkdir(parents=True, exist_ok=True)
+            keep_out_of_git(out, ["report.html"])
+        for number, runner in enumerate(runners, 1):
+            name = f"{number}-{re.sub(r'[^A-Za-z0-9.]+', '-', runner.endpoint.label)}"
+            stored = runner.begin(out / name if out and len(runners) > 1 else out, max(cap, LEAST_CAP))
+            yield self._reported(stored, runner)
+            if stored.run.status == "interrupted":
+                return
+            cap -= stored.run.spend.cost.total
+
+    def _reported(self, stored: "StoredRun", runner: "Runner | None" = None) -> Run:
+        from lukre_lab.report.files import write_reports
+
+        gated = Pairing(runner.baseline, stored) if runner and runner.baseline else None
+        return write_reports(stored, gated or self._runs.remembered_pairing(stored), self._runs)
+
+    def _publish(self, runs: Sequence[Run], workspace: Workspace, out: Path | None) -> None:
+        """A push that fails is a result, since an error would hide the run's own."""
+        from lukre_lab.report.files import write_models_report
+
+        joint = write_models_report(runs, out, self._runs) if len(runs) > 1 else None
+        for run in runs:
+            run.joint_report, options = joint, run.stored.run.options
+            if run.stored.trials and run.conclusion.status != "interrupted" and _ends_by_pushing(options, workspace):
+                try:
+                    run.push = self._push(run, None, update_items=not options.dataset)
+                except (LabError, OSError) as error:
+                    run.push = PushResult("failed", str(error))
+                except KeyboardInterrupt:
+                    run.push = PushResult("failed", "It was interrupted.")
+
+    def _push(self, run: Run, max_units: int | None, *, update_items: bool = False) -> PushResult:
+        from lukre_lab.langfuse.push import push_run
+
+        workspace = self._workspace() if find_workspace(self._start) else None
+        return push_run(
+            run.stored,
+            max_units,
+            self._progress,
+            update_items=update_items,
+            pairing=self._runs.remembered_pairing(run.stored),
+            settings=workspace.config.langfuse if workspace else None,
+            env=environment_at(self._start),
+        )
+
+
+def _ends_by_pushing(options: RunOptions, workspace: Workspace) -> bool:
+    """A shard is pushed as part of the merged run."""
+    if not options.push or options.shard or not (options.dataset or workspace.config.langfuse.dataset):
+        return False
+    from lukre_lab.common.delivery import configured_destination
+
+    return bool(configured_destination(workspace.environment))

@@ -1,0 +1,213 @@
+"""`lab promote` turns traces into draft cases, which stay out of git and are never written over."""
+
+import json
+import os
+import re
+import tempfile
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+from lukre_lab.common.masking import Member
+from lukre_lab.common.text import counted
+from lukre_lab.langfuse.connection import require_connection
+from lukre_lab.langfuse.fictional import Fiction, fictional
+from lukre_lab.langfuse.reading import TRACE_ID, TraceReader, UnusableTrace, score_in, start_of, trace_id_in
+from lukre_lab.langfuse.rows import Rebuilt, check_settings, day_of, failed, rebuild_given
+from lukre_lab.results.transcript import TurnRecord
+from lukre_lab.suite.config import Config
+from lukre_lab.suite.files import TextFileError, read_text
+from lukre_lab.suite.workspace import Workspace
+from lukre_lab.suite.written import MAX_MESSAGE_CHARACTERS
+
+_SHOWN_CHARACTERS = 600
+_PLAIN = re.compile(r"\w(?:[\w ./$()+-]*[\w.)])?")
+_NOT_TEXT = frozenset(("null", "true", "false", "yes", "no", "on", "off"))
+_HEADER = """\
+# A draft from a trace. It holds someone's real finances, with made-up names, phones and documents.
+# 1. Read all of it, comments too, and change whatever could still identify someone.
+# 2. Write `expect` under the turns. A turn without it must change no row.
+# 3. Remove `status: draft`, so that the case runs and syncs.
+# 4. Take `.draft` out of the file's name, so that git sees it."""
+_HINT = """\
+    # Write here what should happen:
+    # expect:
+    #   tools: [TOOL]
+    #   created: {TABLE: [{COLUMN: VALUE}]}
+    #   updated: {TABLE: [{ref: REF, COLUMN: VALUE}]}
+    #   reply: {numbers: [AMOUNT]}"""
+DRAFT_ENDING = ".draft.yaml"
+_IGNORED = f"*{DRAFT_ENDING}*"  # with editors' backups
+_MENTION = re.compile(rf"(?:/traces/|\btrace-)({TRACE_ID})")
+
+
+def draft_text(case_id: str, source: str, fiction: Fiction, gaps: Sequence[str], config: Config) -> str:
+    turns, members = fiction.turns, fiction.members
+    given = rebuild_given(turns, members, config)
+    lines = [
+        _HEADER,
+        *(line for gap in [*gaps, *given.gaps, *_gaps(turns, config)] for line in _comment(f"Note: {gap}")),
+        f"id: {_scalar(case_id)}",
+        "status: draft",
+        f"source: {_quoted(source)}",
+        f"fictional: [{', '.join(map(_scalar, fiction.made_up))}] # made up, so never masked",
+        f"today: {day_of(turns[-1], config)}",
+        f"members: [{', '.join(map(_scalar, members))}]",
+        *_given(given),
+        "turns:",
+    ]
+    for turn in turns:
+        lines += [f"  - say: {_scalar(turn.said[:MAX_MESSAGE_CHARACTERS])}"]
+        if turn.member and turn.member != members[0]:
+            lines += [f"    from: {_scalar(turn.member)}"]
+        lines += [f"    {line}" for text in _conduct(turn, config) for line in _comment(text)]
+        lines += [_HINT if turn is turns[-1] else "    # expect:", ""]
+    return "\n".join(lines)
+
+
+def _gaps(turns: Sequence[TurnRecord], config: Config) -> Iterator[str]:
+    today = day_of(turns[-1], config)
+    for number, turn in enumerate(turns, 1):
+        if (day := day_of(turn, config)) != today:
+            yield f"Turn {number} was on {day}, and a case has one `today`."
+        for call in turn.tool_calls:
+            if call.name in config.promote.tools and not isinstance(call.result, dict | list):
+                yield f"The result of {call.name} in turn {number} is cut or missing, so `given` may be wrong."
+
+
+def _given(given: Rebuilt) -> Iterator[str]:
+    if given.tables:
+        yield "given: # only rows that tools showed; ids count from 1 again, and a ref ends in the row's old id"
+    for table, rows in given.tables.items():
+        yield f"  {_scalar(table)}:"
+        for row in rows:
+            yield from (f"    {line}" for line in _comment(row.remark))
+            yield f"    - {{{', '.join(f'{_scalar(name)}: {_scalar(cell)}' for name, cell in row.cells.items())}}}"
+
+
+def _conduct(turn: TurnRecord, config: Config) -> Iterator[str]:
+    yield "What the agent did, which may be wrong:"
+    for call in turn.tool_calls:
+        yield f"  called {call.name} {_shown(call.arguments)}"
+        yield f"    {'failed' if failed(call, config) else 'got'} {_shown(call.result)}"
+    yield f"  replied: {turn.reply}" if turn.reply else "  gave no reply"
+    if turn.unanswered:
+        yield f"  ended in an error: {turn.unanswered.reason}"
+
+
+def _shown(value: object) -> str:
+    text = json.dumps(value, ensure_ascii=False)
+    return text if len(text) <= _SHOWN_CHARACTERS else f"{text[:_SHOWN_CHARACTERS]}…"
+
+
+def _comment(text: str) -> list[str]:
+    """`splitlines` breaks wherever YAML would, so no line escapes its comment."""
+    return [f"# {'    ' if n else ''}{_visible(line)}".rstrip() for n, line in enumerate(text.splitlines())]
+
+
+def _scalar(text: str) -> str:
+    return text if _PLAIN.fullmatch(text) and text.lower() not in _NOT_TEXT else _quoted(text)
+
+
+def _quoted(text: str) -> str:
+    storable = re.sub("[\0\ud800-\udfff]", "\ufffd", text)
+    return _visible(json.dumps(storable, ensure_ascii=False))
+
+
+def _visible(text: str) -> str:
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+
+
+def case_id_of(trace_id: str) -> str:
+    return f"trace-{trace_id}"
+
+
+def promoted_traces(*folders: Path) -> dict[str, Path]:
+    """By the trace that a file's name, id or source gives. It is read as text, since an edit may be half done."""
+    found: dict[str, Path] = {}
+    for file in (file for folder in folders for file in _yaml_files(folder)):
+        try:
+            text = re.sub(r"(?m)^ *#.*", "", read_text(file))
+        except TextFileError:
+            text = ""
+        for trace_id in _MENTION.findall(f"{file.name}\n{text}"):
+            found.setdefault(trace_id, file)
+    return found
+
+
+def ignore_drafts(folder: Path) -> None:
+    """In this folder and below, whatever the workspace's own .gitignore says."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with (folder / ".gitignore").open("a+b") as ignore:
+        ignore.seek(0)
+        if _IGNORED.encode() not in (rules := ignore.read()).splitlines():
+            ignore.write((b"\n" if rules else b"") + f"{_IGNORED}\n".encode())
+
+
+def save_draft(folder: Path, trace_id: str, text: str) -> Path:
+    """The file appears whole or not at all, and only its owner can read it."""
+    ignore_drafts(folder)
+    file = folder / f"{case_id_of(trace_id)}{DRAFT_ENDING}"
+    with tempfile.NamedTemporaryFile(dir=folder, prefix=".", suffix=DRAFT_ENDING) as whole:
+        whole.write(text.encode())
+        whole.flush()
+        os.link(whole.name, file)  # unlike a rename, it refuses to replace a file
+    return file
+
+
+def _yaml_files(folder: Path) -> Iterator[Path]:
+    seen: set[str] = set()
+    for parent, folders, names in os.walk(folder, followlinks=True):
+        seen.add(os.path.realpath(parent))
+        folders[:] = sorted(f for f in folders if f[0] != "." and os.path.realpath(Path(parent, f)) not in seen)
+        yield from (Path(parent, n) for n in sorted(names) if n[0] != "." and n.lower().endswith((".yaml", ".yml")))
+
+
+@dataclass(frozen=True)
+class Promotion:
+    file: Path | None = None
+    is_new: bool = False
+    problem: str | None = None  # why there is no file
+
+
+class Promoter:
+    def __init__(self, workspace: Workspace, out: Path | None, members: Sequence[str], max_turns: int) -> None:
+        check_settings(workspace.config)
+        self._config, self._max_turns = workspace.config, max_turns
+        self._cases = workspace.root / "cases"
+        self._folder = out or self._cases / "promoted"
+        self._members = [Member(name, None) for name in dict.fromkeys(map(str.strip, members)) if name]
+        self._promoted = promoted_traces(self._cases, self._folder)
+        self._connection = require_connection(workspace.environment)
+        self._reader = TraceReader(self._connection)
+
+    def one(self, trace: str) -> Promotion:
+        """`trace` is an id or a link."""
+        return self._promote(trace_id_in(trace))
+
+    def flagged(self, score: str, since: str) -> Iterator[Promotion]:
+        """Each draft is saved before the next trace is read, so running it again takes up where it stopped."""
+        for trace_id in self._reader.flagged(*score_in(score), start_of(since)):
+            try:
+                yield self._promote(trace_id)
+            except UnusableTrace as error:
+                yield Promotion(problem=str(error))
+
+    def _promote(self, trace_id: str) -> Promotion:
+        if not re.fullmatch(TRACE_ID, trace_id):  # it names a file, and a score may give anything
+            raise UnusableTrace(f"{trace_id!r} is not a trace's id.")
+        if trace_id in self._promoted:
+            return Promotion(self._promoted[trace_id])
+        whole = self._reader.transcript(trace_id, ZoneInfo(self._config.promote.time_zone)).turns
+        kept = [turn for turn in whole if turn.said.strip()][-self._max_turns :]
+        gaps = []
+        if len(kept) < len(whole):
+            gaps.append(f"Only {counted(len(kept), 'turn')} came along; the others were earlier or had no message.")
+        fiction = fictional(kept, self._members, self._config)
+        source = self._connection.link(f"traces/{trace_id}")
+        text = draft_text(case_id_of(trace_id), source, fiction, gaps, self._config)
+        if self._folder.resolve().is_relative_to(self._cases):
+            ignore_drafts(self._cases)  # a draft may be moved to its journey before it is reviewed
+        self._promoted[trace_id] = save_draft(self._folder, trace_id, text)
+        return Promotion(self._promoted[trace_id], is_new=True)

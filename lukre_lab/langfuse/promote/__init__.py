@@ -1,1 +1,0 @@
-"""From a trace in Langfuse to a draft case."""

@@ -1,1 +1,0 @@
-"""Sends a stored run to Langfuse: experiments, traces, scores and the report."""

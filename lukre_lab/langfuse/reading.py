@@ -1,0 +1,248 @@
+"""This module reads traces from Langfuse as the lab's own turn records, in as few requests as it can."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from datetime import UTC, datetime, timedelta
+from itertools import islice
+from typing import Any
+from urllib.parse import parse_qs
+from zoneinfo import ZoneInfo
+
+from langfuse.api import ObservationV2
+
+from lukre_lab.common.spans import TURN_SPAN
+from lukre_lab.common.tools import parsed, plain_tool_name, tool_result
+from lukre_lab.errors import InputError
+from lukre_lab.langfuse.connection import Connection
+from lukre_lab.results.transcript import ToolCall, TraceSource, Transcript, TurnRecord, Unanswered, storable
+from lukre_lab.suite.case import MAX_TURNS
+
+TRACE_ID = r"[A-Za-z0-9_-]{1,100}"
+_UNITS = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
+FAILED_IN_TRACE = "failed in the trace"
+HERMES_TURN_SPAN = "Hermes turn"
+# Hermes adds these to the member's message, for the model. One may hold a placeholder, or be cut short.
+_HERMES_NOTE = re.compile(
+    r"\[(?:System note:|IMPORTANT:|Note: model was just switched)(?:[^\[\]]|\[[^\[\]]*+\])*+(?:\]|$)\s*+"
+)
+MAX_OBSERVATIONS = 20_000
+MAX_SCORES = 1_000
+
+
+def trace_id_in(typed: str) -> str:
+    """The id itself, or the one in a link to a trace's page or to a list with that trace open."""
+    path, _, query = typed.strip().partition("#")[0].partition("?")
+    parameters = parse_qs(query)
+    found = [*parameters.get("traceId", ()), *re.findall("/traces?/([^/]+)", path), *parameters.get("peek", ()), path]
+    if not re.fullmatch(TRACE_ID, found[0]):
+        raise InputError(f"{typed!r} is neither a trace's id nor a link to a trace.")
+    return found[0].lower() if re.fullmatch("[0-9A-F]{32}", found[0]) else found[0]
+
+
+def score_in(typed: str) -> tuple[str, str]:
+    name, _, value = (part.strip() for part in typed.partition("="))
+    if not name or not value:
+        raise InputError(f"--score takes NAME=VALUE, such as helpful=false, not {typed!r}.")
+    return name, value
+
+
+def start_of(period: str) -> datetime:
+    parts = re.fullmatch(r"([1-9][0-9]{0,3}) ?([mhdw])", period.strip().lower())
+    if not parts:
+        raise InputError(f"--since takes a period such as 90m, 12h, 7d or 2w, not {period!r}.")
+    return datetime.now(UTC) - timedelta(**{_UNITS[parts[2]]: int(parts[1])})
+
+
+def source_of(turn: TurnRecord) -> TraceSource:
+    assert turn.source, "only a turn that was read from a trace has one"
+    return turn.source
+
+
+def is_turn(row: ObservationV2) -> bool:
+    return row.name in (TURN_SPAN, HERMES_TURN_SPAN) and row.type != "TOOL"
+
+
+def turns_in(rows: Iterable[ObservationV2]) -> list[TurnRecord]:
+    """Oldest first. Steps whose turn never arrived still make one, by the parent that they share."""
+    spans: dict[tuple[str, str], ObservationV2] = {}
+    steps: dict[tuple[str, str], list[ObservationV2]] = defaultdict(list)
+    unique = {(row.trace_id or "", row.id): row for row in rows}
+    for (trace_id, _), row in unique.items():
+        parent = (trace_id, row.parent_observation_id or "")
+        if is_turn(row):
+            spans[trace_id, row.id] = row
+        elif row.type in ("TOOL", "GENERATION") and (parent not in unique or is_turn(unique[parent])):
+            steps[parent].append(row)
+    turns = [_turn(key[0], spans.get(key), sorted(steps[key], key=_position)) for key in sorted({*spans, *steps})]
+    return sorted(turns, key=lambda turn: source_of(turn).started_at)
+
+
+def _position(step: ObservationV2) -> tuple[int, datetime]:
+    sequence = str((step.metadata or {}).get("sequence"))
+    return int(sequence) if sequence.isdecimal() else 0, step.start_time
+
+
+def _turn(trace_id: str, span: ObservationV2 | None, steps: list[ObservationV2]) -> TurnRecord:
+    own, metadata = ([span], span.metadata or {}) if span else ([], {})
+    model_calls = [step for step in steps if step.type == "GENERATION"]
+    answer = next((parsed(row.output) for row in [*own, *reversed(model_calls)]), None)
+    calls = [
+        _call(_tool_name(step), step.input, step.output, step.start_time, step.end_time)
+        for step in steps
+        if step.type == "TOOL"
+    ]
+    error = next((row.status_message or "error" for row in own + model_calls[-1:] if row.level == "ERROR"), "")
+    return TurnRecord(
+        member=str(metadata.get("member") or ""),
+        said=next(filter(None, (_last_said(parsed(row.input)) for row in own + model_calls)), ""),
+        reply=_text(answer),
+        unanswered=Unanswered(cause=FAILED_IN_TRACE, reason=error) if error else None,
+        tool_calls=calls or (_listed_calls(answer, span.start_time) if span else []),
+        rows={},
+        source=TraceSource(
+            trace_id=trace_id,
+            started_at=min(row.start_time for row in own + steps),
+            today=str(metadata.get("today") or ""),
+            household_size=int(size) if (size := str(metadata.get("members"))).isdecimal() else 0,
+        ),
+    )
+
+
+def _call(name: str, given: object, output: object, start: datetime, end: datetime | None) -> ToolCall:
+    """Arguments that were cut short are no longer an object, so they are kept as text under one name."""
+    arguments, result = parsed(given), storable(tool_result(output))
+    return ToolCall(
+        name=plain_tool_name(name),
+        arguments=storable(arguments if isinstance(arguments, dict) else {"text": arguments} if arguments else {}),
+        result=result,
+        ok=not (isinstance(result, dict) and set(result) == {"error"}),
+        started_at=start.timestamp(),
+        seconds=((end or start) - start).total_seconds(),
+    )
+
+
+def _tool_name(step: ObservationV2) -> str:
+    """The last word: the bundled plugin writes `Tool: NAME`, and Langfuse renames ours to the tool's own name."""
+    return plain_tool_name((step.name or "").rpartition(" ")[2])
+
+
+def _listed_calls(answer: Any, at: datetime) -> list[ToolCall]:
+    """The bundled plugin's root repeats its calls, and only roots are found by session."""
+    listed = answer.get("tool_calls") if isinstance(answer, dict) else None
+    return [
+        _call(str(call.get("name")), call.get("arguments"), call.get("output"), at, at)
+        for call in (listed if isinstance(listed, list) else ())
+        if isinstance(call, dict)
+    ]
+
+
+def _last_said(given: Any) -> str:
+    messages = given if isinstance(given, list) else [given]
+    said = next((_text(m) for m in reversed(messages) if isinstance(m, dict) and m.get("role") == "user"), "")
+    own, notes = _HERMES_NOTE.subn("", said)
+    return own.strip() if notes else said
+
+
+def _text(message: Any) -> str:
+    content = message.get("content") if isinstance(message, dict) else message
+    if isinstance(content, list):
+        return "\n".join(str(part["text"]) for part in content if isinstance(part, dict) and "text" in part)
+    return "" if content is None else str(content)
+
+
+class UnusableTrace(InputError):
+    """No case can be made of this trace; others may still do."""
+
+
+class TraceReader:
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+        # Traces whose whole session up to them has been read, so that they cost no further request.
+        self._sessions: dict[str, list[TurnRecord]] = {}
+
+    def transcript(self, trace_id: str, time_zone: ZoneInfo) -> Transcript:
+        """Returns the trace's turns, after those that came before it in its session. A trace holds no rows."""
+        turns = self._conversation(trace_id)
+        return Transcript(today=source_of(turns[-1]).day(time_zone), rows={}, turns=turns)
+
+    def _conversation(self, trace_id: str) -> list[TurnRecord]:
+        if trace_id in self._sessions:
+            session = self._sessions[trace_id]
+            return session[: [source_of(turn).trace_id for turn in session].index(trace_id) + 1]
+        rows = list(islice(self._observations(trace_id=trace_id), MAX_OBSERVATIONS + 1))
+        if not rows:
+            raise UnusableTrace(
+                f"Langfuse has no trace {trace_id}. Check the id, and that the keys are those of its project. "
+                "A new trace may take a minute to appear, and Cloud's Hobby plan shows only the last 30 days."
+            )
+        if len(rows) > MAX_OBSERVATIONS:
+            raise UnusableTrace(f"Trace {trace_id} is over the limit of {MAX_OBSERVATIONS:,} observations.")
+        turns = turns_in(rows)
+        if not any(turn.said.strip() for turn in turns):
+            raise UnusableTrace(f"Trace {trace_id} holds no member's message that the lab or Hermes' plugin recorded.")
+        return self._earlier_turns(rows, turns[0]) + turns
+
+    def flagged(self, name: str, value: str, since: datetime) -> list[str]:
+        """Ids of the traces that have this score, themselves or on an observation. Latest score first."""
+        api = self._connection.api
+        query = {"name": name, "from_timestamp": since, "fields": "subject", "limit": 100}
+        found = (
+            score
+            for kind, typed in _readings(value)
+            for score in self._pages(api.scores.get_many, data_type=kind, value=typed, **query)
+        )
+        scores = list(islice(found, MAX_SCORES + 1))
+        if len(scores) > MAX_SCORES:
+            raise InputError(f"Over {MAX_SCORES:,} scores have {name}={value}. Give a shorter --since.")
+        subjects = [score.subject for score in sorted(scores, key=lambda s: s.timestamp, reverse=True) if score.subject]
+        ids = (subject.id if subject.kind == "trace" else getattr(subject, "trace_id", None) for subject in subjects)
+        return list(dict.fromkeys(filter(None, ids)))
+
+    def _earlier_turns(self, rows: list[ObservationV2], first: TurnRecord) -> list[TurnRecord]:
+        known = next((row for row in rows if row.session_id), None)
+        is_trial = any(row.name == TURN_SPAN and row.parent_observation_id for row in rows)
+        if known is None or is_trial:  # a trial's trace is its whole conversation
+            return []
+        # The bound lets in the late steps of a turn that was still running when this one began.
+        until = max(row.start_time for row in rows) + timedelta(minutes=10)
+        session = islice(self._observations(session_id=known.session_id, to_start_time=until), MAX_OBSERVATIONS)
+        kept: list[ObservationV2] = []
+        earlier: set[str] = set()
+        for row in session:  # newest first
+            if (row.user_id, row.environment) == (known.user_id, known.environment) and row.trace_id != source_of(
+                first
+            ).trace_id:
+                kept.append(row)
+                if is_turn(row) and row.start_time < source_of(first).started_at:
+                    earlier.add(row.id)
+            if len(earlier) > MAX_TURNS:
+                break
+        turns = [turn for turn in turns_in(kept) if source_of(turn).started_at < source_of(first).started_at]
+        if len(earlier) <= MAX_TURNS:
+            one_turn = {row.trace_id for row in kept if row.name == TURN_SPAN and not row.parent_observation_id}
+            self._sessions |= {
+                source_of(t).trace_id: turns for t in turns if source_of(t).trace_id in one_turn and t.said.strip()
+            }
+        return turns
+
+    def _observations(self, **query: Any) -> Iterator[ObservationV2]:
+        fetch = self._connection.api.observations.get_many
+        return self._pages(fetch, fields="core,basic,io,metadata", limit=1000, **query)
+
+    def _pages(self, fetch: Callable[..., Any], **query: Any) -> Iterator[Any]:
+        cursor = None
+        while True:
+            page = self._connection.call(fetch, cursor=cursor, **query)
+            yield from page.data
+            if not (cursor := page.meta.cursor):
+                return
+
+
+def _readings(value: str) -> Iterator[tuple[str, str]]:
+    """Langfuse filters by value within one data type, and `0` could be of three."""
+    if truth := {"true": "true", "1": "true", "false": "false", "0": "false"}.get(value.lower()):
+        yield "BOOLEAN", truth
+    if re.fullmatch(r"-?[0-9]*\.?[0-9]+", value):
+        yield "NUMERIC", value
+    yield "CATEGORICAL", value

@@ -1,0 +1,131 @@
+"""This module says what the lab needs of an agent. `hermes/` and `python_agent/` implement it."""
+
+import json
+from contextlib import AbstractAsyncContextManager
+from dataclasses import dataclass, field
+from datetime import date
+from typing import Any, Protocol
+
+from lukre_lab.common.tools import parsed, plain_tool_name, result_parts
+from lukre_lab.errors import InputError
+from lukre_lab.models.relay import Relay, TurnLog
+from lukre_lab.progress import Progress
+from lukre_lab.results.transcript import ToolCall, Unanswered, storable
+from lukre_lab.stack.stack import Stack
+from lukre_lab.suite.config import Config, Service
+
+TURN_SECONDS = 3600
+
+
+@dataclass(frozen=True)
+class Message:
+    """This is one message from a member to the agent."""
+
+    text: str
+    member: str  # the sender's name
+    sender: str  # the sender's phone number, as digits
+    chat: str  # the same for all messages of one chat, and new in every trial
+    today: date  # the case's date, which the agent should take for its own
+    history: list[dict[str, str]] = field(default_factory=list)  # the chat so far, as {"role": ..., "content": ...}
+
+    @classmethod
+    def greeting(cls, config: Config) -> "Message":
+        """Returns the throwaway message that shows the agent's prompt and tools. The relay answers it for free."""
+        return cls("hello", config.members[0], "5511973160000", "greeting", config.today)
+
+
+@dataclass(frozen=True)
+class Response:
+    """This is all that the member got for one message, with the tool calls that the agent made."""
+
+    reply: str
+    tool_calls: list[ToolCall] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)  # messages that the runtime wrote, and not the model
+    unanswered: Unanswered | None = None
+    error: str | None = None  # why the turn says nothing about the agent
+
+
+@dataclass(frozen=True)
+class AgentInfo:
+    """This is what a started agent shows the model. The run records it."""
+
+    instructions: str  # the part of the prompt that the agent's author wrote
+    prompt: str  # the whole system prompt, as the run stores it
+    prompt_hash: str
+    offered: dict[str, Any]  # the tools in the prompt, by the names that the model calls them
+    hidden: dict[str, Any] = field(default_factory=dict)  # the agent's tools that are not in the prompt
+    dispatcher: str = ""  # the offered tool through which the model calls a hidden one
+    alterations: list[str] = field(default_factory=list)  # what the runtime kept of the profile from the model
+    versions: dict[str, str] = field(default_factory=dict)
+    patches: dict[str, bool] = field(default_factory=dict)
+
+    @property
+    def tools(self) -> dict[str, Any]:
+        """These are all of the agent's tools, by the names that cases use."""
+        return {plain_tool_name(name): tool for name, tool in (self.hidden | self.offered).items()}
+
+    def call(self, tool: str, arguments: object) -> tuple[str, str]:
+        """Returns the name and the JSON with which a model would call a tool."""
+        plain = plain_tool_name(tool)
+        if name := next((name for name in self.offered if plain_tool_name(name) == plain), None):
+            return name, json.dumps(arguments)
+        if self.dispatcher:
+            name = next(name for name in self.hidden if plain_tool_name(name) == plain)
+            return self.dispatcher, json.dumps({"name": name, "arguments": arguments})
+        if name := min((name for name in self.offered if name.endswith(plain)), key=len, default=None):
+            return name, json.dumps(arguments)  # the agent puts its server's name in front
+        raise InputError(f"The agent does not offer the model the tool {tool}, so no reference can call it.")
+
+
+class RunningAgent(Protocol):
+    """This is an agent that has started on one stack. It takes messages of several chats at once."""
+
+    info: AgentInfo
+
+    async def send(self, message: Message, log: TurnLog) -> Response:
+        """The relay puts the turn's model calls in `log`. Raises StackFailure if a part of the stack failed."""
+
+
+class Agent(Protocol):
+    """An agent is the thing under test."""
+
+    name: str  # as progress and messages call it
+    api: str | None  # the wire format that it speaks; None if it speaks each provider's own
+    remembers: bool  # whether one trial could leave something in it for the next
+    files: dict[str, str]  # its profile, as far as a run may store it
+    hash: str  # of all that shapes it
+
+    def install(self, progress: Progress) -> None:
+        """Gets what the agent needs in order to start. It is called once all input has been checked."""
+
+    def examine(self, progress: Progress) -> str:
+        """Returns what `lab doctor` says of the agent, or raises LabError."""
+
+    def start(self, stack: Stack, relay: Relay, trials_at_once: int) -> AbstractAsyncContextManager[RunningAgent]:
+        """Starts the stack and the agent."""
+
+
+def recorded_call(
+    name: str, arguments: dict[str, Any], shown: object, service: Service | None, started_at: float, seconds: float
+) -> ToolCall:
+    """`shown` is {"result": ...} or {"error": ...}. `service` is None for a tool of the runtime's own."""
+    result, structured = parsed(shown), None
+    failed = isinstance(result, dict) and bool(result.get("error"))
+    if service:
+        result, structured = result_parts(result)
+        failed = failed or _reports_failure(result, service) or _reports_failure(structured, service)
+    return ToolCall(
+        name=plain_tool_name(name),
+        arguments={storable(key): storable(value) for key, value in arguments.items()},
+        result=storable(result),
+        structured=storable(structured),
+        ok=not failed,
+        started_at=started_at,
+        seconds=seconds,
+    )
+
+
+def _reports_failure(result: Any, service: Service) -> bool:
+    """In a list, which may be prose beside data, every object must say so: one failed item is no failed call."""
+    objects = [part for part in (result if isinstance(result, list) else [result]) if isinstance(part, dict)]
+    return bool(service.failure and objects) and all(service.failure.items() <= part.items() for part in objects)

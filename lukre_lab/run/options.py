@@ -1,0 +1,141 @@
+"""This module reads the options of a run, as the command line and the Python API both give them."""
+
+import os
+from collections.abc import Sequence
+from decimal import Decimal, InvalidOperation
+from typing import Literal, TypedDict
+
+from lukre_lab.errors import InputError
+from lukre_lab.results.record import RunOptions
+from lukre_lab.suite.problems import unknown
+from lukre_lab.suite.workspace import Workspace
+from lukre_lab.verdict.baseline import find_baseline
+from lukre_lab.verdict.stored_runs import RunName, StoredRuns
+
+PathName = str | os.PathLike[str]
+MAX_REPEATS, MAX_JOBS = 1000, 256
+# These leave what is measured as it was, so a resumed run may be given them anew.
+FREE_ON_RESUME = {
+    *("jobs", "max_cost", "push", "base_url", "judge_base_url"),
+    *("baseline", "any_baseline", "margin", "fail_under"),
+}
+
+
+class RunKeywords(TypedDict, total=False):
+    """These are the options of `lab run`, with underscores for dashes. None leaves an option out."""
+
+    base_url: str | None
+    tag: str | Sequence[str] | None
+    k: str | Sequence[str] | None
+    ids: Sequence[str] | None
+    repeat: int | None
+    jobs: int | None
+    out: PathName | None
+    max_cost: Decimal | float | str | None
+    judge_model: str | None
+    judge_base_url: str | None
+    no_judges: bool
+    baseline: RunName | None
+    any_baseline: bool
+    margin: float | str | None
+    fail_under: float | str | None
+    seed: int
+    resume: RunName | None
+    replay: RunName | None
+    shard: str | None
+    dataset: str | None
+    no_push: bool
+    stack: Literal["native", "docker"]
+
+
+def read_options(workspace: Workspace, paths: Sequence[PathName], given: RunKeywords) -> RunOptions:
+    for name in given.keys() - RunKeywords.__optional_keys__:
+        raise InputError(unknown("option", name, ["model", *RunKeywords.__annotations__]))
+    baseline, replay, margin = given.get("baseline"), given.get("replay"), _share("--margin", given.get("margin"))
+    for wrong, cause in (
+        (
+            margin is not None and not 0 < margin < 0.5,
+            "--margin takes a drop of more than 0% and under 50%, such as 5%",
+        ),
+        (margin and not (baseline or given.get("resume")), "--margin needs --baseline"),
+        (given.get("dataset") and paths, "--dataset takes no paths; narrow it with --tag or -k"),
+        (given.get("shard") and baseline, "Gate the merged run instead: lab run --resume MERGED --baseline RUN"),
+        (given.get("stack", "native") not in ("native", "docker"), "--stack is native or docker"),
+    ):
+        if wrong:
+            raise InputError(f"{cause}.")
+    runs = StoredRuns(workspace.start)
+    return RunOptions(
+        paths=[workspace.portable(path) for path in paths],
+        tags=as_list(given.get("tag")),
+        keywords=as_list(given.get("k")),
+        ids=as_list(given.get("ids")),
+        base_url=given.get("base_url"),
+        judges=not given.get("no_judges"),
+        judge_model=given.get("judge_model"),
+        judge_base_url=given.get("judge_base_url"),
+        repeat=_count("--repeat", given.get("repeat"), MAX_REPEATS) or 1,
+        jobs=_count("--jobs", given.get("jobs"), MAX_JOBS),
+        max_cost=dollars(given.get("max_cost")),
+        baseline=find_baseline(workspace, runs.name_of(baseline)) if baseline else None,
+        any_baseline=given.get("any_baseline", False),
+        margin=margin,
+        fail_under=_share("--fail-under", given.get("fail_under")),
+        seed=given.get("seed", 0),
+        replay=workspace.portable(runs.find(replay).path) if replay else None,
+        shard=_shard(shard) if (shard := given.get("shard")) else None,
+        dataset=given.get("dataset"),
+        push=not given.get("no_push"),
+        stack=given.get("stack", "native"),
+    )
+
+
+def resumed_options(stored: RunOptions, given: RunOptions) -> RunOptions:
+    changes = given.model_dump(exclude_defaults=True)
+    if fixed := sorted(changes.keys() - FREE_ON_RESUME):
+        raise InputError(f"--resume keeps the run's own {', '.join(fixed)}.")
+    if stored.shard and (given.baseline or stored.baseline):
+        raise InputError("A shard cannot be gated. Gate the run that `lab merge` makes.")
+    return stored.model_copy(update=changes)
+
+
+def as_list(given: str | Sequence[str] | None) -> list[str]:
+    return [given] if isinstance(given, str) else list(given or ())
+
+
+def dollars(given: Decimal | float | str | None) -> Decimal | None:
+    if given is None:
+        return None
+    try:
+        amount = Decimal(str(given).removeprefix("$"))
+    except InvalidOperation:
+        amount = Decimal(0)
+    if not amount.is_finite() or amount <= 0:
+        raise InputError("--max-cost takes US dollars above zero, such as 0.50.")
+    return amount
+
+
+def _count(option: str, given: int | None, most: int) -> int | None:
+    if given is not None and not (isinstance(given, int) and 1 <= given <= most):
+        raise InputError(f"{option} takes a whole number from 1 to {most:,}.")
+    return given
+
+
+def _share(option: str, given: float | str | None) -> float | None:
+    """90%, 90 and 0.9 are the same."""
+    if given is None:
+        return None
+    try:
+        number = float(str(given).removesuffix("%").replace(",", "."))
+    except ValueError:
+        number = -1
+    if not 0 <= number <= 100:
+        raise InputError(f"{option} takes a percentage, such as 90%.")
+    return number / 100 if str(given).endswith("%") or number > 1 else number
+
+
+def _shard(given: str) -> tuple[int, int]:
+    number, _, total = str(given).partition("/")
+    if not (number.isdecimal() and total.isdecimal() and 1 <= int(number) <= int(total)):
+        raise InputError("--shard is I/N with I from 1 to N, such as 2/4.")
+    return int(number), int(total)

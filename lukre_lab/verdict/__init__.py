@@ -1,0 +1,1 @@
+"""This package turns trials into an answer: rates, comparisons, the gate and the run's one conclusion."""
