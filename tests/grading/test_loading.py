@@ -12,7 +12,7 @@ def load(root, config=CONFIG, **files):
     for name, source in files.items():
         (root / "graders").mkdir(parents=True, exist_ok=True)
         (root / "graders" / f"{name}.py").write_bytes(source.encode())
-    return load_graders(Workspace(root, config))
+    return load_graders(Workspace(root, config, root))
 
 
 def test_no_folder_is_no_grader(tmp_path):

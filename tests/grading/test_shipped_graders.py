@@ -3,10 +3,10 @@ from pathlib import Path
 import pytest
 
 from lukre_lab.grading.graders import load_graders
-from lukre_lab.suite.workspace import Workspace
+from lukre_lab.suite.workspace import load_workspace
 from tests.grading.turns import CONFIG, call, row, turn, verdicts
 
-EXTRA = load_graders(Workspace(Path(__file__).parents[2], CONFIG)).extra
+EXTRA = load_graders(load_workspace(Path(__file__).parents[2])).extra
 OLD = [row(1, "45.90")]
 
 

@@ -342,7 +342,7 @@ def personal_trial(case):
 
 
 def planted_in(data):
-    text = data.decode()
+    text = data.decode(errors="replace")
     packed = (gzip.decompress(base64.b64decode(part)).decode() for part in re.findall(r"H4sI[\w+/=]+", text))
     whole = " ".join([text, *packed]).lower()
     return {secret for secret in PLANTED if secret in whole}

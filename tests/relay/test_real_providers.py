@@ -1,5 +1,6 @@
 """Errors, usage fields and streams as the providers' own documents and bug reports give them."""
 
+from lukre_lab.errors import RemoteError
 import asyncio
 import json
 import re
@@ -62,7 +63,7 @@ def using(endpoint, work):
 def test_no_credit_stops_at_the_first_request(answer):
     with scripted_model(lambda asked: answer()) as model:
         failures = call(model, 20)
-    assert {(type(failure), "out of credit" in str(failure)) for failure in failures} == {(LabError, True)}
+    assert {(type(failure), "out of credit" in str(failure)) for failure in failures} == {(RemoteError, True)}
     assert len(model.requests) == 1
 
 

@@ -55,7 +55,7 @@ def test_a_missing_file_is_named(folder, name):
 
 def test_a_run_without_cases_does_not_break_the_listing(folder):
     folder.cases_file.unlink()
-    assert RunFolder.find(None, folder.path.parent).path == folder.path
+    assert RunFolder.find(None, folder.path, folder.path.parent).path == folder.path
 
 
 def test_a_lost_piece_of_a_blob_is_named(folder):

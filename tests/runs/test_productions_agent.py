@@ -30,7 +30,7 @@ def test_a_soul_that_hermes_drops_is_refused_unless_accepted(lab):
     with scripted_model(right_agent) as model:
         done = lab.run(model)
         assert (done.code, model.requests) == (2, [])
-        assert all(words in done.err for words in ("SOUL.md:5: ", "U+200D", "Production has the same fault"))
+        assert all(words in done.err for words in ("SOUL.md:5: ", "U+200D", "Production has the same problem"))
         lab.edit("lab.toml", "[hermes]\n", "[hermes]\naccept_altered_profile = true\n")
         done = lab.run(model)
     assert done.code == 0

@@ -81,7 +81,7 @@ def test_no_single_choice(quantization, files, message):
 @pytest.mark.parametrize(
     ("spec", "message"),
     [
-        ("gone.gguf", "no model file gone.gguf"),
+        ("gone.gguf", "no model file .*gone.gguf"),
         ("other/gone.gguf", "no model file"),
         ("models/sub/gone.gguf", "no model file"),
         ("models", "is a folder"),

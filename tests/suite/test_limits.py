@@ -16,11 +16,11 @@ import resource, sys
 resource.setrlimit(resource.RLIMIT_AS, (500 << 20, 500 << 20))
 resource.setrlimit(resource.RLIMIT_CPU, (20, 20))
 from pathlib import Path
-from lukre_lab.common.errors import LabError
-from lukre_lab.grading.judges.rubrics import load_rubrics
+from lukre_lab.errors import LabError
+from lukre_lab.judges.rubrics import load_rubrics
 from lukre_lab.results.safe_settings import safe_profile
-from lukre_lab.stack.profile import load_profile
-from lukre_lab.suite.env_file import load_env_file
+from lukre_lab.hermes.profile import load_profile
+from lukre_lab.suite.files import load_env_file
 from lukre_lab.suite.loading import load_cases
 from lukre_lab.suite.workspace import load_workspace
 root = Path(sys.argv[1])
@@ -42,7 +42,7 @@ PAST_A_LIMIT = {
     "case nesting": (CASE, "[" * 500_000, DEEP),
     "case aliases": (CASE, ALIASES, "limit of 500,000 values"),
     "case values": (CASE, "[" + "a," * 4_000_000 + "]", "limit of 1,000,000 values"),
-    "case faults": (CASE, "- a\n" * 20_000, "limit of 1,000 faults"),
+    "case faults": (CASE, "- a\n" * 20_000, "limit of 1,000 problems"),
     "case keys": (CASE, "".join(f"k{n}: a\n" for n in range(20_000)), "too many to list"),
     "turns": (CASE, "turns:\n" + "- say: oi\n" * 20_000, "at most 50"),
     "message": (CASE, "turns:\n- say: " + "a" * 9_000_000, "limit of 65,536 characters"),

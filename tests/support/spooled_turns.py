@@ -22,7 +22,7 @@ def destination_of(langfuse):
 
 
 def leaks(langfuse):
-    sent = fold("\n".join(request.path + request.body.decode() for request in langfuse.requests))
+    sent = fold("\n".join(request.path + request.body.decode(errors="replace") for request in langfuse.requests))
     return [planted for planted in PLANTED if planted in sent]
 
 

@@ -78,7 +78,7 @@ async def test_turns_that_an_earlier_release_encoded_as_json_are_masked_again_an
     langfuse.inject("otel", 503)
     await export()
     ledger.sql('update telemetry.exports set spans = \'{"traceId": ""}\' returning id')
-    ledger.sql("update telemetry.exports set batch = null, sent_at = null where id = 1 returning id")
+    ledger.sql("update telemetry.exports set batch = null, sent_at = null where id = 1")
     async with context.pool.connection() as connection:  # the service's role, to which row security applies
         await connection.execute(MIGRATIONS.files[4].read_bytes())
     assert sum([await export(after=200) for _ in range(3)]) == 2
