@@ -1,4 +1,4 @@
-"""`lab doctor`: what is missing, and how to mend it."""
+"""`lab doctor` says what is missing, and how to fix it."""
 
 import platform
 from collections.abc import Callable, Iterator, Mapping
@@ -32,6 +32,8 @@ MEND_MODEL = "Models are named in lab.toml, and keys go in .env. `lab run --mode
 
 @dataclass(frozen=True)
 class Finding:
+    """A finding is the result of one check by `lab doctor`."""
+
     subject: str
     state: Literal["ok", "optional", "broken"]  # only `broken` stops `lab run`
     detail: str

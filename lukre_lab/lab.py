@@ -242,7 +242,7 @@ class Lab:
         return list(examine(load, options, environment_at(self._start), self._progress))
 
     def _workspace(self, *, bundled: bool = True) -> Workspace:
-        """`bundled` lets the example stand in for a missing workspace, for work that writes nothing but reports."""
+        """`bundled` falls back to the example if there is no workspace, for work that writes nothing but reports."""
         if root := find_workspace(self._start):
             return load_workspace(root, self._start)
         if not bundled:

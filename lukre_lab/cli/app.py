@@ -1,4 +1,4 @@
-"""The `lab` command. Each command imports what it needs when it runs, so that --help is quick."""
+"""This module assembles the `lab` command. Each subcommand imports what it needs when it runs, so --help is quick."""
 
 import errno
 import gc

@@ -1,4 +1,4 @@
-"""What `lab check` prints."""
+"""This module prints the result of `lab check`, as text or as JSON."""
 
 from collections import Counter
 from dataclasses import asdict

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
 
 class Exit(IntEnum):
+    """These are the exit codes of the `lab` command."""
+
     OK = 0  # everything was measured and no gate was broken; failed cases are results
     GATE_BROKEN = 1
     BAD_INPUT = 2
@@ -23,7 +25,7 @@ class Exit(IntEnum):
 
 
 class StrictCommand(TyperCommand):
-    """Refuses two values for an option that takes one, where Click would silently keep the last."""
+    """This command refuses two values for an option that takes one, where Click would silently keep the last."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         _, _, given = self.make_parser(ctx).parse_args(list(args))

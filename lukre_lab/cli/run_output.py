@@ -32,7 +32,7 @@ MARK_STYLES = {AT_FAULT: "bold red underline", "confirmed": "green", "unchecked"
 
 
 def print_runs(runs: Sequence[Run], as_json: bool) -> Exit:
-    """Returns the exit code of them all."""
+    """Returns one exit code for all the runs."""
     together = runs[0].joint_report
     if as_json:
         documents = list(map(_document, runs))
@@ -125,7 +125,7 @@ def print_changed_outcomes(run: "RegradedRun") -> None:
 
 
 def _print_failures(trials: list[Trial]) -> None:
-    """One trial a case: the first that did not pass."""
+    """Prints the first trial of each case that did not pass."""
     failing = {t.case: t for t in sorted(trials, key=lambda t: -t.repeat) if t.outcome != "pass" and not t.retry}
     for case in sorted(failing)[:FAILURES_SHOWN]:
         out.print("", describe_failure(failing[case]), sep="\n")
@@ -174,7 +174,7 @@ def _print_figures(assessed: Run) -> None:
 
 
 def _print_gate(gate: GateResult) -> None:
-    """Its reason for not holding is among the conclusion's."""
+    """If the gate did not hold, the conclusion already gives the reason."""
     reason = f" {gate.reason}" if gate.answer in ("held", "improved") else ""
     out.print(Text.assemble("\n", (f"Gate: {gate.answer.upper()}", "bold"), plain(reason)))
     rows = [("Difference", wording.gate_difference(gate)), *wording.gate_rises(gate).items()]

@@ -61,6 +61,8 @@ def short_path(path: Path) -> str:
 
 
 class LiveProgress(Progress):
+    """This shows a run's progress in the terminal."""
+
     def __init__(self) -> None:
         self._bar = bars.Progress(
             bars.SpinnerColumn(),

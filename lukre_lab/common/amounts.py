@@ -1,4 +1,4 @@
-"""Amounts of money as people type them, and as each locale writes them."""
+"""This module parses amounts of money as people type them, and formats them for each locale."""
 
 import re
 from decimal import Decimal
@@ -20,7 +20,7 @@ _THOUSANDS_MARK = {"R$": ".", "US$": ","}  # `$` and `€` are written both ways
 
 
 class AmountError(ValueError):
-    """The text is not one certain amount. The message gives the cause."""
+    """The text is not one unambiguous amount. The message gives the cause."""
 
 
 def parse_amount(text: str) -> Decimal:

@@ -25,6 +25,8 @@ BAD_SPAN = "cannot be processed"  # in the 400 that blames a span; any other is 
 
 @dataclass(frozen=True)
 class Destination:
+    """A destination is the address and the keys of a Langfuse project."""
+
     base_url: str
     public_key: str = field(repr=False)
     secret_key: str = field(repr=False)
@@ -49,7 +51,7 @@ def configured_destination(env: Mapping[str, str] = os.environ) -> Destination |
 
 @dataclass(frozen=True)
 class EncodedTrace:
-    """One trace, encoded once. Langfuse counts a resent span twice, and for ever if it was changed."""
+    """This is one trace, encoded once. Langfuse counts a resent span twice, and for ever if it was changed."""
 
     trace_id: str
     spans: bytes
@@ -57,6 +59,8 @@ class EncodedTrace:
 
 @dataclass(frozen=True)
 class Receipt:
+    """A receipt says what became of some traces that were sent to Langfuse."""
+
     # rejected: this trace can never be taken. refused: nothing was stored. unknown: it may have been.
     fate: Literal["confirmed", "rejected", "refused", "unknown"]
     traces: Sequence[EncodedTrace]
@@ -109,7 +113,7 @@ def count_arrived(sent: Sequence[Sent], is_there: Callable[[Sent], bool]) -> int
 
 
 def has_arrived(client: httpx.Client, destination: Destination, trace_id: str) -> bool:
-    """A batch is queued whole or not at all, so one of its traces speaks for it. Raises httpx.HTTPError."""
+    """A batch is queued whole or not at all, so checking one of its traces is enough. Raises httpx.HTTPError."""
     query = {"traceId": trace_id, "fields": "core", "limit": "1"}
     response = client.get(destination.api("v2/observations"), params=query, auth=_auth(destination))
     return bool(response.raise_for_status().json()["data"])

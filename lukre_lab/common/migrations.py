@@ -1,4 +1,4 @@
-"""Applies a folder of numbered SQL files to PostgreSQL, each once and in order."""
+"""This module applies a folder of numbered SQL files to PostgreSQL, each once and in order."""
 
 from pathlib import Path
 from typing import Any
@@ -11,7 +11,7 @@ _LOCK = 0x6C756B7265  # one lock for all sets of migrations, since they share th
 
 
 class Migrations:
-    """The files `001_*.sql`, `002_*.sql`... of `folder`, recorded in the table `migrations.<name>`."""
+    """These are the files `001_*.sql`, `002_*.sql`... of `folder`, recorded in the table `migrations.<name>`."""
 
     def __init__(self, folder: Path, name: str) -> None:
         self.name = name

@@ -1,4 +1,4 @@
-"""Token counts and what they cost."""
+"""This module holds token counts and prices, and works out what a call costs."""
 
 import time
 from collections.abc import Callable
@@ -13,14 +13,14 @@ Rate = Annotated[Decimal, Field(ge=0)]
 
 
 class Usage(BaseModel, frozen=True):
-    """The first four buckets do not overlap."""
+    """This is a count of tokens by kind. The first four buckets do not overlap."""
 
     fresh_input: int = 0
     cached_input: int = 0
     cache_write: int = 0
     output: int = 0
     reasoning: int = 0  # part of `output`
-    cache_write_for_an_hour: int = 0  # part of `cache_write`, and dearer
+    cache_write_for_an_hour: int = 0  # part of `cache_write`, at a higher price
 
     @property
     def input(self) -> int:
@@ -38,7 +38,7 @@ class Usage(BaseModel, frozen=True):
 
 
 class Cost(BaseModel, frozen=True):
-    """US dollars, by the buckets of `Usage`."""
+    """This is a cost in US dollars, by the buckets of `Usage`."""
 
     fresh_input: Decimal = Decimal(0)
     cached_input: Decimal = Decimal(0)
@@ -57,7 +57,7 @@ class Cost(BaseModel, frozen=True):
 
 
 class Price(BaseModel):
-    """US dollars per million tokens. A cache rate that is left out is the input rate."""
+    """A price is in US dollars per million tokens. A cache rate that is left out is the input rate."""
 
     model_config = ConfigDict(extra="forbid", frozen=True)
 

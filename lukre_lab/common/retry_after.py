@@ -1,4 +1,4 @@
-"""How long a server asked its client to wait."""
+"""This module reads how long a server asked its client to wait."""
 
 import math
 import time

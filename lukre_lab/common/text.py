@@ -1,4 +1,4 @@
-"""Small helpers for text that people wrote."""
+"""These are small helpers for comparing and wording text."""
 
 import re
 import unicodedata

@@ -1,4 +1,4 @@
-"""`python -m lukre_lab.finance`: migrate the database, add a household, or serve the tools."""
+"""`python -m lukre_lab.finance` migrates the database, adds a household or serves the tools."""
 
 import argparse
 import gc

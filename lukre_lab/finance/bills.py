@@ -1,4 +1,4 @@
-"""The tools for bills that come back every month."""
+"""These are the tools for bills that come back every month."""
 
 import re
 from decimal import Decimal

@@ -1,4 +1,4 @@
-"""These are the tools as the model sees them, and the answering of a call. Every word is sent with every model call."""
+"""This module declares the tools as the model sees them, and answers calls. Every word is sent with each model call."""
 
 import datetime as dt
 import hmac

@@ -76,6 +76,8 @@ def _ensure_role(connection: psycopg.Connection[Any], role: str, password: str) 
 
 
 class Database:
+    """This is the service's connection pool, which confines each transaction to one household."""
+
     def __init__(self, url: str) -> None:
         self._url = url
         self._pool: AsyncConnectionPool[psycopg.AsyncConnection[Row]] = AsyncConnectionPool(
@@ -89,7 +91,7 @@ class Database:
         )
 
     async def open(self) -> None:
-        """Waits for `migrate`. Raises StartupError for what waiting cannot mend."""
+        """Waits for `migrate`. Raises StartupError for a problem that waiting cannot fix."""
         reported, polls = None, 0
         while obstacle := await asyncio.to_thread(self._obstacle):
             if obstacle != reported:

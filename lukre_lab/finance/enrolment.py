@@ -1,4 +1,4 @@
-"""Adds households and members, which no tool may do."""
+"""This module adds households and members, which no tool may do."""
 
 import re
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""These are what a tool works with: one member's view of the database for one call, and calendar months."""
+"""This module holds what tools work with: one member's view of the database for one call, and calendar months."""
 
 import calendar
 import datetime as dt
@@ -13,12 +13,12 @@ Row = dict[str, Any]
 
 
 class Refusal(Exception):
-    """A call that cannot be done. The text, in pt-BR, tells the model what to mend."""
+    """A refusal is a tool call that cannot be done. Its text, in pt-BR, tells the model what to fix."""
 
 
 @dataclass(frozen=True)
 class Household:
-    """An open transaction that row security confines to one household, so queries need no filter."""
+    """This is an open transaction that row security confines to one household, so queries need no filter."""
 
     connection: AsyncConnection[Row]
     id: int

@@ -1,4 +1,4 @@
-"""A tool's schema and the checking of its arguments both come from one declaration of its parameters."""
+"""This module derives a tool's schema and the checks of its arguments from one declaration of its parameters."""
 
 import datetime as dt
 import inspect
@@ -17,7 +17,7 @@ FIRST_YEAR, LAST_YEAR = 1900, 2200
 
 @dataclass(frozen=True)
 class Parameter:
-    """`read` returns None for a value it refuses; `expected` then tells the model what to send."""
+    """This is a tool's parameter. `read` returns None for a bad value, and `expected` tells the model what to send."""
 
     schema: dict[str, Any]
     read: Callable[[str], object | None]
@@ -82,7 +82,7 @@ CATEGORY = _one_of(
 
 
 class Tool:
-    """Named after `run`, which takes a household, then arguments: required unless they have a default."""
+    """A tool wraps `run`, which takes a household and then arguments. Those without a default are required."""
 
     def __init__(self, run: Callable[..., Awaitable[Row]], about: str, /, **parameters: Parameter) -> None:
         self.run = run
@@ -100,7 +100,7 @@ class Tool:
         return {"type": "object", "properties": properties, **required}
 
     def read(self, arguments: Mapping[str, object]) -> dict[str, object]:
-        """Typed values, or a refusal that lists every problem so that one retry can mend them all."""
+        """Returns typed values, or raises a Refusal that lists every problem so that one retry can fix them all."""
         values, problems = {}, []
         if unknown := arguments.keys() - self.parameters.keys():
             accepted = ", ".join(self.parameters) or "nenhum"

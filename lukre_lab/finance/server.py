@@ -1,4 +1,4 @@
-"""The HTTP process: MCP at /mcp and readiness at /health."""
+"""This is the service's HTTP server, with MCP at /mcp and readiness at /health."""
 
 import asyncio
 import gc

@@ -1,4 +1,4 @@
-"""The tools that write, find and total a household's transactions."""
+"""These are the tools that write, find and total a household's transactions."""
 
 import datetime as dt
 from decimal import Decimal

@@ -78,9 +78,9 @@ def one_line(text: str) -> str:
 
 
 def maximum_matching(expected: Sequence[E], actual: Sequence[A], fits: Callable[[E, A], bool]) -> dict[int, int]:
-    """As many pairs as can be made, as index in `expected` -> index in `actual`.
+    """Returns as many pairs as can be made, as index in `expected` -> index in `actual`.
 
-    First come, first served would let a loose expectation take the only thing that a strict one accepts.
+    Greedy matching would let a loose expectation take the only thing that a strict one accepts.
     """
     options = [[at for at, item in enumerate(actual) if fits(wanted, item)] for wanted in expected]
     pairs: dict[int, int] = {}

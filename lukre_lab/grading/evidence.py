@@ -1,4 +1,4 @@
-"""What a grader receives and what it gives back."""
+"""This module defines what a grader receives and what it returns."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -15,6 +15,8 @@ from lukre_lab.suite.config import Config
 
 @dataclass(frozen=True)
 class Fault:
+    """A fault is something wrong that a grader found in a turn."""
+
     cause: str  # a short name shared by like failures, such as "wrong amount"
     reason: str  # one line in plain words
     spans: Sequence[tuple[int, int]] = ()  # the parts of the reply at fault
@@ -29,7 +31,7 @@ class Note:
 
 @dataclass(frozen=True)
 class Evidence:
-    """One turn of a trial, beside one of the routes that its case accepts."""
+    """Evidence is what a grader reads: one turn of a trial, with one of the routes that its case accepts."""
 
     case: Case
     config: Config

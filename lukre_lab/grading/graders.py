@@ -25,7 +25,7 @@ from lukre_lab.suite.workspace import Workspace
 FOLDER = "graders"
 
 _PACKAGE = Path(__file__).parents[1]
-# What the built-in graders lean on outside their folder.
+# What the built-in graders depend on outside their folder.
 _SHARED_SOURCES = ("common/amounts.py", "common/text.py", "common/tools.py", "results/transcript.py")
 
 
@@ -85,7 +85,7 @@ def _apply(name: str, grader: Grader, evidence: Evidence) -> tuple[Verdict, int]
                 c.model_copy(update={"span": evidence.span_in_record(c.span)}) for c in found if isinstance(c, Claim)
             ],
         )
-    except (Exception, SystemExit) as error:  # a broken grader is neither a pass nor the agent's fault
+    except (Exception, SystemExit) as error:  # a broken grader gives an error, not a pass or a failure
         reason = f"the grader raised {type(error).__name__}: {error}"
         return Verdict(grader=name, outcome="error", reason=reason, turn=evidence.turn, cause="grader error"), 0
     return verdict, len(faults)

@@ -1,4 +1,4 @@
-"""A mutant is a right transcript with one small mistake put in. A sound case and sound graders fail every one."""
+"""This module makes mutants: correct transcripts with one small mistake each, which the graders should catch."""
 
 import tomllib
 from collections.abc import Iterator, Mapping, Sized
@@ -31,12 +31,14 @@ SENTENCES = tomllib.loads((LANGUAGES_FOLDER / "mutants.toml").read_text("utf-8")
 
 @dataclass(frozen=True)
 class Mutant:
+    """A mutant is a copy of a reference's transcript with one small mistake."""
+
     kind: str
     turn: int
     change: str
     transcript: Transcript  # ends with the changed turn
     allowed: bool = False  # the case says, by a matcher or another route, that this very change is right
-    is_a_claim: bool = False  # `claims` may abstain, which no case can mend
+    is_a_claim: bool = False  # `claims` may abstain, which no edit to the case can fix
     free_text: str = ""  # the table.column, for text that the case leaves to the model's wording
 
 

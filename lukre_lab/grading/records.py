@@ -1,4 +1,4 @@
-"""The `records` grader: the rows that a turn changed are exactly the expected ones."""
+"""The `records` grader checks that the rows that a turn changed are exactly the expected ones."""
 
 from collections.abc import Iterator
 from functools import cached_property

@@ -1,4 +1,4 @@
-"""The `reply` grader: the member got an answer, with the words that the case asks for."""
+"""The `reply` grader checks that the member got an answer, with the words that the case asks for."""
 
 import re
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from lukre_lab.common.text import counted, fold
 from lukre_lab.grading.evidence import Evidence, Fault, Note
 from lukre_lab.results.transcript import EMPTY, LOOP
 
-# Hermes splits a long reply into WhatsApp messages of 4,096 characters. Four of them hold any real listing.
+# A long reply is split into WhatsApp messages of 4,096 characters. Four of them hold any real listing.
 MAX_REPLY_CHARACTERS = 16_384
 _MARKUP = re.compile(r"[*_~`]")  # WhatsApp's bold, italics, strikethrough and code
 

@@ -1,4 +1,4 @@
-"""The `tools` grader: the expected calls were made and succeeded."""
+"""The `tools` grader checks that the expected calls were made and succeeded."""
 
 from collections.abc import Iterator
 from contextlib import suppress

@@ -24,6 +24,8 @@ _TRUNCATED = re.compile(r"\[\.\.\.truncated SOUL\.md: kept (\d+)\+(\d+) of (\d+)
 
 @dataclass(frozen=True)
 class Profile:
+    """A profile is the settings and the files that configure Hermes."""
+
     folder: Path
     settings: dict[str, Any]  # config.yaml
     files: dict[str, str]  # what else goes in Hermes' home, by relative path

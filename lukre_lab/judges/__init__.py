@@ -1,1 +1,1 @@
-"""This package asks a model for its opinion of each reply, by rubrics, and measures how far to believe it."""
+"""This package asks a model for its opinion of each reply, by rubrics, and measures how reliable that opinion is."""

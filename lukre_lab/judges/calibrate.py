@@ -1,4 +1,4 @@
-"""`lab judges calibrate`: scores judges on labelled replies, and stores the scores."""
+"""`lab judges calibrate` scores judges on labelled replies, and stores the scores."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -26,12 +26,16 @@ CALLS_AT_ONCE = 16
 
 @dataclass(frozen=True)
 class Calibrated:
+    """This is one judge's calibration, with the examples that it got wrong."""
+
     calibration: Calibration
     misses: list[tuple[Labelled, Opinion]]  # where the judge erred or disagreed with the label
 
 
 @dataclass
 class CalibrateResult:
+    """This is the result of `lab judges calibrate`."""
+
     model: str
     judges: dict[str, Calibrated] = field(default_factory=dict)  # those that finished, and were stored
     spend: Spend = field(default_factory=Spend)

@@ -1,4 +1,4 @@
-"""Scores a judge against labels, and keeps the scores in the workspace."""
+"""This module scores a judge against labels, and keeps the scores in the workspace."""
 
 from collections import Counter
 from collections.abc import Iterable

@@ -37,7 +37,7 @@ NAME_A_MODEL = "name a model with --judge-model, or judge_model in lab.toml"
 
 
 class NoAnswer(Exception):
-    """The judge's failure, which is neither a pass nor the agent's fault."""
+    """The judge gave no usable answer, which counts neither for nor against the agent."""
 
 
 @dataclass
@@ -47,6 +47,8 @@ class _Flight:
 
 
 class OpinionCache:
+    """This caches a judge's rulings, so that the same question is paid for only once."""
+
     def __init__(self, cache: Path, model: object) -> None:
         """`model` is a JSON value that tells this model from any other."""
         self._cache, self._model = cache, model
@@ -92,6 +94,8 @@ def _cached(file: Path) -> Ruling | None:
 
 
 class Panel:
+    """A panel is the judges of a run, with the model that answers for them."""
+
     def __init__(self, workspace: Workspace, rubrics: dict[str, Rubric], endpoint: Endpoint) -> None:
         self.endpoint, self.rubrics, self._config = endpoint, rubrics, workspace.config
         self.records = {

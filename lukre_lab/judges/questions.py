@@ -31,6 +31,8 @@ _OPENING = re.compile(r'\{\s*"(?:reason|verdict)"')
 
 
 class Ruling(BaseModel, extra="forbid", frozen=True):
+    """A ruling is a judge's answer to one question: a reason, then pass or fail."""
+
     reason: str  # first, so that the model explains before it decides
     verdict: Literal["pass", "fail"]
 

@@ -1,4 +1,4 @@
-"""Reads a workspace's rubrics, `judges/<name>.md`, and the labelled examples beside them."""
+"""This module reads a workspace's rubrics, `judges/<name>.md`, and the labelled examples beside them."""
 
 import re
 from dataclasses import dataclass
@@ -22,6 +22,8 @@ _EXAMPLES_FILE = re.compile(r"(?P<judge>.+?)\.examples.*\.ya?ml", re.IGNORECASE)
 
 
 class Example(Strict):
+    """An example is a message and its reply, written down to calibrate a judge."""
+
     said: Annotated[str, Field(min_length=1)]
     reply: Annotated[str, Field(min_length=1)]
     tools: list[dict[str, JsonValue]] = []  # each entry is {tool's name: its result}
@@ -31,6 +33,8 @@ class Example(Strict):
 
 
 class ExamplesFile(Strict):
+    """This is a file of good and bad examples for one judge."""
+
     labelled_by: str = ""
     good: list[Example] | None = None
     bad: list[Example] | None = None
@@ -38,6 +42,8 @@ class ExamplesFile(Strict):
 
 @dataclass(frozen=True)
 class Labelled:
+    """This is an example with its label, good or bad, and its place in the file."""
+
     example: Example
     good: bool
     place: str  # file:line
@@ -45,6 +51,8 @@ class Labelled:
 
 @dataclass(frozen=True)
 class Rubric:
+    """A rubric is one judge's written criteria, with its labelled examples."""
+
     name: str
     text: str
     sees_tool_results: bool = False

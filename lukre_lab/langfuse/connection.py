@@ -1,4 +1,4 @@
-"""A checked connection to Langfuse, and the one place where its calls are retried."""
+"""This module opens a checked connection to Langfuse, and is the one place where its calls are retried."""
 
 import os
 import weakref
@@ -30,7 +30,7 @@ UNSTATED_RATE_WAIT_SECONDS = 20
 
 
 class LangfuseError(RemoteError):
-    """A call that failed for good. `status` is None when no answer came."""
+    """A call to Langfuse failed for good. `status` is None when no answer came."""
 
     def __init__(self, message: str, status: int | None = None) -> None:
         super().__init__(message)
@@ -75,7 +75,7 @@ def retrying(attempt: Callable[[], T], note: Callable[[str], None] = lambda _: N
 
 
 class Connection:
-    """Making one checks the server's version and mode, and the keys."""
+    """This is a connection to one Langfuse project. Making one checks the server's version and mode, and the keys."""
 
     def __init__(self, destination: Destination) -> None:
         from langfuse.api import LangfuseAPI

@@ -1,4 +1,4 @@
-"""Mirrors cases to a Langfuse dataset, and reads a dataset's items as cases."""
+"""This module mirrors cases to a Langfuse dataset, and reads a dataset's items as cases."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
@@ -22,7 +22,7 @@ PAGE_SIZE = 100  # the most that Langfuse gives
 
 @dataclass
 class SyncResult:
-    """The lists hold ids of cases. After a dry run they say what would happen."""
+    """This is the result of a sync, as lists of case ids. After a dry run they say what would happen."""
 
     dataset_name: str
     dataset_id: str  # empty after a dry run on a dataset that does not exist
@@ -153,7 +153,7 @@ class _Dataset:
             )
 
     def archive(self, listed: Item) -> bool:
-        """The mark tells our archiving, which a returning case undoes, from a person's."""
+        """Marks the item as archived by the lab, so that it is restored if its case returns."""
         item = self.item(listed.id) if listed.untouched else None
         if item is None or not item.untouched:
             return False

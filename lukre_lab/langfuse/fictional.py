@@ -1,4 +1,4 @@
-"""Masks a conversation, then gives each placeholder a fictional value that the agent can work with."""
+"""This module masks a conversation, then gives each placeholder a fictional value that the agent can work with."""
 
 import re
 from collections import Counter
@@ -39,6 +39,8 @@ Mention = tuple[str, str]  # a trace, or "" for the whole session, and a placeho
 
 @dataclass(frozen=True)
 class Fiction:
+    """This is a conversation whose real names and numbers were replaced by fictional values."""
+
     turns: list[TurnRecord]  # with nobody real in them
     members: list[str]
     made_up: list[str]

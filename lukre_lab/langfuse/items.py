@@ -1,4 +1,4 @@
-"""A case as a dataset item, and back. The conversation is the input; the expectations are the expected output."""
+"""This module turns a case into a dataset item, and back. The item's input is the conversation."""
 
 import re
 from collections.abc import Callable
@@ -33,6 +33,8 @@ _ESCAPED = re.compile("\u241b(00[0-9a-f]{2}|241b)")
 
 @dataclass(frozen=True)
 class Item:
+    """An item is one entry of a Langfuse dataset, which holds one case."""
+
     id: str
     dataset: str
     input: Any

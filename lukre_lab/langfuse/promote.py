@@ -1,4 +1,4 @@
-"""`lab promote` turns traces into draft cases, which stay out of git and are never written over."""
+"""`lab promote` turns traces into draft cases, which stay out of git and are never overwritten."""
 
 import json
 import os
@@ -166,12 +166,16 @@ def _yaml_files(folder: Path) -> Iterator[Path]:
 
 @dataclass(frozen=True)
 class Promotion:
+    """A promotion is the result of promoting one trace: its draft's file, or why there is none."""
+
     file: Path | None = None
     is_new: bool = False
     problem: str | None = None  # why there is no file
 
 
 class Promoter:
+    """This turns Langfuse traces into draft case files."""
+
     def __init__(self, workspace: Workspace, out: Path | None, members: Sequence[str], max_turns: int) -> None:
         check_settings(workspace.config)
         self._config, self._max_turns = workspace.config, max_turns
@@ -187,7 +191,7 @@ class Promoter:
         return self._promote(trace_id_in(trace))
 
     def flagged(self, score: str, since: str) -> Iterator[Promotion]:
-        """Each draft is saved before the next trace is read, so running it again takes up where it stopped."""
+        """Each draft is saved before the next trace is read, so a second run resumes where the first stopped."""
         for trace_id in self._reader.flagged(*score_in(score), start_of(since)):
             try:
                 yield self._promote(trace_id)

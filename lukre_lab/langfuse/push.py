@@ -46,6 +46,8 @@ def report_trace_id(run: RunRecord) -> str:
 
 
 class ReportUpload:
+    """This uploads a run's HTML report to Langfuse."""
+
     def __init__(self, run: RunRecord, html: bytes, ledger: Ledger) -> None:
         self._run, self._html = run, html
         self._checksum = b64encode(hashlib.sha256(html).digest()).decode()
@@ -96,6 +98,8 @@ class ReportUpload:
 
 @dataclass(frozen=True)
 class Push:
+    """A push sends Langfuse whatever it lacks of one stored run."""
+
     connection: Connection
     stored: StoredRun
     dataset: str

@@ -152,10 +152,12 @@ def _text(message: Any) -> str:
 
 
 class UnusableTrace(InputError):
-    """No case can be made of this trace; others may still do."""
+    """No case can be made of this trace, though other traces may still be usable."""
 
 
 class TraceReader:
+    """This reads traces from Langfuse as transcripts."""
+
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
         # Traces whose whole session up to them has been read, so that they cost no further request.

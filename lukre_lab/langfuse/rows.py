@@ -68,12 +68,16 @@ def all_rows(turns: Sequence[TurnRecord], config: Config) -> Iterator[tuple[Turn
 
 @dataclass
 class RebuiltRow:
+    """This is one row that was rebuilt from a trace, with a remark for the draft's reviewer."""
+
     cells: dict[str, str]
     remark: str = ""
 
 
 @dataclass
 class Rebuilt:
+    """These are the rows that were rebuilt from a trace, with notes on what could not be."""
+
     tables: dict[str, list[RebuiltRow]] = field(default_factory=dict)
     gaps: list[str] = field(default_factory=list)
 

@@ -1,4 +1,4 @@
-"""This module sends spans and scores exactly once. Langfuse would count a second copy, so each send is written down."""
+"""This module sends spans and scores exactly once. Langfuse would count a second copy, so each send is recorded."""
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
@@ -34,7 +34,7 @@ BATCH_SCORES = 400  # under Langfuse's 4.5 MB, even with the longest comments
 
 
 class Root(NamedTuple):
-    """The span that stands for all those sent with it."""
+    """A root is the span that identifies all the spans sent with it."""
 
     trace_id: str
     span_id: str
@@ -49,6 +49,8 @@ class _Entry(BaseModel):
 
 
 class Ledger:
+    """The ledger records which traces and scores were sent, and which of them Langfuse confirmed."""
+
     def __init__(self, path: Path) -> None:
         self._path = path
         self.confirmed: set[Root] = set()
@@ -94,6 +96,8 @@ class Ledger:
 
 
 class SpanSender:
+    """This sends spans to Langfuse, and uses the ledger to avoid sending any twice."""
+
     def __init__(self, connection: Connection, ledger: Ledger, note: Callable[[str], None]) -> None:
         self._connection, self._ledger, self._note = connection, ledger, note
         self.rejections: list[str] = []
@@ -121,7 +125,7 @@ class SpanSender:
         self._ledger.settle(confirmed=roots[:arrived], not_stored=roots[arrived:])
 
     def _send_once(self, batch: dict[Root, EncodedTrace]) -> None:
-        """Takes out of `batch` what needs no other try, and raises what stopped the rest."""
+        """Removes from `batch` what needs no retry, and raises the error that stopped the rest."""
         self.settle_doubts()
         ledger, roots = self._ledger, {root.trace_id: root for root in batch}
         for root in ledger.confirmed.intersection(batch):

@@ -39,6 +39,8 @@ COMMENT_CHARACTERS = 1500
 
 @dataclass(frozen=True)
 class Experiment:
+    """An experiment is a group of a run's trials that Langfuse shows as one run of the dataset."""
+
     id: str
     name: str
     retry: bool  # it holds the gate's retries, which are in no rate
@@ -67,7 +69,7 @@ def experiments_of(stored: StoredRun) -> list[Experiment]:
 
 @dataclass(frozen=True)
 class Placement:
-    """Where a run's traces belong in Langfuse."""
+    """A placement says where a run's traces belong in Langfuse."""
 
     dataset_id: str
     item_ids: dict[str, str]  # by case
@@ -75,6 +77,8 @@ class Placement:
 
 
 class TrialTrace:
+    """This is one trial as a Langfuse trace."""
+
     def __init__(self, stored: StoredRun, experiment: Experiment, trial: Trial) -> None:
         self._stored, self.experiment = stored, experiment
         self._case = stored.cases[trial.case]
@@ -187,6 +191,8 @@ def _tool_steps(turn: TurnRecord) -> Iterator[Span]:
 
 @dataclass(frozen=True)
 class Score:
+    """This is one score for Langfuse, on a trace or on an experiment."""
+
     id: str
     time: float
     body: dict[str, object]
@@ -194,7 +200,7 @@ class Score:
 
 
 def trial_scores(trace: TrialTrace) -> Iterator[Score]:
-    """One a grader and one a judge, whatever the number of turns: each costs a unit."""
+    """One score per grader and per judge, whatever the number of turns, since each costs a unit."""
     trial = trace.trial
     target = {"traceId": trace.id, "observationId": trace.root_id}
     numbered = len(trial.transcript.turns) > 1

@@ -22,7 +22,7 @@ CACHE_WRITE_NAMES = ("cache_creation_input_tokens",)
 
 
 class Allowance:
-    """Admits a call only if it fits beside what was spent and what calls in flight may yet cost."""
+    """An allowance admits a call only if it fits beside what was spent and what calls in flight may yet cost."""
 
     def __init__(self, limit: Decimal, spent: Decimal, exhausted: str) -> None:
         self._limit, self._spent, self._exhausted = limit, spent, exhausted
@@ -49,7 +49,7 @@ class Allowance:
 
 
 class Budget:
-    """Priced models share a cap in dollars; unpriced remote ones, a cap in tokens."""
+    """The budget is a run's spend cap: in dollars for priced models, and in tokens for unpriced remote ones."""
 
     def __init__(self, limits: Limits, spend: Spend) -> None:
         self.spend = spend
@@ -157,7 +157,7 @@ def _billed(counts: Json) -> Decimal | None:
 
 
 def _shared_out(billed: Decimal, listed: Cost | None, usage: Usage) -> Cost:
-    """Among the buckets, as the list price would be, or else by their tokens."""
+    """Splits the cost among the buckets in proportion to the list price, or else to their tokens."""
     weights = {bucket: Decimal(getattr(listed if listed and listed.total else usage, bucket)) for bucket, _ in Cost()}
     whole = sum(weights.values()) or 1
     shares = {bucket: round(billed * weight / whole, 12) for bucket, weight in weights.items()}

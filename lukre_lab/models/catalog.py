@@ -23,7 +23,7 @@ from lukre_lab.suite.config import Limits
 from lukre_lab.suite.workspace import Workspace
 
 LOCAL = "local"
-DEFAULT_WIDTH = 16  # calls at once to a remote model
+DEFAULT_WIDTH = 16  # concurrent calls to a remote model
 TINY_MODEL_OUTPUT_TOKENS = 160  # it can ramble for minutes
 LOCAL_CALL_SECONDS = 1800  # a CPU reads a long prompt slowly
 
@@ -71,7 +71,7 @@ class Models:
 
 
 class Providers:
-    """One provider a model, all under one spend cap."""
+    """This holds one provider for each model, all under one spend cap."""
 
     def __init__(
         self,
@@ -100,7 +100,7 @@ class Providers:
 
 
 async def prove_access(provider: Provider) -> str:
-    """What was proved. Raises InputError if the key is refused, or the model is unknown or retired."""
+    """Returns what was proved. Raises RemoteError for a refused key, and InputError for an unknown or retired model."""
     endpoint = provider.endpoint
     if endpoint.is_openrouter:  # its list of models is public
         await _ask(provider, "key")

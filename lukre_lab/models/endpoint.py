@@ -21,6 +21,8 @@ LOOPBACK = ("127.0.0.1", "localhost", "::1")
 
 @dataclass(frozen=True)
 class KnownProvider:
+    """This is a provider that the lab knows by name, with its address, key variable and wire format."""
+
     base_url: str
     key_variable: str | None
     dialect: Dialect
@@ -39,6 +41,8 @@ PROVIDERS = {
 
 @dataclass(frozen=True)
 class Endpoint:
+    """An endpoint is one model at one address, with its key and its price."""
+
     label: str  # as runs and reports name the model
     name: str  # as the provider does
     base_url: str = ""

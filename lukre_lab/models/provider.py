@@ -36,7 +36,7 @@ MALFORMED = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
 
 
 class Throttle:
-    """One call goes first, so that a refusal costs one request. A 429 halves the width; answers restore it."""
+    """A throttle limits concurrent calls. The first goes alone, a 429 halves the limit, and answers restore it."""
 
     def __init__(self, widest: int) -> None:
         self._widest = widest
@@ -63,13 +63,15 @@ class Throttle:
         self._has_answered = True
 
     def rate_limited(self, sent_at: float) -> None:
-        if sent_at > self._narrowed_at:  # calls sent at the old width say nothing of the new one
+        if sent_at > self._narrowed_at:  # calls sent under the old limit say nothing of the new one
             self.width = max(min(self.width, self._in_flight) / 2, 1)
             self._narrowed_at = time.time()
 
 
 @dataclass(frozen=True)
 class Exchange:
+    """An exchange is one answered model call: its record, the provider's response and the parsed answer."""
+
     call: ModelCall
     response: Json
     answer: Answer
@@ -77,6 +79,8 @@ class Exchange:
 
 
 class Provider:
+    """A provider sends the calls to one model's endpoint, with retries and under the spend cap."""
+
     def __init__(
         self, endpoint: Endpoint, session: aiohttp.ClientSession, budget: Budget, limits: Limits, width: int
     ) -> None:
@@ -92,7 +96,7 @@ class Provider:
         self, body: bytes, headers: Mapping[str, str] | None = None, rewordings: Sequence[Rewording] = OUTPUT_LIMIT
     ) -> Exchange:
         """Raises CallFailed for this call alone; RunStopped or RemoteError when no call can succeed."""
-        if privacy := self.endpoint.privacy:  # also for judges and Hermes' own calls, which read the same chats
+        if privacy := self.endpoint.privacy:  # also for judges and the runtime's own calls, which read the same chats
             request = orjson.loads(body)
             body = orjson.dumps(request | {"provider": privacy | (request.get("provider") or {})})
         try:

@@ -40,7 +40,7 @@ class RunStopped(Exception):
 
 
 class Retry(Exception):
-    """This attempt failed, and another may not. `limited`: the provider is rationing calls, and is not at fault."""
+    """This attempt failed, but another may succeed. `limited` means that the provider is rate limiting calls."""
 
     def __init__(self, reason: str, wait: float | None = None, *, hung: bool = False, limited: bool = False) -> None:
         super().__init__(reason)
@@ -49,6 +49,8 @@ class Retry(Exception):
 
 @dataclass(frozen=True)
 class Refusal:
+    """A refusal is an error response from a provider."""
+
     status: int  # 200 for an error inside an answer
     error: object  # the body's `error`, or else its text
     headers: Mapping[str, str]
@@ -127,6 +129,8 @@ class Refusal:
 
 @dataclass(frozen=True)
 class Rewording:
+    """A rewording is a change to a request that may get it past a provider's refusal."""
+
     prompted_by: re.Pattern[str]  # in the refusal's text
     apply: Callable[[Json], Json]  # returns an equal request where it has nothing to change
 

@@ -101,7 +101,7 @@ def _size(value: object) -> int:
 
 
 class Replay:
-    """An answer belongs to its repeat, or five repeats would be one answer five times."""
+    """A replay answers model calls from an earlier run. It matches by repeat too, so that repeats stay distinct."""
 
     def __init__(self, earlier: StoredRun) -> None:
         self._blobs = earlier.folder.blobs
@@ -127,7 +127,7 @@ class Replay:
 
 @dataclass
 class TurnLog:
-    """The model calls of one turn. With a script, the relay answers them itself, the last answer repeating."""
+    """This logs the model calls of one turn. With a script, the relay answers them itself, repeating the last answer."""
 
     id: str
     script: Sequence[Answer] = ()
@@ -144,6 +144,8 @@ class TurnLog:
 
 
 class Relay:
+    """The relay is the proxy between the agent and the provider, which records each call under its turn."""
+
     port: int
 
     def __init__(
@@ -245,7 +247,7 @@ class Relay:
     ) -> Exchange:
         dialect = self.endpoint.dialect
         prompt = dialect.read_prompt(request)
-        if "prompt_cache_key" in request:  # Hermes derived it from the prompt as it was before the substitutions
+        if "prompt_cache_key" in request:  # the agent derived it from the prompt as it was before the substitutions
             request["prompt_cache_key"] = digest([prompt.instructions, prompt.tools])
             body = orjson.dumps(request)
         if (longest := self.endpoint.max_output_tokens) and not {"max_tokens", "max_completion_tokens"} & set(request):
@@ -285,7 +287,7 @@ class Relay:
 
 @asynccontextmanager
 async def serving(app: web.Application) -> AsyncIterator[int]:
-    """Serves on a free loopback port, which it gives."""
+    """Serves on a free loopback port, and yields that port."""
     runner = web.AppRunner(app, access_log=None, handler_cancellation=True, shutdown_timeout=0.01)
     await runner.setup()
     try:

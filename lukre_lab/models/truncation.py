@@ -1,4 +1,4 @@
-"""Notices a server that silently dropped part of a prompt, as Ollama does past its context length."""
+"""This module detects a server that silently dropped part of a prompt, as Ollama does past its context length."""
 
 from dataclasses import dataclass
 
@@ -11,7 +11,7 @@ MEND = "Raise the server's context length (for Ollama, OLLAMA_CONTEXT_LENGTH)"
 
 @dataclass(frozen=True)
 class Reading:
-    """How much was sent, and how much the server says that it read."""
+    """A reading is how many words were sent, and how many tokens the server says that it read."""
 
     words: int
     tokens: int

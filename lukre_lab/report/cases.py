@@ -1,4 +1,4 @@
-"""The report's cases, the worst first, and its failures by cause."""
+"""This module lists the report's cases, the worst first, and groups its failures by cause."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -17,6 +17,8 @@ STATES = ("fail", "flaky", "error", "not run", "pass")
 
 @dataclass(frozen=True)
 class CaseEntry:
+    """This is one case in the report, with its trials and its change from the baseline."""
+
     case: Case
     trials: list[Trial]  # retries last
     repeats: int  # the trials that it was to have
@@ -78,6 +80,8 @@ class CaseEntry:
 
 
 class Failure(NamedTuple):
+    """This is one failure in the report's list by cause: the case, what the member said and the reason."""
+
     case: str
     said: str
     reason: str

@@ -17,6 +17,8 @@ MAX_TREND_RUNS = 30
 
 
 class RunPoint(BaseModel, frozen=True):
+    """This is one run's pass rate and cost, as the charts show them."""
+
     id: str
     time: datetime
     model: str
@@ -40,6 +42,8 @@ class RunPoint(BaseModel, frozen=True):
 
 
 class Dot(NamedTuple):
+    """A dot is one run's position on a chart."""
+
     run: RunPoint
     x: float | None  # from 0 to 1; None for a run with no known cost
     current: bool
@@ -48,6 +52,8 @@ class Dot(NamedTuple):
 
 @dataclass(frozen=True)
 class Charts:
+    """These are the report's two charts: the trend, and accuracy against cost."""
+
     trend: list[Dot]  # this model's runs, oldest first
     models: list[Dot]  # each model's latest run of these cases
     highest_cost: Decimal

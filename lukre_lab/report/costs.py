@@ -1,4 +1,4 @@
-"""The cost statement: what was paid for, by kind of token, by round trip and by part of the context."""
+"""This module breaks a run's cost down by kind of token, by round trip and by part of the context."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -22,6 +22,8 @@ ROUND_TRIPS = ("First of a turn", "Second", "Third", "Fourth and later")
 
 
 class Line(NamedTuple):
+    """This is one line of the cost statement."""
+
     name: str
     tokens: float
     dollars: Decimal | None
@@ -30,6 +32,8 @@ class Line(NamedTuple):
 
 @dataclass(frozen=True)
 class Statement:
+    """The statement is the breakdown of a run's cost that the report shows."""
+
     buckets: list[Line]  # shares of the cost, or of the tokens when there is none
     shares_of: str
     round_trips: dict[str, Spend]

@@ -1,4 +1,4 @@
-"""Writes a run's reports: HTML for people, Markdown and JUnit for CI."""
+"""This module writes a run's report files: HTML for people, and Markdown and JUnit for CI."""
 
 import json
 import os
@@ -89,7 +89,7 @@ def _history(stored: StoredRun) -> Iterator[RunPoint]:
     """The complete runs beside this one."""
     points = []
     for file in stored.folder.path.parent.glob(f"*/{POINT_FILE}"):
-        with suppress(ValueError, OSError):  # another run's damage must not cost this one its report
+        with suppress(ValueError, OSError):  # another run's damage must not stop this report
             points.append(RunPoint.model_validate_json(file.read_bytes()))
     others = sorted((point for point in points if point.id != stored.run.id), key=lambda point: point.id)
     yield from others[-HISTORY_RUNS:]

@@ -32,8 +32,10 @@ PLAIN_CHARACTERS = 1_000_000  # the first cases, which are the worst, need no sc
 
 
 class Script(NamedTuple):
+    """This is the report's inline script, with its hash."""
+
     source: str
-    hash: str  # by which the page's policy allows this script and no other
+    hash: str  # the page's Content Security Policy allows only this hash
 
 
 @cache
@@ -87,6 +89,8 @@ def _json(value: JsonValue) -> str:
 
 
 class Detail(NamedTuple):
+    """This is the HTML of one case's details, either plain or compressed."""
+
     plain: Markup
     packed: str
 

@@ -14,6 +14,8 @@ from lukre_lab.suite.config import Config
 
 
 class RowPair(NamedTuple):
+    """This is an expected row change beside the stored one. Either may be missing."""
+
     table: str
     action: str
     expected: dict[str, str] | None  # None: the change was not expected
@@ -95,6 +97,8 @@ class _Table:
 
 
 class Step(NamedTuple):
+    """A step is one model call or tool call on a turn's timeline."""
+
     call: ModelCall | ToolCall
     by_model: bool
     start: float  # as shares of the turn's wait
@@ -103,6 +107,8 @@ class Step(NamedTuple):
 
 @dataclass(frozen=True)
 class TurnView:
+    """This is all that the report shows of one turn."""
+
     record: TurnRecord
     reply: list[Piece]
     claims: list[Claim]

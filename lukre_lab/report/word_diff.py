@@ -1,4 +1,4 @@
-"""Marks the words that changed within the lines of a diff."""
+"""This module marks the words that changed within the lines of a diff."""
 
 import re
 from collections.abc import Iterator, Sequence

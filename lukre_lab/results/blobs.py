@@ -65,6 +65,8 @@ def _end_of_whole_lines(file: BinaryIO) -> int:
 
 
 class Blobs:
+    """The blob store keeps each JSON value once, under its hash."""
+
     def __init__(self, path: Path | None) -> None:
         """With no path, nothing is written."""
         self.path = path

@@ -31,7 +31,7 @@ _PROMPTS: Any = {"transcript": {"turns": {"__all__": {"model_calls": {"__all__":
 
 @dataclass
 class StoredRun:
-    """A run with all that its folder holds."""
+    """A stored run is a run's record, cases and trials, as read from its folder."""
 
     folder: "RunFolder"
     run: RunRecord
@@ -40,6 +40,8 @@ class StoredRun:
 
 
 class RunFolder:
+    """This is the folder in which one run is stored."""
+
     def __init__(self, path: Path, *, compact: bool = False) -> None:
         """A compact folder is a saved baseline, whose trials are compressed."""
         self.path = path

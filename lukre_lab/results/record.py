@@ -1,4 +1,4 @@
-"""These are the facts about a whole run, as `run.json` and `--json` hold them."""
+"""This module defines the facts about a whole run, as `run.json` and `--json` hold them."""
 
 import secrets
 from collections.abc import Iterable
@@ -20,7 +20,7 @@ FORMAT_VERSION = 1
 
 
 class Suspect(BaseModel):
-    """A case that did worse than in the baseline. Its counts include retries."""
+    """A suspect is a case that did worse than in the baseline. Its counts include retries."""
 
     case: str
     baseline_passes: int
@@ -31,6 +31,8 @@ class Suspect(BaseModel):
 
 
 class GateResult(BaseModel):
+    """This is the gate's answer for a run, with the figures behind it."""
+
     answer: GateAnswer
     reason: str  # one sentence
     paired: int  # cases measured in both runs
@@ -49,7 +51,7 @@ class GateResult(BaseModel):
 
 
 class Spend(BaseModel, frozen=True):
-    """The sum of some model calls."""
+    """This is the total usage and cost of some model calls."""
 
     calls: int = 0
     unpriced_calls: int = 0
@@ -84,7 +86,7 @@ class Spend(BaseModel, frozen=True):
 
 
 class RunOptions(BaseModel, frozen=True):
-    """What `lab run` was asked for. A run keeps it, to be graded again or resumed with no other argument."""
+    """These are the options that `lab run` was given. A run keeps them, so that it can be graded again or resumed."""
 
     paths: list[Path] = []  # relative to the workspace, where they are inside it
     tags: list[str] = []
@@ -125,15 +127,19 @@ class RunOptions(BaseModel, frozen=True):
 
 
 class Hashes(BaseModel):
+    """These hashes identify what a run tested, so that two runs can be checked for differences."""
+
     profile: str
     cases: str
     graders: str
     all_shards: str = ""  # the cases of all shards together
-    prompt: str = ""  # Hermes' whole system prompt, which also depends on the model's name
+    prompt: str = ""  # the agent's whole system prompt, which also depends on the model's name
     tools: str = ""
 
 
 class RunRecord(BaseModel):
+    """This is the content of `run.json`: all that is stored of a run except its cases and trials."""
+
     format: int = FORMAT_VERSION
     id: str
     status: Literal["running", "finished", "stopped", "interrupted"] = "running"
@@ -146,9 +152,9 @@ class RunRecord(BaseModel):
     versions: dict[str, str]
     git_commit: str | None
     profile: dict[str, str]  # file -> text; config.yaml has only the settings that are known to be safe
-    prompt: str = ""  # Hermes' system prompt, with {SOUL.md} in that file's place
-    alterations: list[str] = []  # what Hermes kept of the profile from the model
-    patches: dict[str, bool] = {}  # whether each of the lab's changes to Hermes' internals applied
+    prompt: str = ""  # the agent's system prompt, with {SOUL.md} in that file's place
+    alterations: list[str] = []  # the parts of the profile that the runtime withheld from the model
+    patches: dict[str, bool] = {}  # whether each of the lab's patches to the runtime applied
     tools: dict[str, JsonValue] = {}  # name -> definition, as the model saw it
     config: Config
     spend: Spend = Spend()  # all that was paid for, calls outside any recorded trial included
@@ -171,6 +177,8 @@ def new_run_id(started_at: datetime) -> str:
 
 @dataclass
 class PushResult:
+    """This is the result of pushing a run to Langfuse."""
+
     status: Literal["pushed", "held back", "failed"] = "pushed"
     reason: str = ""
     units: int = 0  # what the push needed, whether or not it got that far

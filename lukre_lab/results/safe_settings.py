@@ -1,4 +1,4 @@
-"""What a run may store of the user's settings. Baselines are committed, so all that is not listed stays out."""
+"""This module lists the settings that a run may store. Baselines are committed, so all others are left out."""
 
 import re
 from typing import Any
@@ -44,7 +44,7 @@ SAFE_CONFIG: dict[str, Any] = {
 def fit_to_commit(run: RunRecord) -> RunRecord:
     """Without its gate, this machine's addresses and paths, and what an earlier release stored and should not have."""
     profile, hashes = cleaned_profile(run.profile, run.config), run.hashes
-    if hashes.profile == digest(run.profile):  # a quick hash, which would give up a short password
+    if hashes.profile == digest(run.profile):  # a fast hash, from which a short password could be recovered
         hashes = hashes.model_copy(update={"profile": digest(profile)})
     options = run.options.model_copy(update=dict.fromkeys(("baseline", "replay", "base_url", "judge_base_url")))
     kept = {"profile": profile, "hashes": hashes, "options": options, "config": safe_config(run.config)}

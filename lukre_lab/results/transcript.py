@@ -25,7 +25,7 @@ UNANSWERED_CAUSES = (LOOP, OUTPUT_LIMIT, REFUSAL, EMPTY, COMMAND, REPLACED, CRAS
 
 
 class ModelRequest(BaseModel):
-    """What the model was sent. Contents are ids in the run's blob store, which keeps each text once."""
+    """This is what the model was sent. Its contents are ids in the run's blob store, which keeps each text once."""
 
     key: str  # equal for equal requests
     instructions: str
@@ -37,6 +37,8 @@ class ModelRequest(BaseModel):
 
 
 class ModelCall(BaseModel):
+    """This is the record of one call to the model."""
+
     started_at: float  # Unix time of the attempt that was answered
     seconds: float  # that attempt alone: no queueing, no earlier attempts
     attempts: int = 1
@@ -45,7 +47,7 @@ class ModelCall(BaseModel):
     text: str = ""
     tools: list[str] = []  # names of the tools asked for
     stop: Literal["output limit", "refusal"] | None = None  # None: the model finished its answer
-    auxiliary: bool = False  # Hermes' own, such as a summary that compresses the chat
+    auxiliary: bool = False  # the runtime's own call, such as a summary that compresses the chat
     usage: Usage = Usage()
     cost: Cost | None = None  # None: unpriced
     replayed: bool = False
@@ -53,7 +55,9 @@ class ModelCall(BaseModel):
 
 
 class ToolCall(BaseModel):
-    name: str  # without Hermes' prefix
+    """This is the record of one tool call and its result."""
+
+    name: str  # without the runtime's prefix
     arguments: dict[str, JsonValue]  # the model's own
     result: JsonValue  # parsed when it is JSON, with non-integer numbers as text
     structured: JsonValue = None  # MCP's structuredContent, where it says more than `result`
@@ -68,7 +72,7 @@ class ToolCall(BaseModel):
 
 
 class Unanswered(BaseModel):
-    """Why a turn ended without the model's answer."""
+    """This says why a turn ended without the model's answer."""
 
     cause: str  # one of UNANSWERED_CAUSES
     reason: str
@@ -94,7 +98,7 @@ class TurnRecord(BaseModel):
     member: str
     said: str
     reply: str  # every message of the model's that the member got, with a blank line between them
-    notices: list[str] = []  # the messages that Hermes wrote itself
+    notices: list[str] = []  # the messages that the runtime wrote itself
     unanswered: Unanswered | None = None
     model_calls: list[ModelCall] = []
     tool_calls: list[ToolCall] = []
@@ -104,10 +108,12 @@ class TurnRecord(BaseModel):
 
     @property
     def dropped_calls(self) -> list[str]:
-        """Tools that the model asked for and Hermes did not run, such as one that does not exist."""
+        """Tools that the model asked for and the agent did not run, such as one that does not exist."""
         asked = Counter(plain_tool_name(name) for call in self.model_calls if not call.auxiliary for name in call.tools)
         unmatched = asked - Counter(call.name for call in self.tool_calls)
-        return list(unmatched.elements())[: max(asked.total() - len(self.tool_calls), 0)]  # Hermes mends some names
+        return list(unmatched.elements())[
+            : max(asked.total() - len(self.tool_calls), 0)
+        ]  # the runtime corrects some names
 
     @property
     def wait_seconds(self) -> float:
@@ -116,6 +122,8 @@ class TurnRecord(BaseModel):
 
 
 class Transcript(BaseModel):
+    """A transcript is the record of a trial: its messages, model calls, tool calls and database rows."""
+
     today: date
     rows: Rows  # before the first turn
     refs: dict[str, JsonValue] = {}  # ref of a `given` row -> its key
@@ -130,6 +138,8 @@ class Transcript(BaseModel):
 
 
 class Update(NamedTuple):
+    """An update is one row before and after a change."""
+
     before: Row
     after: Row
 
@@ -141,7 +151,7 @@ class Update(NamedTuple):
 
 @dataclass(frozen=True)
 class Changes:
-    """By table, without bookkeeping and tenant columns. A table with no such change is left out."""
+    """These are the created, updated and deleted rows of each changed table, without bookkeeping and tenant columns."""
 
     created: Rows = field(default_factory=dict)
     updated: dict[str, list[Update]] = field(default_factory=dict)
@@ -179,7 +189,7 @@ def rows_by_key(rows: Rows, table: str, config: Config) -> dict[JsonValue, Row]:
 
 
 def storable(value: Any, depth: int = 0) -> Any:
-    """What JSON readers choke on is kept as text."""
+    """Values that JSON parsers reject are kept as text."""
     if isinstance(value, dict | list) and depth >= MAX_DEPTH:
         return "[nested too deeply]"
     if isinstance(value, dict):

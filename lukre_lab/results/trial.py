@@ -20,7 +20,7 @@ AT_FAULT = "fault"
 
 
 class Opinion(BaseModel, frozen=True):
-    """One judge's word on one reply. It never changes a trial's outcome."""
+    """An opinion is one judge's result for one reply. It never changes a trial's outcome."""
 
     judge: str
     turn: int = 0  # counted from 0
@@ -29,7 +29,7 @@ class Opinion(BaseModel, frozen=True):
 
 
 class Calibration(BaseModel, frozen=True):
-    """How a judge did on labelled replies."""
+    """A calibration says how well a judge did on labelled replies."""
 
     good: int  # replies labelled good, answered or not
     bad: int
@@ -68,7 +68,7 @@ class Calibration(BaseModel, frozen=True):
 
 
 class JudgeRecord(BaseModel, frozen=True):
-    """A judge as a run used it."""
+    """This is a judge as a run used it: its model, rubric and calibration."""
 
     model: str
     rubric: str  # a hash of all that the judge is told
@@ -76,7 +76,7 @@ class JudgeRecord(BaseModel, frozen=True):
 
 
 class Claim(BaseModel):
-    """Something that a reply says of the data."""
+    """A claim is something that a reply says about the data."""
 
     kind: str  # such as "amount" or "state"
     status: Literal["confirmed", "contradicted", "unchecked"]
@@ -85,7 +85,7 @@ class Claim(BaseModel):
 
 
 class Verdict(BaseModel):
-    """One grader's word on one turn."""
+    """A verdict is one grader's result for one turn."""
 
     grader: str
     outcome: Outcome
@@ -101,7 +101,7 @@ class Trial(BaseModel):
 
     case: str
     repeat: int  # counted from 1
-    retry: bool = False  # in no rate: made by the gate to confirm a suspicion, or an error that it made good
+    retry: bool = False  # in no rate: the gate ran it to confirm a suspect, or it is an error that was replaced
     outcome: Outcome
     verdicts: list[Verdict]
     opinions: list[Opinion] = []
@@ -148,6 +148,8 @@ def outcome_of(verdicts: Iterable[Verdict]) -> Outcome:
 
 
 class Piece(NamedTuple):
+    """A piece is a part of a reply, marked if it is at fault or makes a claim."""
+
     text: str
     mark: str = ""  # AT_FAULT, or the status of a claim
     note: str = ""

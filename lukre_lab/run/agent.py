@@ -55,7 +55,9 @@ class AgentInfo:
     offered: dict[str, Any]  # the tools in the prompt, by the names that the model calls them
     hidden: dict[str, Any] = field(default_factory=dict)  # the agent's tools that are not in the prompt
     dispatcher: str = ""  # the offered tool through which the model calls a hidden one
-    alterations: list[str] = field(default_factory=list)  # what the runtime kept of the profile from the model
+    alterations: list[str] = field(
+        default_factory=list
+    )  # the parts of the profile that the runtime withheld from the model
     versions: dict[str, str] = field(default_factory=dict)
     patches: dict[str, bool] = field(default_factory=dict)
 

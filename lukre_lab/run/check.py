@@ -73,6 +73,8 @@ def always_writes_agent(case: Case, config: Config, agent: AgentInfo) -> Script:
 
 @dataclass(frozen=True, order=True)
 class Problem:
+    """A problem is something wrong with a case that `lab check` found."""
+
     case: str
     what: str
     details: list[str] = field(default_factory=list)
@@ -81,6 +83,8 @@ class Problem:
 
 @dataclass
 class CheckResult:
+    """This is the result of `lab check`."""
+
     cases: int
     without_reference: list[str] = field(default_factory=list)
     references_passed: int = 0

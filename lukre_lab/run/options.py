@@ -14,7 +14,7 @@ from lukre_lab.verdict.stored_runs import RunName, StoredRuns
 
 PathName = str | os.PathLike[str]
 MAX_REPEATS, MAX_JOBS = 1000, 256
-# These leave what is measured as it was, so a resumed run may be given them anew.
+# These do not change what is measured, so a resumed run may be given new values.
 FREE_ON_RESUME = {
     *("jobs", "max_cost", "push", "base_url", "judge_base_url"),
     *("baseline", "any_baseline", "margin", "fail_under"),

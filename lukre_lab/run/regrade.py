@@ -1,4 +1,4 @@
-"""`lab grade`: applies today's graders and expectations to a stored run, and to its gate."""
+"""`lab grade` applies today's graders and expectations to a stored run, and to its gate."""
 
 import shutil
 from dataclasses import dataclass

@@ -42,7 +42,7 @@ from lukre_lab.verdict.gating import Gating, why_judge_cannot_gate
 
 
 class Runner:
-    """Making a runner checks all that a run needs. Nothing starts until `begin` or `resume`."""
+    """A runner makes one run. It checks all that the run needs, and starts nothing until `begin` or `resume`."""
 
     def __init__(
         self, subject: Subject, models: Models, options: RunOptions, cases: list[Case], progress: Progress
@@ -89,7 +89,7 @@ class Runner:
             self._check_nothing_changed(run)
             run.options, run.config, run.judges = self._options, safe_config(config), self._judges
             reprice(stored, config.prices)
-            # A killed run never wrote down its spend, but its trials hold most of it.
+            # A killed run never recorded its spend, but its trials hold most of it.
             recorded = Spend.of(call for trial in stored.trials for call in trial.transcript.model_calls)
             run.spend = max(run.spend, recorded, key=lambda spend: spend.calls)
             _forget_errors(stored)
@@ -255,7 +255,7 @@ def _identities(judges: Mapping[str, JudgeRecord]) -> dict[str, tuple[str, str]]
 
 
 def _forget_errors(stored: StoredRun) -> None:
-    """So that those trials are made, and those opinions asked for, again."""
+    """Drops errors, so that a resumed run repeats those trials and asks for those opinions again."""
     errors = [trial for trial in stored.trials if trial.error]
     stored.trials = [trial for trial in stored.trials if not trial.error]
     if errors and stored.run.options.baseline:  # the gate reads a case's trials in order, and waits at a gap

@@ -14,6 +14,8 @@ from lukre_lab.verdict.gating import Gating
 
 @dataclass(frozen=True)
 class Job:
+    """A job is one trial to run: a case and the number of its repeat."""
+
     case: Case
     repeat: int
     retry: bool = False
@@ -25,6 +27,8 @@ def every_repeat(cases: Collection[Case], repeats: int) -> list[Job]:
 
 
 class Schedule(Protocol):
+    """A schedule says which trial to run next."""
+
     def next_job(self) -> Job | None:
         """None when there is nothing to start for now."""
 
@@ -36,6 +40,8 @@ class Schedule(Protocol):
 
 
 class FixedSchedule:
+    """This schedule runs a fixed list of jobs, in order."""
+
     settled = False
 
     def __init__(self, jobs: Iterable[Job]) -> None:
@@ -49,7 +55,7 @@ class FixedSchedule:
 
 
 class ResumedSchedule:
-    """Drives a schedule from its start, answering from the record whatever was finished before."""
+    """This schedule replays another from its start, and uses the stored trials in place of those already finished."""
 
     def __init__(self, schedule: Schedule, finished: Iterable[Trial]) -> None:
         self._schedule = schedule

@@ -13,7 +13,7 @@ from lukre_lab.verdict.summary import summarize
 
 
 def shard_of(cases: list[Case], shard: tuple[int, int] | None) -> list[Case]:
-    """Dealt out by id, so every machine makes the same split."""
+    """Cases are assigned by id, so every machine makes the same split."""
     if shard is None:
         return cases
     number, total = shard

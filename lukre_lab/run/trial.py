@@ -23,12 +23,12 @@ from lukre_lab.suite.case import Case
 
 Script = Sequence[Sequence[Answer]]  # for each turn, the answers that the relay gives in place of the model's
 REF_IN_CALL = re.compile(r'"\{ref:([^"{}]+)\}"')  # a whole argument, in a call's JSON
-# The last attempts have the stack to themselves, so a case that brings it down costs no other its result.
+# The last attempts have the stack to themselves, so a case that crashes it cannot affect other trials.
 SHARED_ATTEMPTS, ALL_ATTEMPTS = 2, 4
 
 
 async def run_trial(case: Case, pool: StackPool, graders: Graders, repeat: int = 1, script: Script = ()) -> Trial:
-    """A trial that the stack let down is repeated on a fresh household. The agent's own failures stand."""
+    """If the stack fails, the trial is repeated on a fresh household. The agent's own failures are not retried."""
     attempts = AsyncRetrying(
         retry=retry_if_exception_type(StackFailure), stop=stop_after_attempt(ALL_ATTEMPTS), reraise=True
     )

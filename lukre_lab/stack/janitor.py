@@ -1,7 +1,7 @@
-"""Outlives the lab, however that ends, to stop a stack's processes and delete its folder.
+"""This script outlives the lab, however the lab ends, to stop a stack's processes and delete its folder.
 
-Run as a script, leading the process group that the stack's processes join. Its input closes when the lab
-is done or dead.
+It leads the process group that the stack's processes join.
+Its input closes when the lab exits or is killed.
 """
 
 import contextlib

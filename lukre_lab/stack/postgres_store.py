@@ -33,6 +33,8 @@ CANARY = "a canary household"
 
 @dataclass(frozen=True)
 class Snapshot:
+    """A snapshot is a copy of the database's tables and sequences, from which it can be restored."""
+
     tables: dict[tuple[str, str], bytes]
     sequences: list[Any]
 

@@ -53,6 +53,8 @@ def failure_with_log(what_happened: str, log: bytes, hidden: Sequence[str]) -> S
 
 @dataclass
 class Process:
+    """This is one child process of a stack, with its log."""
+
     name: str
     log: Path
     stop_signal: signal.Signals
@@ -90,7 +92,7 @@ class Process:
 
 
 class Supervisor:
-    """Starts processes in the janitor's process group, where the terminal's Ctrl-C does not reach them."""
+    """The supervisor starts processes in the janitor's process group, out of reach of the terminal's Ctrl-C."""
 
     def __init__(self) -> None:
         self.folder = Path(tempfile.gettempdir()).resolve() / f"lukre-lab-{secrets.token_hex(5)}"
@@ -115,7 +117,7 @@ class Supervisor:
         for process in reversed(self._processes):
             process.stop()
         with suppress(ProcessLookupError, PermissionError):
-            os.killpg(self._janitor.pid, signal.SIGTERM)  # what those started in turn; the janitor ignores it
+            os.killpg(self._janitor.pid, signal.SIGTERM)  # their own children; the janitor ignores this signal
         self._janitor.communicate(b"stopped")
 
     def new_folder(self, name: str) -> Path:

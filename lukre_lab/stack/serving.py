@@ -1,4 +1,4 @@
-"""`lab serve` and `lab household`: the finance service and its telemetry, on a database that lasts."""
+"""This module runs `lab serve` and `lab household`: the finance service and telemetry, on a persistent database."""
 
 import asyncio
 import os
@@ -30,6 +30,8 @@ WATCH_SECONDS = 0.2
 
 @dataclass(frozen=True)
 class Serving:
+    """This describes a service that `lab serve` has started."""
+
     url: str
     secrets_file: Path
     data: Path | None  # of the embedded PostgreSQL
@@ -44,7 +46,7 @@ class _Database:
 
 
 class ServerFolder:
-    """Holds the generated secrets and the embedded database."""
+    """This is the folder that holds the generated secrets and the embedded database."""
 
     def __init__(self, path: Path | None) -> None:
         self.path = (path or user_data_path("lukre-lab") / "serve").expanduser().resolve()

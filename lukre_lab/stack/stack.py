@@ -27,7 +27,7 @@ class Part(Protocol):
 
 
 class Stack(ABC):
-    """Entering a stack reserves its addresses. The agent then starts it, so that both can start side by side."""
+    """A stack is the service and its database. Entering it reserves its addresses, and the agent then starts it."""
 
     service_url: str  # where this process reaches the service
     secret: str  # shared by the service and the agent

@@ -1,4 +1,4 @@
-"""The example workspace that comes with the lab. The build reads this file too, so it imports nothing of ours."""
+"""This module finds the bundled example workspace. The build reads this file too, so it imports nothing of ours."""
 
 import os
 import shutil

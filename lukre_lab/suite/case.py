@@ -1,4 +1,4 @@
-"""A case: a conversation with expectations.
+"""A case is a test conversation, with what the agent must do in it.
 
 These models hold cases as loaded: fixtures and defaults are filled in, and a cell is canonical text for its
 column's kind (`1234.50`, `2026-03-17`, `3`, `true`). Dumping and validating one gives it back unchanged.
@@ -20,7 +20,7 @@ SYNTHETIC = "synthetic"
 
 
 class Matcher(Strict):
-    """Accepts more than one value. Exactly one field is set."""
+    """A matcher accepts more than one value. Exactly one of its fields is set."""
 
     one_of: list[str | None] | None = None
     contains: str | None = None  # ignoring case and accents
@@ -33,13 +33,15 @@ ExpectedRow = dict[str, Cell]
 
 
 class ExpectedCall(Strict):
-    """A successful call of any of `names` whose arguments include these."""
+    """This expects a successful call of any of `names`, whose arguments include these."""
 
     names: Annotated[list[str], Field(min_length=1)]
     arguments: dict[str, Cell] = {}
 
 
 class ExpectedTools(Strict):
+    """This says which tools a turn must and must not call."""
+
     called: list[ExpectedCall] = []
     ordered: bool = False
     forbidden: list[str] = []
@@ -47,6 +49,8 @@ class ExpectedTools(Strict):
 
 
 class ExpectedReply(Strict):
+    """This says what a turn's reply must and must not contain."""
+
     numbers: list[Decimal] = []
     allow: dict[str, str] = {}  # name -> a number or ISO date that the reply may derive from the data
     contains_any: list[str] = []
@@ -54,6 +58,8 @@ class ExpectedReply(Strict):
 
 
 class Expectation(Strict):
+    """An expectation is one acceptable route through a turn: its tool calls, row changes and reply."""
+
     tools: ExpectedTools = ExpectedTools()
     created: dict[str, list[ExpectedRow]] = {}  # a row with a `ref` can be named by later turns
     updated: dict[str, list[ExpectedRow]] = {}  # each row has a `ref`
@@ -62,18 +68,22 @@ class Expectation(Strict):
 
 
 class ReferenceCall(Strict):
+    """This is one tool call of a reference."""
+
     name: str
     arguments: dict[str, JsonValue] = {}
 
 
 class Reference(Strict):
-    """One right way through a turn."""
+    """A reference is one correct answer to a turn, as tool calls and a reply."""
 
     calls: list[ReferenceCall] = []
     reply: str
 
 
 class Turn(Strict):
+    """A turn is one message from a member, with the routes that the agent may take in response."""
+
     say: str
     member: str
     routes: Annotated[list[Expectation], Field(min_length=1)]  # the turn passes by meeting any one

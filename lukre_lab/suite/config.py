@@ -1,4 +1,4 @@
-"""What `lab.toml` holds."""
+"""These models define the settings in `lab.toml`."""
 
 import re
 from datetime import date
@@ -24,10 +24,14 @@ ColumnKind = Literal["amount", "integer", "id", "day", "date", "text", "boolean"
 
 
 class Strict(BaseModel):
+    """This is the base of the models that are immutable and refuse unknown keys."""
+
     model_config = ConfigDict(extra="forbid", frozen=True, validate_by_name=True, serialize_by_alias=True)
 
 
 class Limits(Strict):
+    """`[limits]` caps a run's spend, and the number, time and attempts of its model calls."""
+
     max_cost: Annotated[Decimal, Field(gt=0)] = Decimal(5)
     max_tokens: PositiveInt = 20_000_000
     model_calls_per_turn: PositiveInt = 12
@@ -47,7 +51,7 @@ Rise = Annotated[str, BeforeValidator(_rise)]
 
 
 class GateSettings(Strict):
-    """What `--baseline` blocks besides a fall in the pass rate."""
+    """`[gate]` says what `--baseline` blocks besides a fall in the pass rate."""
 
     max_cost_rise: Rise = "50%"
     max_wait_rise: Rise = "off"
@@ -60,7 +64,7 @@ class GateSettings(Strict):
 
 
 class Service(Strict):
-    """How to start the MCP service. Its texts may hold placeholders such as {port}."""
+    """`[service]` says how to start the MCP service. Its texts may hold placeholders such as {port}."""
 
     name: str
     migrate: list[str] = []
@@ -85,6 +89,8 @@ class AgentSettings(Strict):
 
 
 class Hermes(Strict):
+    """`[hermes]` says which Hermes to run, and with which profile."""
+
     executable: str | None = None  # none: the pinned release, in an environment of its own
     profile: str = "profile"
     platform: Annotated[str, Field(pattern="^[a-z_]+$")] = "whatsapp"
@@ -94,7 +100,7 @@ class Hermes(Strict):
 
 
 class Docker(Strict):
-    """For `--stack docker`. An image named here replaces the one in compose.lab.yml."""
+    """`[docker]` configures `--stack docker`. An image named here replaces the one in compose.lab.yml."""
 
     hermes_image: str | None = None
     postgres_image: str | None = None
@@ -104,6 +110,8 @@ class Docker(Strict):
 
 
 class Database(Strict):
+    """`[database]` says how the service's database separates tenants, and how to create tenants and members."""
+
     tenant_column: str | None = None  # none: a single-tenant service
     bookkeeping: list[str] = []
     create_tenant: str | None = None
@@ -111,6 +119,8 @@ class Database(Strict):
 
 
 class Table(Strict):
+    """This describes one of the service's tables, under `[tables]`."""
+
     key: str = "id"
     columns: dict[str, str]  # what cases may name: each is a ColumnKind or a key of `choices`
     defaults: dict[str, str] = {}  # for `given` rows
@@ -118,22 +128,28 @@ class Table(Strict):
 
 
 class Check(Strict):
+    """`[check]` configures `lab check`."""
+
     write: dict[str, dict[str, JsonValue]] = {}  # tool -> arguments, for the agent that always writes
 
 
 class Langfuse(Strict):
+    """`[langfuse]` names the dataset that runs are pushed to, and limits the size of a push."""
+
     dataset: str | None = None  # with one named and keys set, `lab run` ends by pushing
     max_units_per_push: PositiveInt = 10_000
 
 
 class ToolRows(Strict):
+    """This says what a tool does to a table, and where its result holds the rows."""
+
     table: str
     does: Literal["read", "create", "update", "delete"]
     rows: str  # where its result holds a row or a list of them: keys joined by dots, or "" for the whole
 
 
 class Link(Strict):
-    """`column` of `table` holds the key of a row of `target`."""
+    """A link says that `column` of `table` holds the key of a row of `target`."""
 
     table: str
     column: str
@@ -142,6 +158,8 @@ class Link(Strict):
 
 
 class Promote(Strict):
+    """`[promote]` tells `lab promote` how to rebuild rows from a trace's tool calls."""
+
     time_zone: str = "America/Sao_Paulo"
     member_field: str | None = None  # in a tool's row, the name of the member that it belongs to
     member_column: str | None = None  # in a table, that member's place in the household, from 1
@@ -160,7 +178,7 @@ Words = Annotated[list[Word], Field(min_length=1)]
 
 
 class Claims(Strict):
-    """What the `claims` grader needs to know of the domain."""
+    """`[claims]` holds what the `claims` grader needs to know of the domain."""
 
     inflow: dict[str, str] = {}  # a choice column, and its value in the rows that add to a balance
     series: str | None = None  # the integer column that says of how many rows, made together, a row is one
@@ -171,10 +189,14 @@ class Claims(Strict):
 
 
 class Graders(Strict):
+    """`[graders]` lists the graders that are turned off."""
+
     off: list[str] = []
 
 
 class Config(Strict):
+    """This is the whole of `lab.toml`."""
+
     locale: Locale = "pt-BR"
     today: date
     members: Annotated[list[str], Field(min_length=1)] = ["Ana"]

@@ -1,4 +1,4 @@
-"""A short, stable name for a JSON value."""
+"""This module gives a JSON value a short, stable hash."""
 
 import hashlib
 

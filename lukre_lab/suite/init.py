@@ -28,6 +28,8 @@ IGNORED = (
 
 @dataclass
 class NewWorkspace:
+    """This says which files `lab init` wrote, and which it left as they were."""
+
     package: str | None  # what the workflows install
     written: list[str] = field(default_factory=list)
     kept: list[str] = field(default_factory=list)

@@ -33,7 +33,7 @@ def load_cases(workspace: Workspace, paths: Sequence[Path] = ()) -> list[Case]:
 
 @dataclass(frozen=True)
 class WrittenAt:
-    """Where a case is written."""
+    """This says where a case is written."""
 
     document: Document
     keys: Keys

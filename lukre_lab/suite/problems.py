@@ -34,6 +34,8 @@ _SHAPES = {
 
 @dataclass
 class Problems:
+    """This collects the problems in the user's files, and raises them as one InputError."""
+
     found: list[tuple[str, int | None, str]] = field(default_factory=list)
 
     def add(self, file: str, line: int | None, cause: str) -> None:
@@ -52,7 +54,7 @@ class Problems:
 
 
 class Place:
-    """A value in a file, at which a problem can be reported. `place / key` is a value inside it."""
+    """A place is a value in a file, at which a problem can be reported. `place / key` is a value inside it."""
 
     __slots__ = ("_keys", "_report")
 

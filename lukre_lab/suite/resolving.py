@@ -116,7 +116,7 @@ def _known_cells(row: Mapping[str, T], table: str, config: Config, place: Place)
 
 @dataclass
 class Refs:
-    """The rows that expectations can name at one point of a case."""
+    """These are the rows that expectations can name at one point of a case."""
 
     tables: dict[str, str] = field(default_factory=dict)  # every ref so far -> its table
     absent: dict[str, str] = field(default_factory=dict)  # ref -> why it cannot be named now
@@ -195,7 +195,7 @@ def resolve_case(
 
     refs = Refs()
     given = _given(written, config, place, fixtures, refs)
-    # With a part of the case unread, problems of the whole would be mere echoes.
+    # If a part of the case could not be read, checks of the whole would only repeat that problem.
     whole = whole and all(name in (fixtures or ()) for name in written.fixtures)
     turns = []
     for index, turn in enumerate(written.turns):

@@ -55,10 +55,14 @@ _ONE_TOOL = Field(min_length=1, max_length=1)
 
 
 class Written(BaseModel):
+    """This is the base of the models of a case file, which refuse unknown keys."""
+
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
 
 class WrittenMatcher(Written):
+    """A matcher accepts more than one value. It is exactly one of `one_of`, `contains` and `any`."""
+
     one_of: Options | None = None
     contains: Phrase | None = Field(None, description="Ignores case and accents.")
     any: bool | None = None
@@ -81,6 +85,8 @@ WrittenGiven = dict[str, list[dict[str, Text | None]]]
 
 
 class OneOfTools(Written):
+    """This expects a call of any one of several tools."""
+
     one_of: Annotated[list[Name], Field(min_length=1)]
     arguments: WrittenRow = {}
 
@@ -94,6 +100,8 @@ WrittenCall = Annotated[
 
 
 class WrittenTools(Written):
+    """This says which tools a turn must and must not call."""
+
     called: list[WrittenCall] = []
     ordered: bool = False
     forbidden: list[Name] = []
@@ -101,6 +109,8 @@ class WrittenTools(Written):
 
 
 class WrittenReply(Written):
+    """This says what a turn's reply must and must not contain."""
+
     numbers: list[Text] = Field([], description="Numbers that the reply must give.")
     allow: dict[str, Text] = Field({}, description="Numbers or dates that the reply may derive, by name.")
     contains_any: list[Phrase] = []
@@ -108,6 +118,8 @@ class WrittenReply(Written):
 
 
 class WrittenRoute(Written):
+    """A route is one acceptable way to handle a turn."""
+
     tools: Annotated[
         Annotated[list[WrittenCall], Tag("<list>")] | Annotated[WrittenTools, Tag("<mapping>")],
         Discriminator(_list_or_mapping),
@@ -119,12 +131,16 @@ class WrittenRoute(Written):
 
 
 class WrittenExpect(WrittenRoute):
+    """This says what the agent must do in a turn. `either` lists alternative routes."""
+
     either: Annotated[list[WrittenRoute], Field(min_length=1)] | None = Field(
         None, description="Alternative routes. Each inherits the keys beside `either` that it does not set."
     )
 
 
 class WrittenReference(Written):
+    """A reference is one correct answer to a turn, written as tool calls and a reply."""
+
     calls: list[
         Annotated[
             Annotated[Name, Tag("<text>")]
@@ -136,6 +152,8 @@ class WrittenReference(Written):
 
 
 class WrittenTurn(Written):
+    """A turn is one message from a member, with what the agent must do in response."""
+
     say: Message
     member: Name | None = Field(None, alias="from", description="Who speaks; the first member by default.")
     expect: WrittenExpect | None = Field(None, description="Left out, the turn expects no change.")
@@ -143,6 +161,8 @@ class WrittenTurn(Written):
 
 
 class WrittenCase(Written):
+    """A case is a test conversation, with what the agent must do in it."""
+
     id: Name | None = Field(None, description="The file's name by default, when it holds one case.")
     tags: list[Name] = []
     note: Text | None = None
@@ -157,7 +177,7 @@ class WrittenCase(Written):
 
 
 class WrittenFixtures(RootModel[dict[str, WrittenGiven]]):
-    """Name -> table -> rows."""
+    """Fixtures are named sets of rows, as name -> table -> rows."""
 
 
 def case_file_schema() -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""Reads YAML with every scalar as text, remembers lines, and refuses what YAML would silently misread."""
+"""This module reads YAML with every scalar as text, keeps line numbers, and refuses what YAML would misread."""
 
 import re
 from dataclasses import dataclass, field
@@ -51,6 +51,8 @@ class _List(list[Any]):
 
 @dataclass(frozen=True)
 class Document:
+    """A document is one parsed YAML file, which knows the line of each value."""
+
     name: str
     data: Any
     problems: Problems

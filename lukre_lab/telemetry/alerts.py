@@ -1,4 +1,4 @@
-"""Checks the thresholds, and queues at most one alert of each kind a day."""
+"""This module checks the alert thresholds, and queues at most one alert of each kind a day."""
 
 from collections.abc import Awaitable, Callable
 from datetime import datetime, time, timedelta

@@ -1,4 +1,4 @@
-"""These are what every part of telemetry shares: its database, its background jobs and the count of what was lost."""
+"""This module holds what all of telemetry shares: its database, its background jobs and the count of what was lost."""
 
 import asyncio
 import logging
@@ -39,7 +39,7 @@ def new_pool(database_url: str) -> AsyncConnectionPool[Connection]:
 
 @dataclass(frozen=True)
 class Directory:
-    """The service's own knowledge of people. Each function may query on the connection that it is given."""
+    """The directory is how the service looks up households and members. Each function may query its connection."""
 
     households_of: Callable[[Connection, Sequence[str]], Awaitable[Mapping[str, str]]]  # known sender -> household id
     members_of: Callable[[Connection, str], Awaitable[Sequence[Member]]]  # always in the same order
@@ -47,6 +47,8 @@ class Directory:
 
 @dataclass(frozen=True)
 class Context:
+    """The context holds the connection pool, the directory and the clock that all of telemetry uses."""
+
     pool: AsyncConnectionPool[Connection]  # telemetry's own, so that a tool call never waits for it
     directory: Directory
     timezone: ZoneInfo = TIMEZONE  # whose days alerts count
@@ -63,6 +65,8 @@ class Context:
 
 @dataclass(frozen=True)
 class Job:
+    """A job is a background task that repeats at an interval."""
+
     name: str
     run: Callable[[Context], Awaitable[object]]
     every_seconds: float = 60

@@ -1,4 +1,4 @@
-"""What the collector posts. Times are Unix seconds on Hermes' clock."""
+"""These are the events that the collector posts. Times are Unix seconds on Hermes' clock."""
 
 from typing import Annotated, Any, Literal
 
@@ -30,7 +30,7 @@ class _Event(BaseModel):
 
 
 class ModelEvent(_Event):
-    """One attempt at a model call, answered or not."""
+    """This event is one attempt at a model call, answered or not."""
 
     kind: Literal["model"]
     model: Name
@@ -48,6 +48,8 @@ class ModelEvent(_Event):
 
 
 class ToolEvent(_Event):
+    """This event is one tool call and its result."""
+
     kind: Literal["tool"]
     name: Name
     arguments: JsonValue = None
@@ -55,7 +57,7 @@ class ToolEvent(_Event):
 
 
 class TurnEvent(_Event):
-    """A turn's last event, sent also when the provider failed."""
+    """This is a turn's last event, which is also sent when the provider failed."""
 
     kind: Literal["turn"]
     message: str = ""
@@ -66,7 +68,7 @@ Event = Annotated[ModelEvent | ToolEvent | TurnEvent, Field(discriminator="kind"
 
 
 class Losses(BaseModel):
-    """Totals since the collector started, so a lost batch loses no count."""
+    """These are the collector's losses, as totals since it started, so that a lost batch loses no count."""
 
     dropped_events: Annotated[int, Field(ge=0, lt=2**63)] = 0  # pushed out of a full queue
     failed_batches: Annotated[int, Field(ge=0, lt=2**63)] = 0
@@ -75,6 +77,8 @@ class Losses(BaseModel):
 
 
 class Batch(BaseModel):
+    """A batch is the body of one post from the collector."""
+
     collector: Name  # random, and new at each start
     losses: Losses
     events: list[Any]  # each an Event; one that is not is counted, and costs the others nothing

@@ -1,4 +1,4 @@
-"""Runs export in a process of its own, at low priority: masking a long turn would stall the service's event loop."""
+"""This module runs export in its own low-priority process, since masking would stall the service's event loop."""
 
 import asyncio
 import logging
@@ -22,6 +22,8 @@ NICENESS = 10
 
 @dataclass(frozen=True)
 class Exporter:
+    """This holds the settings that the export process starts with."""
+
     database_url: str = field(repr=False)
     directory: Directory
     timezone: ZoneInfo

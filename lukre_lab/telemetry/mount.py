@@ -1,4 +1,4 @@
-"""All of telemetry, for a Starlette service to mount."""
+"""This module puts telemetry together, for a Starlette service to mount."""
 
 import asyncio
 import math
@@ -22,7 +22,7 @@ from lukre_lab.telemetry.outbox import configured_channel
 
 
 class Telemetry:
-    """Reads its variables, and raises InputError for a wrong one. `jobs` are the service's own."""
+    """This is telemetry's routes and jobs, plus the service's `jobs`. A bad environment variable raises InputError."""
 
     def __init__(
         self, database_url: str, directory: Directory, jobs: Sequence[Job] = (), timezone: ZoneInfo = TIMEZONE

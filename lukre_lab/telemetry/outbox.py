@@ -1,4 +1,4 @@
-"""Alerts and reminders leave through one table, each once, to WhatsApp or to a webhook."""
+"""The outbox is the table through which alerts and reminders are sent, each once, to WhatsApp or to a webhook."""
 
 import asyncio
 import hmac
@@ -46,6 +46,8 @@ _CLAIM = """
 
 @dataclass(frozen=True)
 class Message:
+    """A message is one alert or reminder in the outbox."""
+
     key: str  # a key is queued once
     topic: Topic
     text: str
@@ -58,11 +60,15 @@ class Refused(Exception):
 
 
 class Busy(Exception):
+    """The receiver asked the sender to try again later, after `seconds` if it said how long."""
+
     def __init__(self, seconds: float | None) -> None:
         self.seconds = seconds
 
 
 class Receiver(Protocol):
+    """A receiver delivers the outbox's messages."""
+
     async def send(self, message: Message, delivery_id: str) -> None: ...
 
 
@@ -71,6 +77,8 @@ Channel = Mapping[Topic, Receiver]
 
 @dataclass(frozen=True)
 class Webhook:
+    """This receiver posts each message to a URL."""
+
     url: str = field(repr=False)  # often holds a key
 
     async def send(self, message: Message, delivery_id: str) -> None:
@@ -82,7 +90,7 @@ class Webhook:
 
 @dataclass(frozen=True)
 class HermesGateway:
-    """A `deliver_only` route of Hermes' webhook platform, which calls no model."""
+    """This receiver is a `deliver_only` route of Hermes' webhook platform, which calls no model."""
 
     url: str
     secret: str = field(repr=False)

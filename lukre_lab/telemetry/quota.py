@@ -28,6 +28,8 @@ RATE_STEPS = 1000  # the guarded rate is rounded down to a thousandth
 
 
 class Settings(BaseModel):
+    """These are the operator's settings: the sample rate, the Langfuse budget and the alert thresholds."""
+
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 
     sample_rate: Share = Decimal(1)
@@ -77,6 +79,8 @@ async def sampled_turns(connection: Connection, starts: Mapping[str, float], now
 
 @dataclass(frozen=True)
 class Quota:
+    """The quota is this month's use of the Langfuse budget, with the sample rate that it allows."""
+
     used: int
     budget: int
     projected: int  # still to come this month, at the daily average so far

@@ -1,4 +1,4 @@
-"""Telemetry's tables, and the service's right to use them."""
+"""This module creates telemetry's tables, and grants the service the right to use them."""
 
 from pathlib import Path
 from typing import Any

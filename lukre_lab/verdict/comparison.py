@@ -22,6 +22,8 @@ GRADERS_DIFFER = "graded by other graders (run `lab grade` on both)"
 
 @dataclass(frozen=True)
 class Change:
+    """A change is one thing that differs between two runs' agents, with its diff."""
+
     what: str  # "model", "profile/SOUL.md", "system prompt", "tool summarize", "hermes-agent"
     diff: list[str]  # each line starts with +, -, a space or @@
 
@@ -60,6 +62,8 @@ def _differences(before: Mapping[str, str], after: Mapping[str, str]) -> Iterato
 
 @dataclass(frozen=True)
 class Pair:
+    """A pair is one case's results in two runs."""
+
     case: str
     before: Tally
     after: Tally
@@ -71,6 +75,8 @@ class Pair:
 
 @dataclass(frozen=True)
 class Comparison:
+    """A comparison says whether the second of two runs is better or worse, and in which cases."""
+
     before_id: str
     after_id: str
     before: Summary
@@ -92,7 +98,7 @@ class Comparison:
 
 @dataclass(frozen=True)
 class Pairing:
-    """Two runs under the same graders and ids, ready to compare."""
+    """A pairing is two runs under the same graders and ids, ready to compare."""
 
     before: StoredRun
     after: StoredRun

@@ -43,6 +43,8 @@ REGRESSIONS = {
 
 @dataclass(frozen=True)
 class Conclusion:
+    """The conclusion is a run's overall result, which sets the headline and the exit code."""
+
     status: Status
     answer: str  # a key of TITLES, "gate broken" or MEASURED
     title: str  # in the lab's words alone
@@ -183,7 +185,7 @@ def _cases_passed(stored: StoredRun, summary: Summary) -> str:
 
 
 def _best_possible_rate(stored: StoredRun) -> float:
-    """Had every error and every trial not yet made passed."""
+    """The pass rate if every error and every missing trial had passed."""
     failures = tally((trial.case, trial.outcome == "fail") for trial in stored.trials if not trial.retry)
     repeat = stored.run.options.repeat
     return 1 - fmean([failures[case].passes / repeat if case in failures else 0 for case in stored.cases] or [0])

@@ -28,6 +28,8 @@ FEW_MISSING, SMALL_SHARE_MISSING = 3, 0.1
 
 @dataclass
 class CaseTrials:
+    """This holds the trials of one case that the gate has asked for and seen."""
+
     name: str
     baseline: Tally
     repeat: int  # how many first trials it gets
@@ -95,13 +97,18 @@ class CaseTrials:
 
 
 class Request(NamedTuple):
+    """A request names a trial that the gate wants to be run."""
+
     case: str
     repeat: int
     retry: bool
 
 
 class Gate:
-    """Ask `next_trial` again after every `record`. The run is over when it gives None with nothing in flight."""
+    """The gate tests a run against its baseline.
+
+    Ask `next_trial` again after every `record`. The run is over when it gives None with nothing in flight.
+    """
 
     def __init__(
         self,
@@ -167,7 +174,7 @@ class Gate:
         return case in self._cases
 
     def record_stored(self, case: str, repeat: int, outcome: Outcome) -> None:
-        """Takes a trial that was made without this gate's asking."""
+        """Records a trial that this gate did not ask for."""
         self._cases[case].asked = max(self._cases[case].asked, repeat)
         self.record(Request(case, repeat, repeat > self._repeat), outcome)
 

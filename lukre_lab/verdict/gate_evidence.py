@@ -75,7 +75,7 @@ def _log_chance(tally: Tally, rate: float) -> float:
 
 
 class Ceiling:
-    """One long loop can lift a small suite's cost past any limit, so a rise must be widespread or must repeat."""
+    """A ceiling limits the rise in cost or wait. A rise must be widespread or repeat, since one loop can cause it."""
 
     def __init__(self, name: Literal["cost", "wait"], limit: float, baseline: Mapping[str, Sequence[float]]) -> None:
         """`limit` is a share, and `baseline` has each case's figures."""

@@ -24,6 +24,8 @@ NEVER_MEASURED = "not measured in the baseline"
 
 @dataclass(frozen=True)
 class Measure:
+    """A measure gives a trial's cost or wait, for the baseline and for the new run."""
+
     before: Figure  # for the baseline's trials
     after: Figure
     name: str = ""

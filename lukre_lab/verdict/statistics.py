@@ -13,6 +13,8 @@ NEGLIGIBLE = 1e-30
 
 @dataclass(frozen=True)
 class Estimate:
+    """An estimate is a value with its 95% interval, and the number of cases behind it."""
+
     value: float
     low: float
     high: float
@@ -30,7 +32,7 @@ def pass_rate(shares: Sequence[float]) -> Estimate:
 
 
 def paired_difference(differences: Sequence[float]) -> Estimate:
-    """Bonett and Price's interval: one made-up win and one made-up loss keep it honest when cases are few."""
+    """Bonett and Price's interval, which adds one win and one loss to keep its coverage when cases are few."""
     if not differences:
         return Estimate(0, -1, 1, 0)
     padded = [*differences, 1.0, -1.0]
@@ -74,7 +76,7 @@ def percentile(values: Sequence[float], share: float) -> float | None:
 
 
 class Tally(NamedTuple):
-    """One case's measured trials in one run."""
+    """A tally counts one case's passes and measured trials in one run."""
 
     passes: int
     trials: int
@@ -86,6 +88,8 @@ class Tally(NamedTuple):
 
 @dataclass(frozen=True)
 class PValues:
+    """These are the two one-sided p-values of the paired test."""
+
     worse: float  # the chance of so few passes in the second run, if nothing had changed
     better: float
 

@@ -1,4 +1,4 @@
-"""A run in figures. The gate's retries never enter them, and an error counts as not passing."""
+"""This module sums a run up in figures. The gate's retries never enter them, and an error counts as not passing."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
@@ -19,12 +19,16 @@ RELIABLE_SHARE = 0.9
 
 @dataclass(frozen=True)
 class JudgeScore:
+    """This counts one judge's opinions in a run."""
+
     record: JudgeRecord
     outcomes: dict[str, int]  # replies by pass, fail, error and missing
 
 
 @dataclass(frozen=True)
 class Summary:
+    """A summary is a run in figures: its counts, pass rates, waits and costs."""
+
     trials: int
     passed: int
     failed: int

@@ -1,4 +1,4 @@
-"""Figures in the words that the terminal, Markdown and HTML share."""
+"""This module puts figures into the words that the terminal, Markdown and HTML share."""
 
 from lukre_lab.common.pricing import format_dollars
 from lukre_lab.common.text import counted

@@ -1,4 +1,4 @@
-"""Removes direct identifiers from text and JSON values."""
+"""This package removes direct identifiers from text and JSON values."""
 
 from lukre_lab.common.masking.mask import REDACTED, Mask, has_validated_identifier
 from lukre_lab.common.masking.members import Member

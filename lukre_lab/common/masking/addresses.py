@@ -1,4 +1,4 @@
-"""Streets, with or without a number, Brasília's blocks, flats and coordinates."""
+"""These rules find addresses: streets with or without a number, Brasília's blocks, flats and coordinates."""
 
 import re
 

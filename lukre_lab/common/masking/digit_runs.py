@@ -85,7 +85,7 @@ _RULES: dict[str, list[tuple[str, re.Pattern[str], bool]]] = {}
 
 
 def find_starred(page: Page) -> None:
-    """What a receipt shows of a CPF, a card or a phone narrows it down to a few."""
+    """Even the few digits that a receipt shows of a CPF, a card or a phone can identify it."""
     folded = page.folded
     for match in _STARRED.finditer(folded) if _HIDDEN.search(folded) else ():
         start, end = match.span()

@@ -104,7 +104,7 @@ def kind_of_value(role: str, folded: str) -> str | None:
 
 
 class Mask:
-    """One per trace: the same person or number gets the same placeholder in every call."""
+    """A mask replaces identifiers with placeholders. Use one per trace, so each identifier keeps its placeholder."""
 
     def __init__(self, members: Sequence[Member] = (), keep: Collection[str] = ()) -> None:
         self._keep = Keep(keep)

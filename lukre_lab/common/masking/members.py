@@ -1,4 +1,4 @@
-"""These are the household's own names and phones, with the ways in which a name is shortened or mistyped."""
+"""This module recognises the members' own names and phones, including shortened and mistyped names."""
 
 import re
 from collections.abc import Sequence
@@ -37,7 +37,7 @@ NOT_DIGITS = re.compile(r"[^0-9]+")
 
 
 def unstretched(word: str) -> str:
-    """Ana for Anaaa, Anna and Anah."""
+    """Collapses stretched spellings: Anaaa, Anna and Anah all become Ana."""
     return _REPEATS.sub(r"\1", word).removesuffix("h").replace("y", "i")
 
 
@@ -82,6 +82,8 @@ def is_pet_name(word: str) -> bool:
 
 @dataclass(frozen=True)
 class Member:
+    """A member is a person in the household whose name and phone must be masked."""
+
     name: str
     phone: str | None = None
 
@@ -103,6 +105,8 @@ def _is_own_name(word: str, name: str, reading: Reading | None) -> bool:
 
 
 class Members:
+    """This matches names and phone numbers to the members of one household."""
+
     def __init__(self, members: Sequence[Member]) -> None:
         self._names: list[list[str]] = []
         self.phones: dict[str, int] = {}

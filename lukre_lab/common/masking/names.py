@@ -84,6 +84,8 @@ def _not_people() -> re.Pattern[str]:
 
 
 class NameFinder:
+    """This finds people's names in a page, and marks them for masking."""
+
     def __init__(self, members: Members) -> None:
         self._members = members
         self._full_names: dict[str, str] = {}

@@ -65,7 +65,7 @@ def household_pseudonym(household_id: object, key: str) -> str:
 
 
 class Numbering:
-    """One placeholder per identity, in order of appearance, after the members' numbers."""
+    """This gives each identity one placeholder, numbered in order of appearance after the members."""
 
     def __init__(self, members: int) -> None:
         self._last = {"NAME": members, "PHONE": members}
@@ -89,7 +89,7 @@ class Numbering:
 
 
 class Page:
-    """`text` and `folded` hold only what a reader sees, and a position means the same in both."""
+    """A page is one text being masked. `text` and `folded` hold only visible characters, at the same positions."""
 
     def __init__(self, original: str) -> None:
         self._original = original
@@ -129,14 +129,14 @@ class Page:
                 start = self._letters.find(f" {word} ", start + 1)
 
     def leave(self, start: int, end: int) -> bool:
-        """Keeps later rules from this stretch. False if some of it is decided already."""
+        """Hides this span from later rules. Returns False if part of it is already decided."""
         if self._claimed.find(1, start, end) >= 0:
             return False
         self._claimed[start:end], self._stale = b"\x01" * (end - start), True
         return True
 
     def take(self, start: int, end: int, kind: str, identity: str | int | None = None, then: str = "") -> None:
-        """Has this stretch replaced by a placeholder and `then`."""
+        """Marks this span to be replaced by a placeholder, followed by `then`."""
         if self.leave(start, end):
             self.spans.append((start, end, kind, self._folded[start:end] if identity is None else identity, then))
 
@@ -150,6 +150,8 @@ class Page:
 
 
 class Keep:
+    """This is a set of strings that the mask must leave as they are."""
+
     def __init__(self, strings: Collection[str]) -> None:
         self._strings = {string.lower() for string in strings if string.strip()}
         choices = "|".join(map(re.escape, sorted(map(folded_text, self._strings), key=len, reverse=True)))

@@ -1,4 +1,4 @@
-"""Passwords, PINs and one-time codes, which only the words around them give away."""
+"""These rules find passwords, PINs and one-time codes, mostly by the words around them."""
 
 import re
 
@@ -97,7 +97,7 @@ def _find_after(page: Page, folded: str, cue: str, position: int) -> None:
                 continue
             return
         if not given and (word == cue or word in _PASSWORD):
-            break  # it has its own turn
+            break  # that cue is handled separately
         if _SPENDING.fullmatch(word) or ("\n" in piece[1] and guess) or (count > 5 and cue in _ALSO_BOUGHT):
             break
         if groups := _GROUPS.match(folded, start):

@@ -195,7 +195,7 @@ def _apply(rules: tuple[_Rule, ...], page: Page, members: Members) -> None:
 
 
 def _windows(folded: str, margin: int = 60) -> list[tuple[int, int]]:
-    """The stretches around long numbers. A cheap search for these spares the costly ones most of the text."""
+    """Returns the spans around long numbers, so that the expensive searches can skip most of the text."""
     windows: list[tuple[int, int]] = []
     position = 0
     while match := _LONG_NUMBER.search(folded, position):

@@ -1,4 +1,4 @@
-"""The word lists, read on first use."""
+"""This module loads the mask's word lists on first use."""
 
 import re
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ _WORD_ENDING = re.compile(
 
 
 class Reading(IntEnum):
-    """How readily a word is taken for a name."""
+    """A reading says how readily a word is taken for a name."""
 
     NEVER = 0  # "não"
     WORD = 1  # "leite": only as part of a longer name, after a title, or capitalised after a cue
@@ -28,6 +28,8 @@ class Reading(IntEnum):
 
 @dataclass(frozen=True)
 class Vocabulary:
+    """The vocabulary holds the names, nicknames and everyday words that the mask knows."""
+
     first_names: frozenset[str]
     surnames: frozenset[str]
     readings: dict[str, Reading]

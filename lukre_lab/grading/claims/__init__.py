@@ -1,1 +1,1 @@
-"""Reads a reply into claims, builds facts from the transcript, and compares them."""
+"""This package is the `claims` grader. It finds a reply's claims, and compares them with the transcript's facts."""

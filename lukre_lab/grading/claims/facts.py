@@ -1,4 +1,4 @@
-"""These are the household's rows as a reply speaks of them, and the amounts that they hold or add up to."""
+"""This module holds the household's rows as a reply speaks of them, and the amounts that they hold or add up to."""
 
 import re
 from calendar import monthrange
@@ -30,6 +30,8 @@ ALWAYS: Period = (date.min, date.max)
 
 @dataclass(eq=False)
 class Entry:
+    """An entry is one database row, in the terms that a reply may use for it."""
+
     table: str
     key: object
     name: str = ""
@@ -140,6 +142,8 @@ def _join_series(entries: list[Entry], column: str | None) -> None:
 
 @dataclass(frozen=True, eq=False)
 class Fact:
+    """A fact is an amount that the data supports, with the rows that it comes from."""
+
     value: Decimal  # only a balance is ever negative
     role: Literal["row", "former", "series", "sum", "balance"]
     entries: Sequence[Entry]
@@ -170,7 +174,7 @@ def within(entry: Entry, period: Period) -> bool:
 
 
 class Ledger:
-    """What is true of the household at the end of one turn."""
+    """The ledger holds what is true of the household at the end of one turn."""
 
     def __init__(self, evidence: Evidence) -> None:
         self.evidence, self.today = evidence, evidence.transcript.today

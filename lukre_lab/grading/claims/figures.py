@@ -1,4 +1,4 @@
-"""Ties each amount in a reply to the words that say what it is an amount of, and to the facts that fit them."""
+"""This module ties each amount in a reply to the words that say what it is for, and to the facts that fit them."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -14,6 +14,8 @@ from lukre_lab.grading.numbers.language import Number
 
 @dataclass(eq=False)
 class Figure:
+    """A figure is an amount in a reply, with its labels and the facts that may back it."""
+
     number: Number
     value: Decimal
     sentence: Sentence
@@ -21,8 +23,8 @@ class Figure:
     start: int  # of its share of the segment
     end: int
     labels: list[Label] = field(default_factory=list)
-    facts: list[Fact] = field(default_factory=list)  # of its size
-    fitting: list[Fact] = field(default_factory=list)  # and that fit its labels
+    facts: list[Fact] = field(default_factory=list)  # those with the same value
+    fitting: list[Fact] = field(default_factory=list)  # those of `facts` that also fit its labels
     lead: list[Segment] = field(default_factory=list)  # the segments without an amount that lead up to it
 
     def says(self, *cues: str) -> bool:
@@ -43,7 +45,7 @@ class Figure:
 
     @property
     def entries(self) -> list[Entry]:
-        """The rows that it may be the own amount of."""
+        """The rows whose own amount it may be."""
         return [entry for fact in self.fitting if fact.role in ("row", "former", "series") for entry in fact.entries]
 
 

@@ -1,4 +1,4 @@
-"""The `claims` grader: nothing that the reply says of the data is contradicted by it."""
+"""The `claims` grader checks that the data contradicts nothing that the reply says about it."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -34,6 +34,8 @@ _RANK = {"unchecked": 0, "confirmed": 1, "contradicted": 2}
 
 @dataclass(frozen=True)
 class Analysis:
+    """An analysis holds the figures and the claims that were found in one reply."""
+
     reading: Reading
     figures: list[Figure]
     claims: list[Claim]
@@ -45,7 +47,9 @@ def analyse(evidence: Evidence) -> Analysis:
         reading = Reading(evidence)
         figures = figures_of(reading)
         found = sorted((claim for rule in RULES for claim in rule(reading, figures)), key=lambda c: _RANK[c.status])
-        by_span = {claim.span: claim for claim in found}  # where two rules read the same words, the surer stands
+        by_span = {
+            claim.span: claim for claim in found
+        }  # where two rules read the same words, the more certain one wins
         evidence.shared[Analysis] = Analysis(reading, figures, sorted(by_span.values(), key=lambda claim: claim.span))
     analysis = evidence.shared[Analysis]
     assert isinstance(analysis, Analysis)

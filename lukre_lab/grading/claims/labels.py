@@ -1,4 +1,4 @@
-"""Finds the words by which a text points at rows: a name, a group, a member or a month."""
+"""This module finds the words by which a text refers to rows: a name, a group, a member or a month."""
 
 import re
 from collections import defaultdict
@@ -16,6 +16,8 @@ _NEVER_NAMES = ("filler", "total", "relative", "today", "this_month", "due", "re
 
 @dataclass(eq=False)
 class Label:
+    """A label is a phrase that refers to some rows, such as a name or a month."""
+
     kind: str
     start: int
     end: int
@@ -44,6 +46,8 @@ def widened(labels: Sequence[Label], *contexts: Sequence[Label]) -> list[Label]:
 
 
 class Labeller:
+    """This finds the labels in a text."""
+
     def __init__(self, ledger: Ledger) -> None:
         evidence = ledger.evidence
         self._ledger, self._config = ledger, evidence.config

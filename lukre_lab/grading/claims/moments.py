@@ -1,4 +1,4 @@
-"""Claims of a day or a time: that a weekday goes with a date, and that a row has it."""
+"""These rules check claims of a day or a time: that a weekday goes with a date, and that a row has that date."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -17,6 +17,8 @@ from lukre_lab.results.trial import Claim
 
 @dataclass(frozen=True)
 class Mark:
+    """A mark is a phrase that refers to a day, such as a date or a weekday."""
+
     kind: str  # "date", "weekday", "offset" or "today"
     span: tuple[int, int]
     fits: Callable[[date], bool]

@@ -45,7 +45,7 @@ def unchecked(kind: str, span: Span) -> Claim:
 
 @dataclass(eq=False)
 class Segment:
-    """What lies between two commas, brackets or conjunctions."""
+    """A segment is the part of a sentence between two commas, brackets or conjunctions."""
 
     start: int
     end: int
@@ -79,6 +79,8 @@ class Segment:
 
 @dataclass(eq=False)
 class Sentence:
+    """This is one sentence of a reply, split into segments."""
+
     segments: list[Segment]
     heading: "Sentence | None" = None  # the line that ends in a colon, above a list
 
@@ -100,7 +102,7 @@ class Sentence:
 
 
 class Reading:
-    """One turn's reply beside its ledger."""
+    """A reading is one turn's reply, split into sentences and linked to the ledger's rows."""
 
     def __init__(self, evidence: Evidence) -> None:
         self.evidence, self.ledger, locale = evidence, Ledger(evidence), evidence.config.locale

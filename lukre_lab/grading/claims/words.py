@@ -1,4 +1,4 @@
-"""The words that claims are made with: a language's from its data file, and a domain's from lab.toml."""
+"""This module loads the words that claims are made with: a language's from its file, and a domain's from lab.toml."""
 
 import re
 import tomllib
@@ -37,6 +37,8 @@ def stem(word: str) -> str:
 
 
 class Cues(dict[str, re.Pattern[str]]):
+    """These are a language's cue patterns, by name. An unknown name matches nothing."""
+
     def __missing__(self, name: str) -> re.Pattern[str]:
         return NEVER
 
@@ -58,6 +60,8 @@ def _any_of(phrases: Iterable[str]) -> re.Pattern[str]:
 
 
 class Domain:
+    """This holds the domain's words from `[claims]` in lab.toml."""
+
     def __init__(self, claims: Claims) -> None:
         self.idioms = _any_of(claims.idioms)
         self.nouns = {name: _any_of(words) for name, words in claims.nouns.items()}

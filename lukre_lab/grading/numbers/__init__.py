@@ -1,1 +1,1 @@
-"""The `numbers` grader: every number in a reply has a source."""
+"""This package is the `numbers` grader, which checks that every number in a reply has a source."""

@@ -1,4 +1,4 @@
-"""The data that may back a number in a reply."""
+"""This module collects the data that may back a number in a reply."""
 
 import re
 from collections import defaultdict
@@ -47,7 +47,7 @@ _ISO_DATE = re.compile(r"(\d{4})-(\d\d)-(\d\d)(?:[T ][\d:.+Z-]+)?")
 
 
 class Data:
-    """All that was said, returned or stored up to the end of a turn. Never the model's own words."""
+    """This is all that was said, returned or stored up to the end of a turn, except the model's own words."""
 
     def __init__(self, evidence: Evidence) -> None:
         config, transcript = evidence.config, evidence.transcript
@@ -214,7 +214,7 @@ class Data:
 
 @lru_cache(4096)
 def _readings_of(text: str, locale: Locale) -> Sequence[Reading]:
-    """Kept, since rows repeat their dates, choices and names."""
+    """Cached, since rows repeat their dates, choices and names."""
     if iso := _ISO_DATE.fullmatch(text):
         moment = as_moment(text)
         hour: list[Reading] = (

@@ -1,4 +1,4 @@
-"""Reads the dates, times and instalments that start at a place in a folded text."""
+"""This module reads the dates, times and instalments that start at a position in a folded text."""
 
 import re
 from collections.abc import Callable
@@ -27,6 +27,8 @@ _INSTALMENT_CUE = re.compile(r"(?:parcelas?|prestacao|cuota|installment)\W{0,4}$
 
 
 class DateReader:
+    """This reads dates, times and instalments in one language."""
+
     def __init__(self, language: Language) -> None:
         self._month_first = language.month_first
         self._months = {name[:size]: at for at, name in enumerate(language.months, 1) for size in (3, None)}

@@ -1,7 +1,7 @@
-"""Backs a figure that follows from sourced ones in a way that its sentence says.
+"""This module backs a figure that its sentence derives from other figures that have a source.
 
-The operands are few: what the reply and the member state, and the totals of this turn's results. Trying every stored
-amount would find a derivation for almost any figure.
+The operands are few: what the reply and the member state, and the totals of this turn's results.
+Trying every stored amount would find a derivation for almost any figure.
 """
 
 from calendar import monthrange
@@ -27,6 +27,8 @@ ROUNDING = Decimal("0.1")  # the most that "about" stretches a figure
 
 
 class Derivations:
+    """This checks whether a reply's number can be calculated from numbers that have a source."""
+
     def __init__(self, analysis: Analysis) -> None:
         self._reading, self._ledger = analysis.reading, analysis.reading.ledger
         self.sourced: list[Number] = []  # the reply's own figures that are backed so far

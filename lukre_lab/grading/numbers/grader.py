@@ -154,7 +154,7 @@ def _summary(evidence: Evidence) -> str:
 
 
 def _stated(evidence: Evidence) -> list[Number]:
-    """The reply's numbers, save those in an example of what to type."""
+    """The reply's numbers, except those in an example of what to type."""
     reading = analyse(evidence).reading
     examples = example_spans(evidence.reply, called_tools=bool(evidence.tool_calls))
     in_example = {at for span in examples for at in range(*span)}

@@ -18,6 +18,8 @@ _MONTHS = re.compile(r"\b(?:meses|months|trimestre|semestre|quarter)\b")
 
 @dataclass(frozen=True)
 class Language:
+    """This holds one locale's words and conventions for numbers and dates."""
+
     code: str  # as text2num names it
     decimal_mark: str
     month_first: bool
@@ -90,7 +92,7 @@ MULTIPLIERS = {
 
 
 class DateParts(NamedTuple):
-    """As much of a date as was written."""
+    """These are the parts of a date that were written."""
 
     year: int | None = None
     month: int | None = None
@@ -102,6 +104,8 @@ class DateParts(NamedTuple):
 
 
 class Instalment(NamedTuple):
+    """An instalment is one payment's place in a series, such as 2 of 10."""
+
     number: int
     of: int
 
@@ -112,6 +116,8 @@ Reading = tuple[Kind, Value]
 
 @dataclass(frozen=True)
 class Number:
+    """This is a number that was found in a text, with its kind and its position."""
+
     kind: Kind
     value: Value
     span: tuple[int, int]

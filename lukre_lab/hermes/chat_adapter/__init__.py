@@ -1,4 +1,4 @@
-"""The lab's side of the chat. It takes the platform's own name, so turns follow production's path and prompt."""
+"""This plugin is the lab's side of the chat. It takes the platform's name, so turns run as they do in production."""
 
 import os
 import time

@@ -1,4 +1,4 @@
-"""A chat platform whose only user is the lab: POST a message to /turn, and get what the agent did."""
+"""This module is a chat platform whose only user is the lab. A POST to /turn returns what the agent did."""
 
 import asyncio
 import hmac
@@ -21,6 +21,8 @@ ID_SUFFIXES = {"whatsapp": "@s.whatsapp.net"}  # as the bridge names a phone
 
 
 class ChatAdapter(BasePlatformAdapter):  # type: ignore[misc]
+    """The chat adapter passes the lab's messages to Hermes, and returns what Hermes did with each."""
+
     def __init__(self, config: Any) -> None:
         super().__init__(config, Platform(os.environ["LUKRE_LAB_PLATFORM"]))
         self._authorization = f"Bearer {os.environ['LUKRE_LAB_TOKEN']}".encode()

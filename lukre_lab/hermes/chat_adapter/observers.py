@@ -1,4 +1,4 @@
-"""These observers add to a turn inside Hermes its date, its name on model calls and a record of its tool calls."""
+"""These observers run inside Hermes. They set a turn's date, tag its model calls and record its tool calls."""
 
 import asyncio
 import os
@@ -25,6 +25,8 @@ _tool_call: ContextVar[dict[str, Any]] = ContextVar("tool_call")
 
 @dataclass
 class Turn:
+    """This is the record of a turn that Hermes is working on."""
+
     id: str
     sender: str
     today: date
@@ -66,7 +68,7 @@ def name_auxiliary_calls(relay_port: int) -> None:
 
 
 class TurnExecutor(ThreadPoolExecutor):
-    """The gateway compresses a long chat in the loop's default executor, which would forget the turn."""
+    """This executor keeps the current turn, which the default one would lose when the gateway compresses a chat."""
 
     def submit(self, work: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
         turn = waiting_turn.get()

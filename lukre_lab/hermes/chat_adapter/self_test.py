@@ -1,4 +1,4 @@
-"""Stops a Hermes that lacks something this plugin relies on. Hermes itself would skip the plugin and carry on."""
+"""This module stops a Hermes that lacks something the plugin needs. Hermes itself would skip the plugin and go on."""
 
 import os
 import sys

@@ -14,14 +14,14 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class BrokenAnswer(Exception):
-    """A 200 whose body is cut short."""
+    """The provider answered 200, but the body is cut short."""
 
     def __init__(self) -> None:
         super().__init__("the stream ended before the answer did")
 
 
 class ReportedError(Exception):
-    """A 200 that holds the provider's error."""
+    """The provider answered 200, but the body holds an error."""
 
     def __init__(self, error: object) -> None:
         self.error = error
@@ -29,7 +29,7 @@ class ReportedError(Exception):
 
 @dataclass(frozen=True)
 class Prompt:
-    """A request, split into the parts that repeat from call to call."""
+    """A prompt is a request, split into the parts that repeat from call to call."""
 
     instructions: Any
     tools: dict[str, Any]  # name -> definition
@@ -53,6 +53,8 @@ def _texts(value: Any) -> Iterator[str]:
 
 @dataclass(frozen=True)
 class Answer:
+    """An answer is the text and the tool calls of one model response, in any wire format."""
+
     text: str = ""
     calls: list[tuple[str, str]] = field(default_factory=list)  # tool's name, arguments as JSON
     truncated: bool = False
@@ -61,7 +63,7 @@ class Answer:
 
 @dataclass(frozen=True)
 class StructuredQuestion:
-    """A question of the lab's own, whose answer must fit a JSON Schema."""
+    """This is a question that the lab itself asks a model, whose answer must fit a JSON Schema."""
 
     instructions: str
     text: str
@@ -70,6 +72,8 @@ class StructuredQuestion:
 
 
 class Dialect(ABC):
+    """A dialect reads and writes one provider's wire format."""
+
     path: str  # after the base URL
     models_path = "models"  # relative to the base URL
     name: str

@@ -1,4 +1,4 @@
-"""OpenAI's chat completions, which most other servers also speak."""
+"""This module handles OpenAI's Chat Completions format, which most other servers also speak."""
 
 from collections.abc import Iterable
 
@@ -20,6 +20,8 @@ WHOLE_FIELDS = ("role", "id", "type", "format")
 
 
 class ChatCompletions(Dialect):
+    """This is the dialect of OpenAI's Chat Completions API."""
+
     path = "/chat/completions"
     name = "chat_completions"
     usage_format = ("openai", "chat")
@@ -123,7 +125,7 @@ def _add_delta(whole: Json, delta: Json) -> None:
 
 
 def _is_complete(message: Json) -> bool:
-    """Of a stream with no finish reason. Hermes takes text alone, or half a call, for a dropped connection."""
+    """For a stream with no finish reason. The agent takes text alone, or half a call, for a dropped connection."""
     if not (calls := message.get("tool_calls")):
         return not message.get("content") and bool(message.get("reasoning_content") or message.get("reasoning"))
     try:

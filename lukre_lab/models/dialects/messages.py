@@ -1,4 +1,4 @@
-"""Anthropic's Messages."""
+"""This module handles Anthropic's Messages format."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -23,6 +23,8 @@ TEXT_DELTAS = {"text_delta": "text", "thinking_delta": "thinking", "signature_de
 
 
 class Messages(Dialect):
+    """This is the dialect of Anthropic's Messages API."""
+
     path = "/v1/messages"
     models_path = "v1/models"
     name = "messages"

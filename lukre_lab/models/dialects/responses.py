@@ -1,4 +1,4 @@
-"""OpenAI's Responses."""
+"""This module handles OpenAI's Responses format."""
 
 from collections.abc import Iterable, Iterator
 
@@ -17,6 +17,8 @@ KEPT_FIELDS = ("id", "object", "model", "error", "incomplete_details", "usage") 
 
 
 class Responses(Dialect):
+    """This is the dialect of OpenAI's Responses API."""
+
     path = "/responses"
     name = "responses"
     usage_format = ("openai", "responses")

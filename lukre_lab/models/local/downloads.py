@@ -32,6 +32,8 @@ DEFAULT_NAME = "SmolLM2-360M-Instruct"
 
 @dataclass(frozen=True)
 class HubSource:
+    """This names a GGUF model in a Hugging Face repository."""
+
     repository: str
     revision: str = "main"
     file: str = ""
@@ -112,6 +114,8 @@ def cached_folder(name: str, identity: object, fill: Callable[[Path], object]) -
 
 @dataclass(frozen=True)
 class ModelStore:
+    """The model store downloads local models, and keeps them in the cache."""
+
     announce: Callable[[str], None]
 
     def python(self) -> Path:

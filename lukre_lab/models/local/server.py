@@ -1,4 +1,4 @@
-"""`--model local`: a GGUF model behind llama.cpp's OpenAI-compatible server, on loopback."""
+"""This module serves `--model local`: a GGUF model behind llama.cpp's OpenAI-compatible server, on loopback."""
 
 import json
 import re
@@ -19,6 +19,8 @@ LOAD_SECONDS = 600
 
 @dataclass(frozen=True)
 class LocalModel:
+    """A local model is a downloaded GGUF file, with what is needed to serve it."""
+
     name: str
     file: Path
     python: Path
@@ -29,6 +31,8 @@ class LocalModel:
 
 @dataclass(frozen=True)
 class LocalServer:
+    """This is a running llama.cpp server, with its address and its key."""
+
     base_url: str
     api_key: str = field(repr=False)
     process: Process

@@ -1,4 +1,4 @@
-"""Collects telemetry inside Hermes, on the standard library only. No reply waits for it."""
+"""This plugin collects telemetry inside Hermes, with the standard library only. No reply waits for it."""
 
 import atexit
 import os

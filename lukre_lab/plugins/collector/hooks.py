@@ -1,4 +1,4 @@
-"""Reads Hermes' hooks. Only observers are used, and none for which Hermes copies the request of a good call.
+"""This module turns Hermes' hooks into events. It uses only observers that do not copy a successful call's request.
 
 `pre_api_request` makes Hermes serialise the whole request, and `llm_request` makes it copy it twice.
 """
@@ -29,6 +29,8 @@ USAGE_NAMES = {
 
 
 class Turn:
+    """This follows one turn in progress, and emits its events."""
+
     def __init__(
         self, backlog: Backlog, turn: str, session: str, platform: str, platform_id: str, message: object
     ) -> None:
@@ -127,6 +129,8 @@ def model_names(details: dict[str, Any]) -> dict[str, str]:
 
 
 class Collector:
+    """The collector receives Hermes' hooks, and passes each to the turn that it belongs to."""
+
     def __init__(self, backlog: Backlog) -> None:
         self._backlog = backlog
         self._turns: dict[str, Turn] = {}  # each leaves when the call that runs it returns or raises

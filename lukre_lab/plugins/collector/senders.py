@@ -1,4 +1,4 @@
-"""WhatsApp names one person in several ways. Each plugin is installed alone, so both hold this same file."""
+"""This module gives a WhatsApp sender one id. Each plugin is installed alone, so both hold this same file."""
 
 PHONE_SERVERS = ("s.whatsapp.net", "c.us")
 LID_SERVER = "lid"  # WhatsApp's own id for a person, whose digits are no phone number

@@ -29,6 +29,8 @@ log = logging.getLogger(__name__)
 
 
 class Backlog:
+    """The backlog is a bounded queue of events to send. When it is full, it drops and counts the oldest."""
+
     def __init__(self, max_events: int = MAX_EVENTS, max_bytes: int = MAX_BYTES) -> None:
         self._max_events, self._max_bytes = max_events, max_bytes
         self._events: deque[tuple[Event, int]] = deque()
@@ -82,6 +84,8 @@ def opener_for(url: str) -> urllib.request.OpenerDirector:
 
 
 class Shipper:
+    """The shipper posts the backlog's events to the service, from a background thread."""
+
     def __init__(self, backlog: Backlog, url: str, token: str, scrub: Scrubber) -> None:
         self._backlog, self._url, self._scrub = backlog, url, scrub
         self._opener = opener_for(url)

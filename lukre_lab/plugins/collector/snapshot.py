@@ -38,7 +38,7 @@ def cut_mark(count: int, unit: str = "characters") -> str:
 
 
 class Snapshot:
-    """`size` is an upper estimate of the memory that `value` holds."""
+    """A snapshot is a bounded copy of a value. `size` is an upper estimate of the memory that it holds."""
 
     __slots__ = ("_characters", "_items", "size", "value")
 
@@ -102,6 +102,8 @@ def text_of(content: object) -> Snapshot:
 
 
 class Scrubber:
+    """The scrubber removes attachments and secrets from a copied value."""
+
     def __init__(self, environment: Mapping[str, str]) -> None:
         secrets = {
             value

@@ -1,7 +1,7 @@
-"""Adds the sender to each call of the service's tools, out of the model's sight and reach.
+"""This plugin adds the sender to each call of the service's tools, where the model cannot see or change it.
 
-Hermes skips a middleware that raises and makes the call anyway, so the service must refuse any call that
-lacks the secret.
+Hermes skips a middleware that raises and makes the call anyway,
+so the service must refuse any call that lacks the secret.
 """
 
 import json

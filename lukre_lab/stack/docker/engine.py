@@ -26,6 +26,8 @@ PROJECT_LABEL = "com.docker.compose.project"
 
 @dataclass(frozen=True)
 class Engine:
+    """This is a connection to the Docker engine, with the command that runs Compose."""
+
     host: str
     api: APIClient
     version: str
@@ -33,7 +35,7 @@ class Engine:
 
 
 def engine_version() -> str:
-    """Raises StartupError, with how to mend it, if there is no engine or no Compose."""
+    """Raises StartupError, with how to fix it, if there is no engine or no Compose."""
     with closing((engine := find_engine()).api):
         return engine.version
 
@@ -88,6 +90,8 @@ def _find_compose() -> tuple[str, ...]:
 
 
 class Claim:
+    """A claim is a lock on a Compose project's name, which shows other runs that the project is in use."""
+
     def __init__(self, engine: Engine, name: str | None = None) -> None:
         self.name = name or f"lukre-lab-{secrets.token_hex(5)}"
         self.filters = {"label": f"{PROJECT_LABEL}={self.name}"}

@@ -1,7 +1,7 @@
-"""Joins a stack's closed network to the lab. It runs as a script in its own container, on the standard library alone.
+"""This script joins a stack's closed network to the lab. It runs in its own container, on the standard library alone.
 
-No container can reach the relay, which is on the host's loopback. So the lab calls in and waits, and each of the
-agent's calls to the relay takes one of those connections.
+No container can reach the relay, which is on the host's loopback. So the lab connects and waits,
+and each of the agent's calls to the relay takes one of those connections.
 """
 
 import asyncio
@@ -36,6 +36,8 @@ async def forward(host: str, port: int, reader: asyncio.StreamReader, writer: as
 
 
 class Switchboard:
+    """The switchboard pairs each of the agent's connections with one that the lab keeps open."""
+
     def __init__(self, token: str) -> None:
         self._token = token.encode()
         self._waiting: asyncio.Queue[Connection] = asyncio.Queue()

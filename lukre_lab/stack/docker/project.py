@@ -1,4 +1,4 @@
-"""One Compose project: it starts its containers, watches them, and removes them."""
+"""This module starts, watches and removes the containers of one Compose project."""
 
 import asyncio
 import json
@@ -31,6 +31,8 @@ INHERITED = ("PATH", "HOME", "TMPDIR", "XDG_RUNTIME_DIR", "DBUS_SESSION_BUS_ADDR
 
 @dataclass
 class Container:
+    """This is one container of a Compose project."""
+
     project: "Project"
     service: str
     listing: dict[str, Any]  # as the engine last gave it
@@ -41,7 +43,7 @@ class Container:
 
     @property
     def finished_well(self) -> bool:
-        """Only a one-off job may; the stack needs its other parts to the end."""
+        """Only a one-off job may exit; the stack needs its other parts to the end."""
         one_off = self.service not in ("postgres", "service", "gate", AGENT)
         return one_off and self.listing["Status"].startswith("Exited (0)")
 
@@ -60,6 +62,8 @@ class Container:
 
 
 class Project:
+    """This is the Compose project of one stack."""
+
     def __init__(self, engine: Engine, claim: Claim, file: Path) -> None:
         self.engine, self.file, self._claim = engine, file, claim
         self.containers: dict[str, Container] = {}
@@ -121,7 +125,7 @@ class Project:
             container.listing["State"] = "unreachable"
 
     async def digests(self) -> dict[str, str]:
-        """An image that was built here has no registry's digest, so its id stands in."""
+        """An image that was built here has no registry digest, so its id is used."""
         found = {}
         for service, container in self.containers.items():
             with engine_errors("describe an image"):

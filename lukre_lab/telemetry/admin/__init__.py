@@ -1,4 +1,4 @@
-"""The operator's page: costs, response times, failures, quota, losses, alerts and settings."""
+"""This package is the operator's page: costs, response times, failures, quota, losses, alerts and settings."""
 
 from lukre_lab.telemetry.admin.routes import admin_routes
 

@@ -1,4 +1,4 @@
-"""The settings form: reads numbers as people type them, and says what is wrong in plain words."""
+"""This module is the settings form. It reads numbers as people type them, and says what is wrong in plain words."""
 
 import re
 from collections.abc import Mapping
@@ -13,6 +13,8 @@ from lukre_lab.telemetry.quota import Settings
 
 @dataclass(frozen=True)
 class Field:
+    """This is one field of the settings form."""
+
     name: str
     label: str
     unit: Literal["share", "count", "seconds", "dollars", "times"]
@@ -77,7 +79,7 @@ def shown(settings: Settings) -> dict[str, str]:
 
 
 def read_form(typed: Mapping[str, str]) -> tuple[Settings | None, dict[str, str]]:
-    """The settings, or else a message for each field at fault."""
+    """Returns the settings, or else a message for each invalid field."""
     values, errors = {}, {}
     for name, field in FIELDS.items():
         try:

@@ -56,6 +56,8 @@ _REMINDERS = """
 
 @dataclass
 class Period:
+    """A period holds the calls, cost and response times of one span of time."""
+
     start: datetime
     calls: int = 0
     failed_calls: int = 0
@@ -80,6 +82,8 @@ class Period:
 
 @dataclass(frozen=True)
 class Overview:
+    """The overview is all the data that the admin page shows."""
+
     total: Period
     steps: list[Period]  # days, or the hours of one day
     households: list[Any]
@@ -143,6 +147,8 @@ async def _rows(connection: Connection, query: str, values: dict[str, Any]) -> l
 
 @dataclass(frozen=True)
 class Bar:
+    """This is one bar of a chart."""
+
     label: str
     value: float
     detail: str
@@ -151,6 +157,8 @@ class Bar:
 
 @dataclass(frozen=True)
 class Chart:
+    """This is one bar chart on the admin page."""
+
     title: str
     bars: Sequence[Bar]
     unit: Callable[[float], str]  # writes the axis

@@ -1,4 +1,4 @@
-"""This is the admin page's HTTP side: who may see it, and which posts to believe."""
+"""This module holds the admin page's HTTP routes, with their sign-in and CSRF checks."""
 
 import hashlib
 import hmac
@@ -52,6 +52,8 @@ def csrf_token(cookie: str) -> str:
 
 @dataclass(frozen=True)
 class Sessions:
+    """This opens, checks and closes the operator's sessions, and limits sign-in attempts."""
+
     context: Context
     password: str = field(repr=False)
 

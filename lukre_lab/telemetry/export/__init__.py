@@ -1,1 +1,1 @@
-"""Masks spooled turns and sends them to Langfuse, each once."""
+"""This package masks spooled turns, and sends each to Langfuse once."""

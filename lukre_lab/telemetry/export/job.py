@@ -1,4 +1,4 @@
-"""The two background jobs: exporting finished turns, and expiring those that waited too long."""
+"""These are the two background jobs that export finished turns, and expire those that waited too long."""
 
 import asyncio
 import logging

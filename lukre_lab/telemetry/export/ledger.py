@@ -93,6 +93,8 @@ async def close(connection: Connection, trace_ids: Sequence[str], now: datetime)
 
 @dataclass(frozen=True)
 class Pause:
+    """A pause says until when export waits after a failure, and why."""
+
     until: datetime | None
     failures: int  # in a row
     reason: str

@@ -38,7 +38,7 @@ async def finished_turns(context: Context) -> list[tuple[str, str]]:
 
 
 class MaskedTraces:
-    """Lasts one run of the job, as does what it learns of members."""
+    """This masks and encodes spooled turns. It caches each household's members for one run of the job."""
 
     def __init__(self, context: Context, pseudonym_key: str) -> None:
         self._context, self._key = context, pseudonym_key
@@ -93,6 +93,8 @@ class MaskedTraces:
 
 
 class TraceSender:
+    """This sends batches of masked turns to Langfuse, and records the result in the ledger."""
+
     def __init__(self, context: Context, client: httpx.Client, destination: Destination) -> None:
         self._context, self._client, self._destination = context, client, destination
         self.confirmed = 0

@@ -103,7 +103,7 @@ def masked_spans(household: str, events: Sequence[Event], members: Sequence[Memb
         turn = turn_span(
             (min(known.turn_started_at, known.started_at), max(e.ended_at for e in events)), "", "", member
         )
-    # Hermes' ids can hold a phone number, which a hash without the key would give up to a search.
+    # Hermes' ids can hold a phone number, which could be recovered from an unkeyed hash by brute force.
     trace_id = trace_id_of(key, household, known.turn)
     shared = {
         "langfuse.trace.name": TURN_SPAN,

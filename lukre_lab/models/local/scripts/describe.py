@@ -1,4 +1,4 @@
-"""Prints a GGUF file's context length and chat templates as JSON. Fails on a file cut short."""
+"""This script prints a GGUF file's context length and chat templates as JSON. It fails on a truncated file."""
 
 import json
 import sys

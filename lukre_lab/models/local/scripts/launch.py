@@ -1,4 +1,4 @@
-"""Runs the script named first, and prints why it failed on stdout instead of a traceback."""
+"""This script runs the script named first, and prints why it failed on stdout instead of a traceback."""
 
 import runpy
 import sys

@@ -1,4 +1,4 @@
-"""Runs llama.cpp's server with the JSON settings in MODEL_SETTINGS, until it is killed."""
+"""This script runs llama.cpp's server with the JSON settings in MODEL_SETTINGS, until it is killed."""
 
 import json
 import os
