@@ -127,7 +127,7 @@ class Replay:
 
 @dataclass
 class TurnLog:
-    """This logs the model calls of one turn. With a script, the relay answers them itself, repeating the last answer."""
+    """This logs the model calls of a turn. With a script, the relay answers them itself, repeating the last answer."""
 
     id: str
     script: Sequence[Answer] = ()
