@@ -35,7 +35,7 @@ def run_blocking(work: Coroutine[Any, Any, Result], should_stop: Callable[[], bo
     stopping = False
     while not done.is_set():
         try:
-            if not done.wait(POLL_SECONDS) and not stopping and should_stop():
+            if not done.wait(POLL_SECONDS) and not stopping and (should_stop() or _caller_is_cancelled()):
                 raise KeyboardInterrupt
         except KeyboardInterrupt:
             stopping = True
@@ -43,6 +43,13 @@ def run_blocking(work: Coroutine[Any, Any, Result], should_stop: Callable[[], bo
     if task.cancelled():
         raise KeyboardInterrupt
     return task.result()
+
+
+def _caller_is_cancelled() -> bool:
+    """Inside `asyncio.run`, the first Ctrl-C raises nothing. It cancels the main task, which is waiting here."""
+    with suppress(RuntimeError):  # no loop is running
+        return bool((task := asyncio.current_task()) and task.cancelling())
+    return False
 
 
 async def run_jobs(next_job: Callable[[], Job | None], work: Callable[[Job], Awaitable[Any]], at_once: int) -> None:

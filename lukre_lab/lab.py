@@ -12,7 +12,7 @@ from lukre_lab.errors import InputError, Interrupted, LabError
 from lukre_lab.progress import Progress
 from lukre_lab.results.folder import keep_out_of_git, reserve
 from lukre_lab.results.record import PushResult, RunOptions
-from lukre_lab.run.options import PathName, RunKeywords, as_list, dollars, read_options, resumed_options
+from lukre_lab.run.options import PathName, RunKeywords, as_list, as_paths, dollars, read_options, resumed_options
 from lukre_lab.suite.case import MAX_TURNS, Case
 from lukre_lab.suite.files import CONFIG_FILE, environment_at, find_workspace
 from lukre_lab.suite.init import NewWorkspace, init_workspace
@@ -64,6 +64,8 @@ class Lab:
         return lab
 
     def _set_up(self, start: Path, agent: "AgentFunction | None", progress: Progress | None) -> None:
+        if not isinstance(progress, Progress | None):
+            raise InputError("`progress` takes an instance of Progress or of a subclass.")
         self._start, self._function, self._progress = start.expanduser().resolve(), agent, progress or Progress()
         self._runs = StoredRuns(self._start)
 
@@ -74,7 +76,7 @@ class Lab:
 
     def cases(self, *paths: PathName) -> list[Case]:
         """Loads the cases in these files and folders, or in cases/. Drafts are included."""
-        return load_cases(self._workspace(), [self._start / path for path in paths])
+        return load_cases(self._workspace(), [self._start / path for path in as_paths(paths)])
 
     def run(self, *paths: PathName, model: str | None = None, **options: Unpack[RunKeywords]) -> Run:
         """Runs cases on a fresh stack, and grades them. The keywords are the options of `lab run`."""
@@ -87,7 +89,7 @@ class Lab:
 
     def run_models(self, models: Sequence[str], *paths: PathName, **keywords: Unpack[RunKeywords]) -> list[Run]:
         """Runs the cases once for each model, in order. All are checked first, and they share one spend cap."""
-        workspace = self._workspace()
+        workspace, models = self._workspace(), as_list(models)
         options, resume = read_options(workspace, paths, keywords), keywords.get("resume")
         out = self._start / given if (given := keywords.get("out")) else None
         if resume and (models or out):
@@ -102,6 +104,7 @@ class Lab:
             runners = self._runners(workspace, each)
             runs = list(self._begin(runners, out, options.max_cost or workspace.config.limits.max_cost))
         self._publish(runs, workspace, out)
+        self._progress.stop_requested = False  # it has been obeyed, and must not stop the next run
         if runs[-1].conclusion.status == "interrupted":
             raise Interrupted(runs)
         return runs
@@ -116,7 +119,7 @@ class Lab:
         """Proves, with no model, that the cases pass a right agent and fail wrong ones."""
         from lukre_lab.run.check import check_suite
 
-        workspace, places = self._workspace(), [self._start / path for path in paths]
+        workspace, places = self._workspace(), [self._start / path for path in as_paths(paths)]
         cases = select_cases(load_cases(workspace, places), as_list(tag), as_list(k))
         ready = [case for case in cases if case.status != "draft"]
         return check_suite(self._subject(workspace, stack), ready, places, self._progress)

@@ -31,6 +31,8 @@ def pytest_configure(config: pytest.Config) -> None:
     options = {name: value for name in OPTIONS if (value := config.getoption(f"lab_{name}")) is not None}
     if options and "model" not in options:
         raise pytest.UsageError("The --lab- options need --lab-model.")
+    if options.get("repeat", 1) < 1:
+        raise pytest.UsageError("--lab-repeat takes a whole number from 1.")
     if options and config.getoption("numprocesses", None):
         raise pytest.UsageError("--lab-model runs its trials side by side on one stack. Leave -n out, or give -n 0.")
     if options:

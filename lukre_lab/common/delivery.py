@@ -9,6 +9,7 @@ from typing import Literal, TypeVar
 from urllib.parse import urlsplit
 
 import httpx
+from google.protobuf.message import DecodeError
 
 from lukre_lab.common.retry_after import retry_after_seconds
 from lukre_lab.common.spans import request_body
@@ -120,7 +121,10 @@ def has_arrived(client: httpx.Client, destination: Destination, trace_id: str) -
 
 
 def _post(client: httpx.Client, destination: Destination, traces: Sequence[EncodedTrace]) -> Receipt:
-    body = gzip.compress(request_body(trace.spans for trace in traces), compresslevel=3, mtime=0)
+    try:
+        body = gzip.compress(request_body(trace.spans for trace in traces), compresslevel=3, mtime=0)
+    except DecodeError:
+        return Receipt("rejected", traces, "its stored spans are damaged")
     try:
         response = client.post(
             destination.api("otel/v1/traces"), content=body, headers=HEADERS, auth=_auth(destination)

@@ -3,7 +3,7 @@
 import sys
 import traceback
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from types import ModuleType
 from typing import NamedTuple, cast
@@ -13,6 +13,7 @@ from lukre_lab.grading import records, reply, tools
 from lukre_lab.grading.claims import grader as claims
 from lukre_lab.grading.evidence import Evidence, Fault, Grader, Note
 from lukre_lab.grading.numbers import grader as numbers
+from lukre_lab.results.keys import KeyMask
 from lukre_lab.results.transcript import Transcript
 from lukre_lab.results.trial import Claim, Trial, Verdict, outcome_of
 from lukre_lab.suite.case import Case
@@ -111,10 +112,13 @@ class Graders:
     config: Config
     extra: dict[str, Grader]  # the workspace's own, by name
     hash: str  # equal where the same transcript gets the same verdicts
+    mask: KeyMask = field(default_factory=lambda: KeyMask({}))
 
     def graded(self, trial: Trial, case: Case, instructions: str) -> Trial:
         """Returns a copy of the trial with its verdicts and its outcome."""
+        trial = self.mask.record(trial)  # first, since verdicts point at places in the reply
         verdicts = [] if trial.error else grade(case, trial.transcript, self.config, self.extra, instructions)
+        verdicts = [self.mask.record(verdict) for verdict in verdicts]
         return trial.model_copy(update={"verdicts": verdicts, "outcome": outcome_of(verdicts)})
 
 
@@ -137,7 +141,8 @@ def load_graders(workspace: Workspace) -> Graders:
             raise InputError(f"lab.toml: graders.off: {unknown('grader', name, known)}")
     if {*BUILT_IN, *extra} <= set(workspace.config.graders.off):
         raise InputError("lab.toml: graders.off turns every grader off, so nothing could be measured.")
-    return Graders(workspace.config, extra, digest([own, _built_in_sources(), _deciding_settings(workspace.config)]))
+    identity = digest([own, _built_in_sources(), _deciding_settings(workspace.config)])
+    return Graders(workspace.config, extra, identity, KeyMask(workspace.environment))
 
 
 def _source(path: Path, root: Path) -> str:

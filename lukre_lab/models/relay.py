@@ -35,6 +35,7 @@ TURN_HEADER = "X-Lab-Turn"
 AUXILIARY_HEADER = "X-Lab-Auxiliary"  # names the turn that waits for one of the runtime's own calls
 SCRIPTED_SUMMARY = Answer("Summary.")
 MAX_REQUEST_BYTES = 64 << 20
+CURRENT_KEY = "Use the key that came with the current message."
 FORWARDED_HEADERS = ("anthropic-beta", "anthropic-version")
 
 
@@ -137,6 +138,12 @@ class TurnLog:
     prompt: Prompt | None = None  # the latest
     error: str | None = None
     cut_short: str | None = None
+    open_calls: int = 0
+    active_at: float = field(default_factory=time.monotonic)  # when the turn began, or its last call ended
+
+    @property
+    def idle_seconds(self) -> float:
+        return 0 if self.open_calls else time.monotonic() - self.active_at
 
     @property
     def own_calls(self) -> list[ModelCall]:
@@ -213,7 +220,9 @@ class Relay:
 
     async def _handle(self, http: web.Request) -> web.Response:
         if (turn := self._turn_in_key(http)) is None:
-            return _refusal(401)
+            return _refusal(401, f"This is not the relay's key. {CURRENT_KEY}")
+        if turn and turn not in self._turns:
+            return _refusal(400, f"The turn that this key was given for is over. {CURRENT_KEY}")
         turn = turn or http.headers.get(TURN_HEADER, "")
         auxiliary = not turn
         # A call that no turn waits for, such as a chat's title, is paid for and is in no transcript.
@@ -226,6 +235,7 @@ class Relay:
             return _refusal()
         body = log.substitutions.for_the_model(await http.read())
         headers = {name: http.headers[name] for name in FORWARDED_HEADERS if name in http.headers}
+        log.open_calls += 1
         try:
             request = orjson.loads(body)
             exchange = await self._answer(log, request, body, headers, auxiliary)
@@ -237,6 +247,8 @@ class Relay:
             if not self.halted.done():
                 self.halted.set_result(reason)
             return _refusal()
+        finally:
+            log.open_calls, log.active_at = log.open_calls - 1, time.monotonic()
         if request.get("stream"):
             events = exchange.stream or self.endpoint.dialect.stream(exchange.response)
             return web.Response(body=events, content_type="text/event-stream")
@@ -297,7 +309,7 @@ async def serving(app: web.Application) -> AsyncIterator[int]:
         await runner.cleanup()
 
 
-def _refusal(status: int = 400) -> web.Response:
+def _refusal(status: int = 400, message: str = "The lab ended this turn.") -> web.Response:
     """Clients give up at once on a 400. The cause stays here, where the agent cannot try to work around it."""
-    error = {"type": "invalid_request_error", "message": "The lab ended this turn."}
+    error = {"type": "invalid_request_error", "message": message}
     return web.json_response({"type": "error", "error": error}, status=status)

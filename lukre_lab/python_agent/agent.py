@@ -9,14 +9,16 @@ from dataclasses import dataclass, field
 from hashlib import sha256
 from typing import Any
 
+from lukre_lab.concurrency import unless
 from lukre_lab.errors import InputError, StartupError
 from lukre_lab.models.dialects import Answer, text_of
 from lukre_lab.models.relay import Relay, Substitutions, TurnLog
 from lukre_lab.progress import Progress
 from lukre_lab.python_agent.function import call, described, load_function
 from lukre_lab.python_agent.tool_proxy import ToolProxy
+from lukre_lab.results.keys import KeyMask
 from lukre_lab.results.transcript import CRASH, OUTPUT_LIMIT, Unanswered
-from lukre_lab.run.agent import TURN_SECONDS, AgentInfo, Message, Response
+from lukre_lab.run.agent import AgentInfo, Message, Response
 from lukre_lab.stack.stack import Stack, StackFailure
 from lukre_lab.suite.digest import digest
 from lukre_lab.suite.workspace import Workspace
@@ -48,6 +50,8 @@ class PythonAgent:
         self._workspace, self._label = workspace, settings.callable
         self.api: str | None = settings.api
         self.files: dict[str, str] = {}  # code may hold keys, so a run stores only its hash
+        if function and not callable(function):
+            raise InputError("`agent` takes a function. To name one, set `callable` under [agent] in lab.toml.")
         if function:
             self._function, self._label = function, getattr(function, "__name__", type(function).__name__)
             sources = [_source_of(function)]
@@ -93,6 +97,8 @@ class RunningFunction:
                 response = await self.send(greeting, log)
             except StackFailure as failure:
                 raise StartupError(f"On the agent's first message, {failure}.") from None
+        if response.error:
+            raise StartupError(f"On a first message, {response.error}.")
         if response.unanswered and not log.prompt:  # after the model's "ok", it may only have wanted another form
             raise InputError(f"On a first message, before any model call, {response.unanswered.reason}")
         instructions, offered = (log.prompt.instructions, log.prompt.tools) if log.prompt else (None, {})
@@ -103,14 +109,20 @@ class RunningFunction:
         base_url = f"http://127.0.0.1:{relay.port}" + "/v1" * (relay.endpoint.dialect.name != "messages")
         with self._proxy.turn(message) as tools:
             connections = Connections(base_url, relay.key_for(log), relay.endpoint.name, tools.servers)
+            watcher = asyncio.create_task(_stalled(log, self._workspace.config.limits.idle_seconds))
             try:
-                reply = await asyncio.wait_for(call(self._function, message, connections), TURN_SECONDS)
-            except TimeoutError:
-                return Response("", tools.calls, error=f"the agent did not return in {TURN_SECONDS:,} s")
+                reply = await unless(watcher, call(self._function, message, connections))
+            except TimeoutError as error:
+                return Response("", tools.calls, error=str(error))
+            finally:
+                watcher.cancel()
         if tools.failure:
             raise StackFailure(f"a request never reached the service ({tools.failure})")
         if isinstance(reply, BaseException):
             reason = f"the agent raised {described(reply, self._workspace.root)}".replace(relay.token, "[hidden]")
+            reason = KeyMask(self._workspace.environment).text(reason)  # before it is cut, which could split a key
+            if tools.used_stale_address:
+                reason = f"the agent used the MCP address of an earlier message, and not this one's; {reason}"
             return Response("", tools.calls, unanswered=Unanswered(cause=CRASH, reason=_encodable(reason[:1000])))
         messages = [reply] if isinstance(reply, str) else [] if reply is None else reply
         if not (isinstance(messages, list) and all(isinstance(text, str) for text in messages)):
@@ -120,6 +132,12 @@ class RunningFunction:
             Unanswered(cause=OUTPUT_LIMIT, reason="the model's answer was cut at its output limit") if was_cut else None
         )
         return Response(_encodable("\n\n".join(messages)), tools.calls, unanswered=cut)
+
+
+async def _stalled(log: TurnLog, limit: float) -> Exception:
+    while (left := limit - log.idle_seconds) > 0:  # noqa: ASYNC110 - the deadline moves with each call
+        await asyncio.sleep(left)
+    return TimeoutError(f"the agent neither returned nor called the model for {limit:g} s (limits.idle_seconds)")
 
 
 async def _tools_of(servers: dict[str, str]) -> dict[str, Any]:

@@ -7,7 +7,7 @@ import sys
 import threading
 import traceback
 from collections.abc import Callable
-from concurrent.futures import Future
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -58,9 +58,7 @@ def described(error: BaseException, root: Path) -> str:
 
 async def call(function: Callable[..., Any], *arguments: object) -> object:
     """Returns the result, or the exception that the function raised. A function that hangs does not delay the exit."""
-    outcome: Future[object] = Future()
-    outcome.set_running_or_notify_cancel()
-    running: list[Future[Any]] = []
+    loop, running = _agents_loop(), list[Future[Any]]()
 
     async def awaited(result: Any) -> object:
         try:
@@ -68,28 +66,44 @@ async def call(function: Callable[..., Any], *arguments: object) -> object:
         except (Exception, SystemExit) as error:
             return error
 
-    def run() -> None:
+    def run() -> object:
         try:
             if inspect.isawaitable(result := function(*arguments)):
-                running.append(asyncio.run_coroutine_threadsafe(awaited(result), _agents_loop()))
-                result = running[0].result()
+                running.append(asyncio.run_coroutine_threadsafe(awaited(result), loop))
+                return running[0].result()
         except BaseException as error:
-            result = error
-        outcome.set_result(result)
+            return error
+        return result
 
-    _agents_loop()  # made here, since two threads could make two
-    threading.Thread(target=run, daemon=True).start()
     try:
-        return await asyncio.wrap_future(outcome)
+        return await asyncio.wrap_future(_DaemonThreads().submit(run))
     finally:
         for coroutine in running:
             coroutine.cancel()
+
+
+class _DaemonThreads(ThreadPoolExecutor):
+    """The standard executor's threads are joined at exit, so one that hangs would keep the process alive."""
+
+    def submit(self, function: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> Future[Any]:
+        outcome: Future[Any] = Future()
+        outcome.set_running_or_notify_cancel()
+
+        def run() -> None:
+            try:
+                outcome.set_result(function(*arguments, **keywords))
+            except BaseException as error:
+                outcome.set_exception(error)
+
+        threading.Thread(target=run, daemon=True).start()
+        return outcome
 
 
 @cache
 def _agents_loop() -> asyncio.AbstractEventLoop:
     """It lasts as long as the process, since an agent's clients are tied to the loop that they were first used on."""
     loop = asyncio.new_event_loop()
+    loop.set_default_executor(_DaemonThreads())
     threading.Thread(target=loop.run_forever, name="lukre-lab agents", daemon=True).start()
     return loop
 

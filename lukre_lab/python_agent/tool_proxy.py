@@ -28,6 +28,7 @@ class ToolLog:
     servers: dict[str, str]  # the addresses that the agent gets for this turn
     calls: list[ToolCall] = field(default_factory=list)
     failure: str | None = None  # why a request never reached its server
+    used_stale_address: bool = False  # some agent did meanwhile; the address does not say which
 
 
 class ToolProxy:
@@ -59,6 +60,8 @@ class ToolProxy:
     async def _forward(self, http: web.Request) -> web.Response:
         log, url = self._turns.get(http.match_info["turn"]), self._stack.servers.get(http.match_info["server"])
         if not (log and url):
+            for current in self._turns.values():
+                current.used_stale_address = True
             raise web.HTTPNotFound(text="The turn that this address was given for is over.")
         body, started_at = await http.read(), time.time()
         if request := _tool_call_in(body):

@@ -11,6 +11,7 @@ from typing import Any, BinaryIO
 import orjson
 
 from lukre_lab.errors import RunFolderError
+from lukre_lab.results.keys import KeyMask
 from lukre_lab.suite.digest import digest
 
 BLOCK = 1 << 16
@@ -70,6 +71,7 @@ class Blobs:
     def __init__(self, path: Path | None) -> None:
         """With no path, nothing is written."""
         self.path = path
+        self.mask = KeyMask({})
 
     @cached_property
     def _entries(self) -> dict[str, dict[str, Any]]:
@@ -91,12 +93,12 @@ class Blobs:
         name = digest(value)
         if name not in self._entries:
             entry: dict[str, Any] = {"id": name}
-            text = orjson.dumps(value).decode()
+            text = self.mask.json(data := orjson.dumps(value)).decode()
             if len(text) > 2 * PIECE_CHARACTERS:
                 starts = range(0, len(text), PIECE_CHARACTERS)
                 entry["pieces"] = [self._put_piece(text[at : at + PIECE_CHARACTERS]) for at in starts]
             else:
-                entry["value"] = value
+                entry["value"] = value if text.encode() == data else orjson.loads(text)
             self._add(entry)
         return name
 

@@ -1,9 +1,9 @@
 """This module reads the options of a run, as the command line and the Python API both give them."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from decimal import Decimal, InvalidOperation
-from typing import Literal, TypedDict
+from typing import Any, Literal, TypedDict
 
 from lukre_lab.errors import InputError
 from lukre_lab.results.record import RunOptions
@@ -58,6 +58,7 @@ def read_options(workspace: Workspace, paths: Sequence[PathName], given: RunKeyw
             "--margin takes a drop of more than 0% and under 50%, such as 5%",
         ),
         (margin and not (baseline or given.get("resume")), "--margin needs --baseline"),
+        (given.get("ids") is not None and not given.get("ids"), "`ids` is empty, so there is no case to run"),
         (given.get("dataset") and paths, "--dataset takes no paths; narrow it with --tag or -k"),
         (given.get("shard") and baseline, "Gate the merged run instead: lab run --resume MERGED --baseline RUN"),
         (given.get("stack", "native") not in ("native", "docker"), "--stack is native or docker"),
@@ -66,7 +67,7 @@ def read_options(workspace: Workspace, paths: Sequence[PathName], given: RunKeyw
             raise InputError(f"{cause}.")
     runs = StoredRuns(workspace.start)
     return RunOptions(
-        paths=[workspace.portable(path) for path in paths],
+        paths=[workspace.portable(path) for path in as_paths(paths)],
         tags=as_list(given.get("tag")),
         keywords=as_list(given.get("k")),
         ids=as_list(given.get("ids")),
@@ -100,7 +101,17 @@ def resumed_options(stored: RunOptions, given: RunOptions) -> RunOptions:
 
 
 def as_list(given: str | Sequence[str] | None) -> list[str]:
-    return [given] if isinstance(given, str) else list(given or ())
+    is_one = isinstance(given, str) or not isinstance(given, Iterable)
+    names: list[Any] = [] if given is None else [given] if is_one else list(given)
+    if wrong := [name for name in names if not isinstance(name, str)]:
+        raise InputError(f"Expected a name or a list of names, and got {wrong[0]!r}.")
+    return names
+
+
+def as_paths(given: Sequence[object]) -> list[PathName]:
+    if wrong := [path for path in given if not isinstance(path, str | os.PathLike)]:
+        raise InputError(f"Give each path as an argument of its own, and not {wrong[0]!r}.")
+    return [path for path in given if isinstance(path, str | os.PathLike)]
 
 
 def dollars(given: Decimal | float | str | None) -> Decimal | None:

@@ -156,6 +156,7 @@ class Runner:
     ) -> None:
         run, limits = stored.run, self._workspace.config.limits
         self._progress.working(self._subject.starting)
+        stored.folder.blobs.mask = self._graders.mask
         relay = Relay(self.endpoint, await providers.get(self.endpoint), stored.folder.blobs, limits, self._replay)
         # The price table is read while the stack starts, so that it does not hold up the first call.
         asyncio.get_running_loop().run_in_executor(None, self.endpoint.cost_of, Usage())
@@ -212,7 +213,7 @@ class Runner:
             changed += ["the prompt has changed since it began"] * (run.instructions != info.instructions)
             if changed:
                 raise RunFolderError(f"Run {run.id} cannot be resumed: {changed[0]}.")
-        run.tools, run.prompt, run.alterations = info.tools, info.prompt, info.alterations
+        run.tools, run.prompt, run.alterations = info.tools, self._graders.mask.text(info.prompt), info.alterations
         run.hashes.prompt, run.hashes.tools = info.prompt_hash, digest(run.tools)
         run.versions, run.patches = run.versions | pool.versions, info.patches
         stored.folder.write_run(run)

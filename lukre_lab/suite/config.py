@@ -37,6 +37,7 @@ class Limits(Strict):
     model_calls_per_turn: PositiveInt = 12
     model_call_seconds: PositiveFloat = 180
     model_call_attempts: PositiveInt = 8
+    idle_seconds: PositiveFloat = 120  # how long a Python agent may go without a model call
 
 
 def _rise(written: object) -> str:

@@ -163,6 +163,9 @@ def _notes(stored: StoredRun, summary: Summary, comparison: Comparison | None) -
     run = stored.run
     if run.options.shard:
         yield "This is only shard {} of {}.".format(*run.options.shard)
+    played = [trial.transcript for trial in stored.trials if not trial.error]
+    if "hermes-agent" not in run.versions and played and not any(any(each.model_calls) for each in played):
+        yield f"The agent made no model call through the relay, so this run says nothing about {run.model}."
     for alteration in run.alterations:
         yield f"The model did not get the whole profile, which lab.toml accepts. {alteration}"
     if comparison and comparison.regraded:

@@ -69,10 +69,12 @@ def test_a_stopped_run_raises_with_what_it_finished_and_can_be_resumed(files):
         def trial_finished(self, trial):
             self.stop_requested = True
 
+    progress = StopsAfterOne()
     with scripted_model(right_agent, delay=0.2) as model:
         with pytest.raises(Interrupted) as caught:
-            lukre_lab.Lab(files.root, progress=StopsAfterOne()).run(model="m", base_url=model.url, jobs=1)
-        stopped = caught.value.result
+            lukre_lab.Lab(files.root, progress=progress).run_models("mm", base_url=model.url, jobs=1)
+        [stopped] = caught.value.result
+        assert (stopped.model, progress.stop_requested) == ("mm", False)
         assert (stopped.exit_code, 1 <= len(stopped.trials) < 6) == (130, True)
         resumed = lukre_lab.Lab(files.root).run(resume=stopped, jobs=6)
     assert (resumed.id, resumed.exit_code, len(resumed.trials)) == (stopped.id, 0, 6)
@@ -87,6 +89,8 @@ def test_a_stopped_run_raises_with_what_it_finished_and_can_be_resumed(files):
         ({"margin": 0.05}, "needs --baseline"),
         ({"max_cost": -1}, "above zero"),
         ({"ids": ["case-aaa"]}, "unknown case 'case-aaa'"),
+        ({"ids": []}, "`ids` is empty"),
+        ({"tag": 5}, "a list of names"),
         ({"model": ["a", "b"]}, "run_models"),
     ],
 )
@@ -106,3 +110,24 @@ def test_every_public_name_resolves_and_the_import_is_light():
     assert all(getattr(lukre_lab, name).__doc__ for name in lukre_lab.__all__)
     code = "import sys, lukre_lab.cli.app, lukre_lab.pytest_plugin; sys.exit('pydantic' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+HANGS = """
+import asyncio, os, signal, time, lukre_lab
+async def reply(message, connections):
+    if message.chat != "greeting":
+        os.kill(os.getpid(), signal.SIGINT) if "aaaa" in message.text else None
+        await asyncio.to_thread(time.sleep, 999)
+async def main():
+    try:
+        lukre_lab.Lab(".", agent=reply).run(model="m", base_url="http://127.0.0.1:9")
+    except lukre_lab.Interrupted as stopped:
+        print(stopped.result.exit_code)
+signal.signal(signal.SIGINT, signal.default_int_handler)
+asyncio.run(main())
+"""
+
+
+def test_one_ctrl_c_ends_a_run_inside_an_event_loop_though_the_agent_hangs_in_a_thread(files):
+    done = subprocess.run([sys.executable, "-c", HANGS], cwd=files.root, env=files.env, capture_output=True, timeout=60)
+    assert done.stdout == b"130\n"

@@ -70,3 +70,8 @@ def test_a_wrong_key_and_a_wrong_case_are_each_one_message(lab):
 
 def test_without_the_option_nothing_is_collected(lab):
     assert run_pytest(lab, None, "cases")[0] == pytest.ExitCode.NO_TESTS_COLLECTED
+
+
+def test_no_repeats_is_refused_and_passes_nothing(lab):
+    code, text = run_pytest(lab, None, "--lab-model", "m", "--lab-repeat", "0", "cases")
+    assert (code, "passed" in text) == (4, False)

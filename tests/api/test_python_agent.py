@@ -1,6 +1,7 @@
 """An agent that is a Python function."""
 
 import json
+import time
 import urllib.request
 
 import pytest
@@ -145,3 +146,23 @@ def test_a_provider_is_asked_in_the_format_that_the_agent_speaks(tmp_path, provi
         variables = {f"{provider.upper()}_API_KEY": "sk-key", f"{provider.upper()}_BASE_URL": address}
         lab("run", "--model", f"{provider}/m", "--out", "out", **variables)
     assert (lab.trials()[0]["outcome"], model.requests[0].headers["authorization"]) == ("pass", "Bearer sk-key")
+
+
+def test_an_agent_that_hangs_leaks_a_key_and_never_calls_the_relay(tmp_path):
+    key = "sk-made-up-4f9a8b7c"
+
+    def reply(message, connections):
+        if "hangs" in message.text:
+            time.sleep(30)
+        if "raises" in message.text:
+            raise RuntimeError(f"auth failed {key}")
+        return f"ok {key}"
+
+    lab = Lab(tmp_path, map(expense_case, ("hangs", "raises", "replies")))
+    (tmp_path / ".env").write_text(f"OTHER_API_KEY={key}")
+    lab.edit("lab.toml", "[limits]", "[limits]\nidle_seconds = 1")
+    run = lukre_lab.Lab(lab.root, agent=reply).run(model="m", base_url="http://127.0.0.1:9")
+    assert "limits.idle_seconds" in run.trial("hangs").error
+    assert run.trial("replies").transcript.turns[0].reply == "ok [hidden]"
+    assert not [file.name for file in run.folder.iterdir() if key in file.read_text()]
+    assert "no model call through the relay" in run.conclusion.notes[0]

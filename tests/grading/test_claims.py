@@ -109,7 +109,10 @@ def test_without_a_domains_words_more_is_unchecked_and_nothing_true_fails():
 def test_a_grader_can_be_turned_off(tmp_path):
     off = CONFIG.model_copy(update={"graders": Graders(off=["claims"])})
     assert "claims" not in graded("bills", "Aluguel: R$ 99,00", off)
-    assert load_graders(Workspace(tmp_path, off, tmp_path)).hash != load_graders(Workspace(tmp_path, CONFIG, tmp_path)).hash
+    assert (
+        load_graders(Workspace(tmp_path, off, tmp_path)).hash
+        != load_graders(Workspace(tmp_path, CONFIG, tmp_path)).hash
+    )
     with pytest.raises(LabError, match="did you mean 'claims'"):
         load_graders(Workspace(tmp_path, CONFIG.model_copy(update={"graders": Graders(off=["claim"])}), tmp_path))
 

@@ -4,7 +4,7 @@ import pytest
 
 from lukre_lab.grading.graders import load_graders
 from lukre_lab.suite.workspace import load_workspace
-from tests.grading.turns import CONFIG, call, row, turn, verdicts
+from tests.grading.turns import call, row, turn, verdicts
 
 EXTRA = load_graders(load_workspace(Path(__file__).parents[2])).extra
 OLD = [row(1, "45.90")]

@@ -370,7 +370,7 @@ def test_nothing_personal_is_in_any_byte_sent(stand_in, new_run, monkeypatch, pl
     assert {request.path: found for request in stand_in.requests if (found := planted_in(request.body))} == {}
     assert all(b"[NAME_1]" in posts(stand_in, path)[0] for path in ("otel", "ingestion"))
     assert b"107,50" in posts(stand_in, "otel")[0]
-    assert b'"Ana"' in posts(stand_in, "otel")[0]  # of the synthetic case
+    assert b"Ana" in posts(stand_in, "otel")[0]  # of the synthetic case
     assert render_report(assess(stored, Pairing(baseline, stored))) == local_report
 
 

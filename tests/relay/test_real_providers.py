@@ -1,6 +1,5 @@
 """Errors, usage fields and streams as the providers' own documents and bug reports give them."""
 
-from lukre_lab.errors import RemoteError
 import asyncio
 import json
 import re
@@ -14,7 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lukre_lab.common.pricing import Price
-from lukre_lab.errors import LabError
+from lukre_lab.errors import LabError, RemoteError
 from lukre_lab.models.budget import Budget, metered
 from lukre_lab.models.catalog import prove_access
 from lukre_lab.models.dialects import read_events
