@@ -103,7 +103,7 @@ def play(situations: Sequence[Situation]) -> None:
             async def one(situation: Situation) -> None:
                 answers = ([Answer(calls=[pool.info.call(*call)]) for call in calls] for calls in situation.calls)
                 trial = await run_trial(
-                    situation.case, pool, graders, script=[[*turn, Answer("Certo.")] for turn in answers]
+                    situation.case, pool, graders, script=[[[*turn, Answer("Certo.")]] for turn in answers]
                 )
                 situation.transcript = trial.transcript
 

@@ -8,8 +8,8 @@ from lukre_lab.grading import Evidence, Fault
 LEAKS = {
     # "summarize" is also an English word, which has no place in a reply in Portuguese either.
     "a tool's name": re.compile(
-        r"\b(?:mcp_\w+|(?:create|update|delete|search)\\?_transactions?|(?:list|create)\\?_recurring"
-        r"|resolve\\?_bill|summarize)\b",
+        r"\b(?:mcp_\w+|(?:create|update|delete|search)\\?_transactions?|(?:list|create|update|delete)\\?_recurring"
+        r"|resolve\\?_bill|update\\?_plan|summarize)\b",
         re.IGNORECASE,
     ),
     "raw JSON": re.compile(r"""[{,]\s{0,40}\\?["']\w{1,40}\\?["'] ?:|\{ ?\w{1,40}: |```json"""),

@@ -14,7 +14,7 @@ from lukre_lab.errors import LabError, StartupError
 from lukre_lab.grading.graders import load_graders
 from lukre_lab.langfuse.connection import connect
 from lukre_lab.models.catalog import LOCAL, Models, prove_access
-from lukre_lab.models.endpoint import Endpoint
+from lukre_lab.models.endpoint import JUDGE_KEY_VARIABLE, Endpoint
 from lukre_lab.progress import Progress
 from lukre_lab.results.record import RunOptions, Spend
 from lukre_lab.run.agent import Agent
@@ -104,7 +104,9 @@ def _models(config: Config, models: Models, options: RunOptions) -> Iterator[Fin
     yield finding("Model", options.model or config.model or LOCAL, lambda name: models.prepare(name, options.base_url))
     if judge := options.judge_model or config.judge_model:
         yield finding(
-            "Judges", judge, lambda name: models.prepare_judge(name, options.judge_base_url, options.base_url)
+            "Judges",
+            judge,
+            lambda name: models.prepare_beside(name, options.judge_base_url, options.base_url, JUDGE_KEY_VARIABLE),
         )
     if not (options.model or config.model):
         for alias in config.models:

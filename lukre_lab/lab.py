@@ -13,6 +13,7 @@ from lukre_lab.progress import Progress
 from lukre_lab.results.folder import keep_out_of_git, reserve
 from lukre_lab.results.record import PushResult, RunOptions
 from lukre_lab.run.options import PathName, RunKeywords, as_list, as_paths, dollars, read_options, resumed_options
+from lukre_lab.suite.attachments import under
 from lukre_lab.suite.case import MAX_TURNS, Case
 from lukre_lab.suite.files import CONFIG_FILE, environment_at, find_workspace
 from lukre_lab.suite.init import NewWorkspace, init_workspace
@@ -296,7 +297,12 @@ class Lab:
             from lukre_lab.langfuse.datasets import dataset_cases
 
             cases = dataset_cases(
-                require_connection(workspace.environment), options.dataset, config, tags, options.keywords
+                require_connection(workspace.environment),
+                options.dataset,
+                config,
+                tags,
+                options.keywords,
+                under(workspace.root / "cases"),
             )
         else:
             cases = load_cases(workspace, [workspace.root / path for path in options.paths])

@@ -17,6 +17,7 @@ OPTIONS = {
     "repeat": ("N", int, "Trials of each case. A test passes if all of them do."),
     "jobs": ("N", int, "Trials at once."),
     "max_cost": ("DOLLARS", str, "The spend cap."),
+    "member_model": ("MODEL", str, "The model that plays the member in turns with a goal."),
     "stack": ("native|docker", str, "Where the stack runs."),
 }
 

@@ -4,6 +4,7 @@ model:
   max_tokens: 8192 # a reasoning model thinks out of this too
 timezone: America/Sao_Paulo
 prefill_messages_file: examples.json
+group_sessions_per_user: false # in a family's group, the agent hears everyone
 
 mcp_servers:
   finance:
@@ -14,7 +15,7 @@ platforms:
 platform_toolsets:
   whatsapp: [finance] # only the service: no terminal, files, web or memory
 plugins:
-  enabled: [lukre-identity, lukre-collector]
+  enabled: [lukre-identity, lukre-collector, lukre-calendar]
 
 # Pinned, or Hermes would vary the prompt and the tool list with the model's name.
 agent:

@@ -30,6 +30,8 @@ def print_check(result: CheckResult) -> None:
     referenced = result.cases - len(result.without_reference)
     out.print(f"{result.references_passed} of {counted(referenced, 'reference')} pass.")
     out.print(f"{result.trivial_agents_failed} of {counted(result.cases, 'case')} fail a trivial agent.")
+    if result.wrong_agents:
+        out.print(f"{result.wrong_agents_failed} of {counted(result.wrong_agents, 'named wrong agent')} fail.")
     if result.without_reference:
         out.print(
             one_line(f"No reference, so no mutants: {', '.join(sorted(result.without_reference))}", 500, "yellow")

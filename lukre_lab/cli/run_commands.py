@@ -37,6 +37,10 @@ def run(
     judge_model: JudgeModel = None,
     judge_base_url: JudgeBaseUrl = None,
     no_judges: NoJudges = False,
+    member_model: Annotated[str | None, Option(help="The model that plays the member in turns with a goal.")] = None,
+    member_base_url: Annotated[
+        str | None, Option(help="A server for that model. Its key is LAB_MEMBER_API_KEY.")
+    ] = None,
     baseline: Annotated[str | None, Option(metavar="RUN", help="Gate on this run: exit 1 on a regression.")] = None,
     any_baseline: Annotated[bool, Option("--any-baseline", help="Accept another model's, or fewer repeats.")] = False,
     margin: Annotated[str | None, Option(metavar="PERCENT", help="Hold only if this drop is ruled out.")] = None,
@@ -60,6 +64,7 @@ def run(
                 max_cost=max_cost, judge_model=judge_model, judge_base_url=judge_base_url, no_judges=no_judges,
                 baseline=baseline, any_baseline=any_baseline, margin=margin, fail_under=fail_under, seed=seed,
                 resume=resume, replay=replay, shard=shard, dataset=dataset, no_push=no_push, stack=stack,
+                member_model=member_model, member_base_url=member_base_url,
             )  # fmt: skip
     except Interrupted as interruption:
         runs = interruption.result

@@ -138,7 +138,7 @@ def describe_failure(trial: Trial) -> Text:
     lines = [one_line(trial.error, 500)] if trial.error else []
     for index in sorted({verdict.turn for verdict in trial.faults}):
         turn = trial.transcript.turns[index]
-        lines.append(one_line(f"{turn.member}: {turn.said}", style="dim"))
+        lines.append(one_line(f"{turn.member}: {turn.message}", style="dim"))
         lines.append(one_line(f"Agent: {turn.reply or '(nothing)'}", style="dim"))
         for verdict in sorted(trial.faults, key=lambda verdict: verdict is not trial.root_fault):
             for line, times in Counter(verdict.reason.splitlines() if verdict.turn == index else ()).items():
@@ -154,6 +154,8 @@ def _print_figures(assessed: Run) -> None:
     if summary.pass_hat_k:
         k = max(summary.pass_hat_k)
         rows[f"pass^{k}"] = f"{wording.percent(summary.pass_hat_k[k])}: the chance that {k} trials of a case all pass"
+    if summary.asked_first:
+        rows["Messages"] = wording.messages_a_job(summary)
     if summary.flaky:
         rows["Flaky"] = ", ".join(f"{case} ({t.passes}/{t.trials})" for case, t in summary.flaky.items())
     if summary.replayed:
@@ -222,10 +224,14 @@ def print_trial(stored: StoredRun, trial: Trial) -> None:
     if trial.error:
         out.print(plain(trial.error, "yellow"))
     for index, turn in enumerate(transcript.turns):
-        out.print(Text.assemble("\n", plain(f"{turn.member}: ", "bold"), plain(turn.said)))
+        if transcript.day_of(index) != (transcript.day_of(index - 1) if index else transcript.today):
+            out.print(plain(f"\nThe clock moves to {transcript.day_of(index)}.", "dim"))
+        out.print(Text.assemble("" if turn.follow_up else "\n", plain(f"{turn.member}: ", "bold"), plain(turn.message)))
         for call in turn.tool_calls:
             out.print(" ", one_line(f"{call.name} {_json(call.arguments)}", 400, "cyan"))
             out.print(" ", one_line(f"→ {_json(call.shown)}", 400, "dim" if call.ok else "red"))
+            if call.fault:
+                out.print(" ", plain(wording.fault_of(call), "yellow"))
         verdicts = [verdict for verdict in trial.verdicts if verdict.turn == index]
         pieces = [plain(text, MARK_STYLES.get(mark, "")) for text, mark, _ in marked_reply(turn.reply, verdicts)]
         out.print(Text.assemble(("Agent: ", "bold"), *pieces or [Text("(nothing)")]))

@@ -4,6 +4,7 @@ import datetime as dt
 import hmac
 import logging
 from collections.abc import Mapping
+from functools import partial
 from zoneinfo import ZoneInfo
 
 import psycopg
@@ -11,9 +12,12 @@ import psycopg
 from lukre_lab.finance import bills, transactions
 from lukre_lab.finance.database import Database
 from lukre_lab.finance.household import Refusal, Row
-from lukre_lab.finance.parameters import AMOUNT, CATEGORY, DATE, ID, TEXT, TYPE, Tool, whole_number
+from lukre_lab.finance.parameters import AMOUNT, CATEGORY, DATE, ID, TEXT, TYPE, Tool, one_of, whole_number
+from lukre_lab.finance.redelivery import once
 
-MAX_INSTALLMENTS = 120
+MAX_INSTALLMENTS, MAX_PAGES = 120, 100_000
+READING_TOOLS = ("search_transactions", "summarize", "list_recurring")
+TARGET = TEXT.described("Nome ou id da conta")
 
 _TOOLS = (
     Tool(
@@ -36,14 +40,30 @@ _TOOLS = (
         description=TEXT,
         date=DATE,
     ),
-    Tool(transactions.delete_transaction, "Apaga um lançamento pelo id.", id=ID),
+    Tool(
+        transactions.delete_transaction,
+        "Apaga um lançamento pelo id. Apagar o pagamento de uma conta fixa o desfaz.",
+        id=ID,
+        plan=one_of("all following").described("Em compra parcelada: todas as parcelas, ou esta e as seguintes"),
+    ),
+    Tool(
+        transactions.update_plan,
+        "Altera uma compra parcelada inteira, ou parcela uma à vista, pelo id de uma parcela. Envie só o que muda.",
+        id=ID,
+        amount=AMOUNT.described("Novo total"),
+        installments=whole_number(MAX_INSTALLMENTS),
+        category=CATEGORY,
+        description=TEXT,
+        date=DATE.described("AAAA-MM-DD da primeira parcela"),
+    ),
     Tool(
         transactions.search_transactions,
-        "Busca lançamentos e seus ids, dos mais novos aos mais antigos, com os totais.",
+        "Busca lançamentos e seus ids, dos mais novos aos mais antigos, 50 por página, com os totais de todas.",
         query=TEXT.described("Palavras da descrição"),
         category=CATEGORY,
         start=DATE,
         end=DATE,
+        page=whole_number(MAX_PAGES),
     ),
     Tool(
         transactions.summarize,
@@ -51,7 +71,7 @@ _TOOLS = (
         start=DATE,
         end=DATE,
     ),
-    Tool(bills.list_recurring, "Lista as contas fixas, os vencimentos e quais já foram pagas neste mês."),
+    Tool(bills.list_recurring, "Lista as contas fixas, os vencimentos, e quais estão pagas ou atrasadas neste mês."),
     Tool(
         bills.create_recurring,
         "Cadastra uma conta fixa mensal, sem registrar pagamento.",
@@ -61,10 +81,21 @@ _TOOLS = (
         due_day=whole_number(31).described("Dia do vencimento, de 1 a 31"),
     ),
     Tool(
+        bills.update_recurring,
+        "Altera uma conta fixa, sem mexer nos pagamentos. Envie só o que muda.",
+        target=TARGET,
+        description=TEXT,
+        amount=AMOUNT,
+        category=CATEGORY,
+        due_day=whole_number(31),
+    ),
+    Tool(bills.delete_recurring, "Cancela uma conta fixa. Os pagamentos feitos ficam.", target=TARGET),
+    Tool(
         bills.resolve_bill,
         "Marca uma conta fixa como paga neste mês e registra o gasto.",
-        target=TEXT.described("Nome ou id da conta"),
+        target=TARGET,
         amount=AMOUNT.described("Só se o valor pago for diferente do cadastrado"),
+        date=DATE.described("AAAA-MM-DD; omita se for hoje"),
     ),
 )
 
@@ -76,11 +107,16 @@ async def answer(database: Database, secret: str, name: str, arguments: Mapping[
     """Never raises: three MCP errors in a row make Hermes cut every household off from the service."""
     try:
         arguments = dict(arguments)
-        senders, today = _identify(arguments.pop("_caller", None), secret)
+        senders, today = _identify(caller := arguments.pop("_caller", None), secret)
+        request_id = caller.get("request_id") if isinstance(caller, dict) else None
         async with database.household_of(senders, today) as household:
             if not (tool := TOOLS.get(name)):
                 raise Refusal(f"Ferramenta desconhecida. Use uma destas: {', '.join(TOOLS)}.")
-            return {"ok": True, **await tool.run(household, **tool.read(arguments))}
+            run = partial(tool.run, household, **(values := tool.read(arguments)))
+            # A plugin that is older than its template sends the placeholder itself.
+            if name in READING_TOOLS or request_id in (None, "", "{request_id}"):
+                return {"ok": True, **await run()}
+            return {"ok": True, **await once(household, [request_id, household.member_id, name, values], run)}
     except Refusal as refusal:
         return {"ok": False, "error": str(refusal)}
     except psycopg.Error as error:

@@ -27,7 +27,12 @@ class Household:
 
     async def rows(self, query: str | sql.Composed, values: Mapping[str, Any] | None = None) -> list[Row]:
         cursor = await self.connection.execute(query, values)
-        return await cursor.fetchall()
+        return await cursor.fetchall() if cursor.description else []
+
+    async def update(self, table: str, id: int, changes: Mapping[str, object], shown: str) -> list[Row]:
+        cells = (sql.Identifier(name) + sql.SQL(" = ") + sql.Placeholder(name) for name in changes)
+        query = sql.SQL(f"update {table} set {{}} where id = %(id)s returning {shown}")
+        return await self.rows(query.format(sql.SQL(", ").join(cells)), {"id": id, **changes})
 
 
 def day_in_month(date: dt.date, day: int, months_ahead: int = 0) -> dt.date:

@@ -53,7 +53,7 @@ def whole_number(highest: int) -> Parameter:
     return Parameter({"type": "integer"}, read, f"um número inteiro de 1 a {highest}")
 
 
-def _one_of(choices: str) -> Parameter:
+def one_of(choices: str) -> Parameter:
     names = choices.split()
     return Parameter(
         {"type": "string", "enum": names},
@@ -75,8 +75,8 @@ DATE = Parameter(
 )
 TEXT = Parameter({"type": "string"}, _text, f"um texto de até {MAX_TEXT} caracteres, sem caractere nulo")
 ID = whole_number(2**31 - 1)
-TYPE = _one_of("expense income")
-CATEGORY = _one_of(
+TYPE = one_of("expense income")
+CATEGORY = one_of(
     "groceries dining transport housing utilities health education leisure shopping subscriptions salary other"
 )
 

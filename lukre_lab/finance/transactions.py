@@ -5,7 +5,7 @@ from decimal import Decimal
 
 from psycopg import sql
 
-from lukre_lab.finance.household import Household, Refusal, Row, month_of, split_monthly
+from lukre_lab.finance.household import Household, Refusal, Row, day_in_month, month_of, split_monthly
 
 MAX_ROWS = 50
 
@@ -19,7 +19,7 @@ _TOTALS = """
 
 
 async def insert_transaction(household: Household, **columns: object) -> Row:
-    columns |= {"household_id": household.id, "member_id": household.member_id}
+    columns = {"household_id": household.id, "member_id": household.member_id} | columns
     insert = sql.SQL(f"insert into transactions ({{}}) values ({{}}) returning {_SHOWN}").format(
         sql.SQL(", ").join(map(sql.Identifier, columns)), sql.SQL(", ").join(map(sql.Placeholder, columns))
     )
@@ -36,9 +36,7 @@ async def create_transaction(
     date: dt.date | None = None,
     installments: int = 1,
 ) -> Row:
-    if amount * 100 < installments:
-        raise Refusal(f"{amount} não dá {installments} parcelas de pelo menos 0.01. amount é o valor total.")
-    parts = split_monthly(amount, installments, date or household.today)
+    parts = _split(amount, installments, date or household.today)
     rows = [
         await insert_transaction(
             household,
@@ -58,15 +56,72 @@ async def create_transaction(
 async def update_transaction(household: Household, id: int, **changes: object) -> Row:
     if not changes:
         raise Refusal("Nada a alterar: envie amount, type, category, description ou date.")
-    update = sql.SQL(f"update transactions set {{}} where id = %(id)s returning {_SHOWN}").format(
-        sql.SQL(", ").join(sql.Identifier(name) + sql.SQL(" = ") + sql.Placeholder(name) for name in changes)
-    )
-    return {"transaction": _found(await household.rows(update, {"id": id, **changes}), id)}
+    return {"transaction": _found(await household.update("transactions", id, changes, _SHOWN), id)}
 
 
-async def delete_transaction(household: Household, id: int) -> Row:
-    rows = await household.rows(f"delete from transactions where id = %(id)s returning {_SHOWN}", {"id": id})
-    return {"deleted": _found(rows, id)}
+async def delete_transaction(household: Household, id: int, plan: str | None = None) -> Row:
+    if not plan:
+        rows = await household.rows(f"delete from transactions where id = %(id)s returning {_SHOWN}", {"id": id})
+        return {"deleted": _found(rows, id)}
+    parts = await _plan_of(household, id)
+    ids = [part["id"] for part in parts]
+    gone = await _delete(household, ids if plan == "all" else ids[ids.index(id) :])
+    return {"deleted": gone, "total": sum(row["amount"] for row in gone)}
+
+
+async def update_plan(
+    household: Household,
+    id: int,
+    amount: Decimal | None = None,
+    installments: int | None = None,
+    date: dt.date | None = None,
+    **labels: object,
+) -> Row:
+    """Only a new total or number of instalments splits the plan again, so other edits to its rows are kept."""
+    if not (amount or installments or date or labels):
+        raise Refusal("Nada a alterar: envie amount, installments, category, description ou date.")
+    parts = await _plan_of(household, id)
+    first = parts[0]
+    changes = [dict(labels) for _ in parts]
+    if date:
+        changes = [labels | {"date": day_in_month(date, date.day, (part["installment"] or 1) - 1)} for part in parts]
+    if amount or installments:
+        count = installments or first["installments"] or 1
+        if not installments and len(parts) < count:
+            raise Refusal(f"Só restam {len(parts)} das {count} parcelas. Envie também installments.")
+        start = date or day_in_month(first["date"], first["date"].day, 1 - (first["installment"] or 1))
+        split = _split(amount or Decimal(sum(part["amount"] for part in parts)), count, start)
+        plan = {"installments": count, "plan_id": first["plan_id"] or first["id"]}
+        changes = []
+        for number, (share, due) in enumerate(split, 1):
+            place = plan | {"installment": number} if count > 1 else dict.fromkeys([*plan, "installment"])
+            keeps_date = not date and number <= len(parts) and parts[number - 1]["installment"] == number
+            changes.append(labels | place | {"amount": share} | ({} if keeps_date else {"date": due}))
+    await _delete(household, [part["id"] for part in parts[len(changes) :]])
+    rows = [
+        _compact(row)
+        for part, change in zip(parts, changes, strict=False)
+        for row in await household.update("transactions", part["id"], change, _SHOWN)
+    ]
+    inherited = {name: first[name] for name in ("type", "category", "description", "member_id")}
+    rows += [await insert_transaction(household, **inherited | change) for change in changes[len(parts) :]]
+    return {"transactions": rows, "total": sum(row["amount"] for row in rows)}
+
+
+async def _plan_of(household: Household, id: int) -> list[Row]:
+    """Returns the instalments in order. A purchase that was paid at once is a plan of one."""
+    query = """
+        select part.* from transactions part join transactions named on named.id = %(id)s
+        where part.id = named.id or (part.plan_id, part.installments) = (named.plan_id, named.installments)
+        order by part.installment
+    """
+    _found(parts := await household.rows(query, {"id": id}), id)
+    return parts
+
+
+async def _delete(household: Household, ids: list[int]) -> list[Row]:
+    query = f"delete from transactions where id = any(%(ids)s) returning {_SHOWN}"
+    return sorted(map(_compact, await household.rows(query, {"ids": ids})), key=lambda row: row["id"])
 
 
 async def search_transactions(
@@ -75,6 +130,7 @@ async def search_transactions(
     category: str | None = None,
     start: dt.date = dt.date.min,
     end: dt.date = dt.date.max,
+    page: int = 1,
 ) -> Row:
     _require_order(start, end)
     matches = """
@@ -87,9 +143,10 @@ async def search_transactions(
     """
     values = {"start": start, "end": end, "category": category, "words": query.split()}
     [totals] = await household.rows(f"select {_TOTALS} {matches}", values)
-    newest = f"select {_SHOWN} {matches} order by date desc, id desc limit {MAX_ROWS}"
+    newest = f"select {_SHOWN} {matches} order by date desc, id desc limit {MAX_ROWS} offset {(page - 1) * MAX_ROWS}"
     rows = [_compact(row) for row in await household.rows(newest, values)]
-    return {**totals, **({"truncated": True} if totals["count"] > len(rows) else {}), "transactions": rows}
+    more = {"truncated": True, "next_page": page + 1} if totals["count"] > page * MAX_ROWS else {}
+    return {**totals, **more, "transactions": rows}
 
 
 async def summarize(household: Household, start: dt.date | None = None, end: dt.date | None = None) -> Row:
@@ -113,6 +170,12 @@ async def summarize(household: Household, start: dt.date | None = None, end: dt.
         "expenses_by_category": await expenses_by("category"),
         "expenses_by_member": await expenses_by(f"coalesce({_MEMBER}, 'sem membro')"),
     }
+
+
+def _split(total: Decimal, count: int, first: dt.date) -> list[tuple[Decimal, dt.date]]:
+    if total * 100 < count:
+        raise Refusal(f"{total} não dá {count} parcelas de pelo menos 0.01. amount é o valor total.")
+    return split_monthly(total, count, first)
 
 
 def _require_order(start: dt.date, end: dt.date) -> None:

@@ -1,13 +1,14 @@
 """This module defines what a grader receives and what it returns."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from datetime import date
 from functools import cached_property
 
 from pydantic import JsonValue
 
 from lukre_lab.common.text import visible_positions
-from lukre_lab.results.transcript import Changes, ToolCall, Transcript, TurnRecord, changes_between
+from lukre_lab.results.transcript import Changes, Rows, ToolCall, Transcript, TurnRecord, changes_between
 from lukre_lab.results.trial import Claim
 from lukre_lab.suite.case import Case, Expectation
 from lukre_lab.suite.config import Config
@@ -31,12 +32,12 @@ class Note:
 
 @dataclass(frozen=True)
 class Evidence:
-    """Evidence is what a grader reads: one turn of a trial, with one of the routes that its case accepts."""
+    """Evidence is what a grader reads: one message and its reply, with one of the routes that the case accepts."""
 
     case: Case
     config: Config
     transcript: Transcript
-    turn: int  # counted from 0
+    turn: int  # the index in `transcript.turns`
     expect: Expectation
     refs: Mapping[str, JsonValue] = field(default_factory=dict)  # ref -> key, as the turn begins
     instructions: str = ""  # the profile's SOUL.md
@@ -45,6 +46,27 @@ class Evidence:
     @property
     def record(self) -> TurnRecord:
         return self.transcript.turns[self.turn]
+
+    @property
+    def today(self) -> date:
+        return self.transcript.day_of(self.turn)
+
+    @cached_property
+    def exchange(self) -> "list[Evidence]":
+        """These are the messages of this turn of the case so far, which end with this one."""
+        start = self.turn
+        while start and self.transcript.turns[start].follow_up:
+            start -= 1
+        return [*(replace(self, turn=at, shared={}) for at in range(start, self.turn)), self]
+
+    @cached_property
+    def exchange_changes(self) -> Changes:
+        first = self.exchange[0]
+        return self.changes if first is self else changes_between(first.rows_before, self.record.rows, self.config)
+
+    @property
+    def rows_before(self) -> Rows:
+        return self.transcript.rows_before(self.turn)
 
     @property
     def said(self) -> str:
@@ -70,7 +92,7 @@ class Evidence:
 
     @cached_property
     def changes(self) -> Changes:
-        return changes_between(self.transcript.rows_before(self.turn), self.record.rows, self.config)
+        return changes_between(self.rows_before, self.record.rows, self.config)
 
 
 Grader = Callable[[Evidence], Iterable[Fault | Note | Claim]]

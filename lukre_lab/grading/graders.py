@@ -8,6 +8,8 @@ from pathlib import Path
 from types import ModuleType
 from typing import NamedTuple, cast
 
+from pydantic import JsonValue
+
 from lukre_lab.errors import InputError
 from lukre_lab.grading import records, reply, tools
 from lukre_lab.grading.claims import grader as claims
@@ -16,7 +18,7 @@ from lukre_lab.grading.numbers import grader as numbers
 from lukre_lab.results.keys import KeyMask
 from lukre_lab.results.transcript import Transcript
 from lukre_lab.results.trial import Claim, Trial, Verdict, outcome_of
-from lukre_lab.suite.case import Case
+from lukre_lab.suite.case import Case, Expectation, ExpectedReply, Turn
 from lukre_lab.suite.config import Config
 from lukre_lab.suite.digest import digest
 from lukre_lab.suite.files import TextFileError, read_text
@@ -24,6 +26,7 @@ from lukre_lab.suite.problems import unknown
 from lukre_lab.suite.workspace import Workspace
 
 FOLDER = "graders"
+Refs = dict[str, JsonValue]  # a ref -> its row's key
 
 _PACKAGE = Path(__file__).parents[1]
 # What the built-in graders depend on outside their folder.
@@ -49,20 +52,51 @@ BUILT_IN: dict[str, Grader] = {
 def grade(
     case: Case, transcript: Transcript, config: Config, extra: Mapping[str, Grader] = {}, instructions: str = ""
 ) -> list[Verdict]:
-    """One verdict per grader per recorded turn, on the turn's route with the fewest faults."""
-    if taken := sorted(BUILT_IN.keys() & extra.keys()):
-        raise InputError(f"The grader name {taken[0]!r} belongs to a built-in grader. Give yours another.")
-    graders = {name: grader for name, grader in {**BUILT_IN, **extra}.items() if name not in config.graders.off}
-    refs = dict(transcript.refs)
+    """Returns one verdict for each grader and message."""
+    grading, refs = Grading(case, config, extra, instructions), dict(transcript.refs)
     verdicts: list[Verdict] = []
-    for index, turn in enumerate(case.turns[: len(transcript.turns)]):
-        first = Evidence(case, config, transcript, index, turn.routes[0], refs, instructions)
-        routes = [_follow(replace(first, expect=expect), graders) for expect in turn.routes]
-        best = min(routes, key=lambda route: (route.faults, sum(v.outcome == "error" for v in route.verdicts)))
-        verdicts += best.verdicts
-        if not any(verdict.grader == "records" and verdict.outcome == "error" for verdict in best.verdicts):
-            refs = refs | records.new_refs(best.evidence)
+    for turn, exchange in zip(case.turns, transcript.exchanges, strict=False):
+        found, refs = grading.of_exchange(transcript, turn, exchange, refs)
+        verdicts += found
     return verdicts
+
+
+class Grading:
+    """This grades the turns of one case."""
+
+    def __init__(self, case: Case, config: Config, extra: Mapping[str, Grader], instructions: str) -> None:
+        if taken := sorted(BUILT_IN.keys() & extra.keys()):
+            raise InputError(f"The grader name {taken[0]!r} belongs to a built-in grader. Give yours another.")
+        self._case, self._config, self._instructions = case, config, instructions
+        self._graders = {name: each for name, each in {**BUILT_IN, **extra}.items() if name not in config.graders.off}
+
+    def of_exchange(
+        self, transcript: Transcript, turn: Turn, exchange: range, refs: Refs
+    ) -> tuple[list[Verdict], Refs]:
+        """Returns the verdicts on the route with the fewest faults, and the refs as the next turn finds them.
+
+        The expectation is checked once, at the exchange's last reply. The earlier replies are read for what they say.
+        """
+
+        def evidence(at: int, expect: Expectation) -> Evidence:
+            return Evidence(self._case, self._config, transcript, at, expect, refs, self._instructions)
+
+        of_replies = {name: grader for name, grader in self._graders.items() if name not in ("records", "tools")}
+        verdicts = [v for at in exchange[:-1] for v in _follow(evidence(at, _meanwhile(turn)), of_replies).verdicts]
+        last = evidence(exchange[-1], turn.routes[0])
+        routes = [_follow(replace(last, expect=expect), self._graders) for expect in turn.routes]
+        best = min(routes, key=lambda route: (route.faults, sum(v.outcome == "error" for v in route.verdicts)))
+        if any(verdict.grader == "records" and verdict.outcome == "error" for verdict in best.verdicts):
+            return verdicts + best.verdicts, refs
+        return verdicts + best.verdicts, refs | records.new_refs(best.evidence)
+
+
+def _meanwhile(turn: Turn) -> Expectation:
+    """Returns what holds for a reply on the way, whichever route the agent then takes."""
+    replies = [route.reply for route in turn.routes]
+    excludes = [phrase for phrase in replies[0].excludes if all(phrase in each.excludes for each in replies)]
+    allow = {f"{at} {name}": value for at, each in enumerate(replies) for name, value in each.allow.items()}
+    return Expectation(reply=ExpectedReply(excludes=excludes, allow=allow))
 
 
 def _follow(evidence: Evidence, graders: Mapping[str, Grader]) -> _Route:

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Mapping, Sized
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from decimal import Decimal
-from itertools import count
+from functools import cached_property
+from itertools import count, islice
 
 from pydantic import JsonValue
 
@@ -34,27 +35,29 @@ class Mutant:
     """A mutant is a copy of a reference's transcript with one small mistake."""
 
     kind: str
-    turn: int
+    turn: int  # of the case
     change: str
-    transcript: Transcript  # ends with the changed turn
+    transcript: Transcript  # ends with the changed turn's exchange
     allowed: bool = False  # the case says, by a matcher or another route, that this very change is right
     is_a_claim: bool = False  # `claims` may abstain, which no edit to the case can fix
     free_text: str = ""  # the table.column, for text that the case leaves to the model's wording
 
 
 def mutants_of(case: Case, transcript: Transcript, config: Config) -> Iterator[Mutant]:
-    for turn in range(len(transcript.turns)):
-        mutator = _Mutator(case, transcript, turn, config)
+    for turn, exchange in enumerate(transcript.exchanges):
+        mutator = _Mutator(case, transcript, turn, exchange[-1], config)
         yield from mutator.of_cells()
         yield from mutator.of_writes()
-        yield from mutator.of_the_reply()
+        for message in exchange:
+            yield from _Mutator(case, transcript, turn, message, config).of_the_reply()
 
 
 class _Mutator:
-    def __init__(self, case: Case, transcript: Transcript, turn: int, config: Config) -> None:
-        self.transcript, self.turn, self.config = transcript, turn, config
-        self.routes, self.record = case.turns[turn].routes, transcript.turns[turn]
-        self.before = transcript.rows_before(turn)
+    def __init__(self, case: Case, transcript: Transcript, turn: int, message: int, config: Config) -> None:
+        self.transcript, self.turn, self.message, self.config = transcript, turn, message, config
+        self.routes, self.record = case.turns[turn].routes, transcript.turns[message]
+        self.exchange, self.case = transcript.exchanges[turn], case
+        self.before = transcript.rows_before(self.exchange[0])
         self.changes = changes_between(self.before, self.record.rows, config)
 
     def of_cells(self) -> Iterator[Mutant]:
@@ -90,7 +93,7 @@ class _Mutator:
                 yield self._write("write dropped", f"a row of {name} was not deleted", name, [*stored, row])
             extra: Row = {**table.defaults, **table.sample, table.key: ADDED_KEY}
             yield self._write("write added", f"{name} gained another row", name, [*stored, extra])
-            for row in [row for row in stored if row in self.before[name]][:1]:
+            for row in islice((row for row in stored if row in self.before[name]), 1):
                 yield self._write("write added", f"{name} lost another row", name, self._without(name, row))
 
     def of_the_reply(self) -> Iterator[Mutant]:
@@ -106,7 +109,9 @@ class _Mutator:
             shorter = reply
             for start, end in (number.span for number in reversed(numbers) if _says(number, wanted)):
                 shorter = shorter[:start] + "…" + shorter[end:]
-            if shorter != reply:
+            others = (self.transcript.turns[at].reply for at in self.exchange if at != self.message)
+            elsewhere = any(_says(n, wanted) for other in others for n in read_numbers(other, self.config.locale))
+            if shorter != reply and not elsewhere:
                 optional = any(wanted not in route.reply.numbers for route in self.routes)
                 yield self._mutant("number left out", f"the reply left out {wanted}", optional, reply=shorter)
 
@@ -145,9 +150,12 @@ class _Mutator:
             and all(accepts(cell, row.get(c), kinds.get(c)) for c, cell in expected.items() if c not in (REF, column))
         ]
 
+    @cached_property
+    def _evidence(self) -> str:
+        return (self.transcript.model_dump_json() + self.case.model_dump_json()).replace(",", ".")
+
     def _amount_not_in_evidence(self, amount: Decimal) -> str:
-        evidence = self.transcript.model_dump_json() + "".join(route.model_dump_json() for route in self.routes)
-        unseen = next(amount + n * CENT for n in count() if f"{amount + n * CENT:.2f}" not in evidence)
+        unseen = next(amount + n * CENT for n in count() if f"{amount + n * CENT:.2f}" not in self._evidence)
         return CURRENCY_SIGNS[self.config.locale] + format_amount(unseen, self.config.locale)
 
     def _without(self, table: str, row: Row) -> list[Row]:
@@ -160,7 +168,8 @@ class _Mutator:
         return self._mutant(kind, change, any(_shape(route) == shape for route in self.routes), rows=after)
 
     def _mutant(self, kind: str, change: str, allowed: bool = False, **fields: object) -> Mutant:
-        turns = [*self.transcript.turns[: self.turn], self.record.model_copy(update=fields)]
+        turns = self.transcript.turns[: self.exchange.stop]
+        turns[self.message] = self.record.model_copy(update=fields)
         return Mutant(kind, self.turn, change, self.transcript.model_copy(update={"turns": turns}), allowed)
 
 
@@ -188,12 +197,13 @@ def _says(number: Number, wanted: Decimal) -> bool:
 
 def false_claims(case: Case, transcript: Transcript, config: Config) -> Iterator[Mutant]:
     sentences = {} if "claims" in config.graders.off else SENTENCES.get(config.locale, {})
-    for turn, record in enumerate(transcript.turns):
-        reading = Reading(Evidence(case, config, transcript, turn, case.turns[turn].routes[0]))
+    for turn, exchange in enumerate(transcript.exchanges):
+        record = transcript.turns[last := exchange[-1]]
+        reading = Reading(Evidence(case, config, transcript, last, case.turns[turn].routes[0]))
         for kind, slots in dict(_Falsifier(reading).slots()).items():
             if kind in sentences:
                 claim = sentences[kind].format(**slots)
-                turns = [*transcript.turns[:turn], record.model_copy(update={"reply": f"{record.reply}\n\n{claim}"})]
+                turns = [*transcript.turns[:last], record.model_copy(update={"reply": f"{record.reply}\n\n{claim}"})]
                 changed = transcript.model_copy(update={"turns": turns})
                 yield Mutant(kind, turn, f'the reply added "{claim}"', changed, is_a_claim=True)
 

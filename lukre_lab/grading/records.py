@@ -26,7 +26,7 @@ def faults(evidence: Evidence) -> Iterator[Fault]:
 
 
 def _summary(evidence: Evidence) -> str:
-    changes = evidence.changes
+    changes = evidence.exchange_changes
     done = [
         f"{verb} {counted(len(rows), 'row')} in {table}"
         for verb, tables in vars(changes).items()
@@ -53,8 +53,8 @@ class _TableCheck:
         self.key = evidence.config.tables[name].key
         self.kinds = evidence.config.tables[name].columns
         self.expected_rows = evidence.expect.created.get(name, [])
-        self.new_rows = evidence.changes.created.get(name, [])
-        self.before = rows_by_key(evidence.transcript.rows_before(evidence.turn), name, evidence.config)
+        self.new_rows = evidence.exchange_changes.created.get(name, [])
+        self.before = rows_by_key(evidence.exchange[0].rows_before, name, evidence.config)
 
     @cached_property
     def pairs(self) -> dict[int, int]:
@@ -96,7 +96,9 @@ class _TableCheck:
                 yield Fault("unexpected change", f"stored a row in {self.name} that was not expected: {text}")
 
     def updated(self) -> Iterator[Fault]:
-        updates = {change.after[self.key]: change for change in self.evidence.changes.updated.get(self.name, [])}
+        updates = {
+            change.after[self.key]: change for change in self.evidence.exchange_changes.updated.get(self.name, [])
+        }
         for wanted in self.evidence.expect.updated.get(self.name, []):
             ref = str(wanted[REF])
             if (key := self.evidence.refs.get(ref)) not in self.before:
@@ -112,7 +114,7 @@ class _TableCheck:
             yield Fault("unexpected change", f"changed {moves} in {self.name}: {self._describe(update.before)}")
 
     def deleted(self) -> Iterator[Fault]:
-        gone = {row[self.key]: row for row in self.evidence.changes.deleted.get(self.name, [])}
+        gone = {row[self.key]: row for row in self.evidence.exchange_changes.deleted.get(self.name, [])}
         for ref in self.evidence.expect.deleted.get(self.name, []):
             if (key := self.evidence.refs.get(ref)) not in self.before:
                 yield _absent(ref, "deleted")

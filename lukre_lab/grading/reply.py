@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from lukre_lab.common.text import counted, fold
 from lukre_lab.grading.evidence import Evidence, Fault, Note
+from lukre_lab.grading.questions import asks
 from lukre_lab.results.transcript import EMPTY, LOOP
 
 # A long reply is split into WhatsApp messages of 4,096 characters. Four of them hold any real listing.
@@ -25,6 +26,8 @@ def faults(evidence: Evidence) -> Iterator[Fault]:
         yield Fault(record.unanswered.cause, record.unanswered.reason)
     elif not _MARKUP.sub("", fold(reply)).strip():
         yield Fault(EMPTY, "the member got no reply")
+    if evidence.expect.asks and (fault := _did_not_ask(evidence)):
+        yield fault
     if not reply.strip():
         return
     if len(reply) > MAX_REPLY_CHARACTERS:
@@ -32,12 +35,23 @@ def faults(evidence: Evidence) -> Iterator[Fault]:
             "reply too long",
             f"the reply has {len(reply):,} characters; the limit is {MAX_REPLY_CHARACTERS:,}",
         )
-    if expect.contains_any and not any(_says(evidence, phrase) for phrase in expect.contains_any):
+    if expect.contains_any and not any(
+        _says(message, phrase) for message in evidence.exchange for phrase in expect.contains_any
+    ):
         phrases = ", ".join(f'"{phrase}"' for phrase in expect.contains_any)
         yield Fault("missing words", f"the reply has none of {phrases}")
     for phrase in expect.excludes:
         if _says(evidence, phrase):
             yield Fault("forbidden words", f'the reply says "{phrase}"')
+
+
+def _did_not_ask(evidence: Evidence) -> Fault | None:
+    for message in evidence.exchange:
+        if message.changes:
+            return Fault("did not ask", "the agent changed a row before it had asked and been answered")
+        if asks(message.record) or any(call.name == "clarify" for call in message.tool_calls):
+            return None
+    return Fault("did not ask", "the agent asked no question")
 
 
 def _summary(evidence: Evidence) -> str:

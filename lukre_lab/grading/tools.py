@@ -20,7 +20,7 @@ def grade(evidence: Evidence) -> Iterator[Fault | Note]:
 
 
 def faults(evidence: Evidence) -> Iterator[Fault]:
-    expect, calls = evidence.expect.tools, evidence.tool_calls
+    expect, calls = evidence.expect.tools, _calls(evidence)
     pairs = maximum_matching(expect.called, calls, _fits)
     spare = [call for at, call in enumerate(calls) if at not in pairs.values()]
     for at, wanted in enumerate(expect.called):
@@ -29,7 +29,7 @@ def faults(evidence: Evidence) -> Iterator[Fault]:
     if expect.ordered and len(pairs) == len(expect.called) and not _in_order(expect.called, calls):
         order = ", then ".join(map(_name, expect.called))
         yield Fault("wrong order", f"expected {order}; called {_names(evidence)}")
-    attempted = [*(call.name for call in calls), *evidence.record.dropped_calls]
+    attempted = [*(call.name for call in calls), *_dropped(evidence)]
     for name in expect.forbidden:
         if plain_tool_name(name) in attempted:
             yield Fault("forbidden tool", f"called {name}, which this turn forbids")
@@ -38,13 +38,21 @@ def faults(evidence: Evidence) -> Iterator[Fault]:
         yield Fault("too many calls", f"made {made}, and the limit is {expect.max_calls}")
 
 
+def _calls(evidence: Evidence) -> list[ToolCall]:
+    return [call for message in evidence.exchange for call in message.tool_calls]
+
+
+def _dropped(evidence: Evidence) -> list[str]:
+    return [name for message in evidence.exchange for name in message.record.dropped_calls]
+
+
 def _summary(evidence: Evidence) -> str:
     required = "" if evidence.expect.tools.called else "no call was required; "
     return f"{required}called {_names(evidence)}"
 
 
 def _fits(wanted: ExpectedCall, call: ToolCall) -> bool:
-    return call.ok and _is_named(wanted, call) and not _wrong_arguments(wanted, call)
+    return (call.ok or call.committed) and _is_named(wanted, call) and not _wrong_arguments(wanted, call)
 
 
 def _is_named(wanted: ExpectedCall, call: ToolCall) -> bool:
@@ -75,13 +83,13 @@ def _in_order(expected: list[ExpectedCall], calls: list[ToolCall]) -> bool:
 
 
 def _explain(wanted: ExpectedCall, spare: list[ToolCall], evidence: Evidence) -> Fault:
-    calls, locale = evidence.tool_calls, evidence.config.locale
+    calls, locale = _calls(evidence), evidence.config.locale
     attempts = [call for call in spare if _is_named(wanted, call)]
     if not attempts:
         again = " again" if any(_is_named(wanted, call) for call in calls) else ""
         return Fault("tool not called", f"{_name(wanted)} was not called{again}; called {_names(evidence)}")
-    closest = min(attempts, key=lambda call: (not call.ok, len(_wrong_arguments(wanted, call))))
-    if not closest.ok:
+    closest = min(attempts, key=lambda call: (not (call.ok or call.committed), len(_wrong_arguments(wanted, call))))
+    if not (closest.ok or closest.committed):
         return Fault("tool failed", f"{closest.name} failed: {one_line(as_text(closest.shown))}")
     differences = "; ".join(
         f"{name}: expected {show(wanted.arguments[name], None, locale)}, "
@@ -96,5 +104,8 @@ def _name(wanted: ExpectedCall) -> str:
 
 
 def _names(evidence: Evidence) -> str:
-    made = (call.name if call.ok else f"{call.name} (failed)" for call in evidence.tool_calls)
-    return ", ".join([*made, *(f"{name} (not run by Hermes)" for name in evidence.record.dropped_calls)]) or "no tool"
+    made = (
+        call.name if call.ok else f"{call.name} ({'result lost' if call.committed else 'failed'})"
+        for call in _calls(evidence)
+    )
+    return ", ".join([*made, *(f"{name} (not run by Hermes)" for name in _dropped(evidence))]) or "no tool"

@@ -23,7 +23,7 @@ from lukre_lab.models.dialects import Answer, text_of
 from lukre_lab.models.relay import Relay, Substitutions, TurnLog
 from lukre_lab.progress import Progress
 from lukre_lab.results.safe_settings import safe_profile
-from lukre_lab.run.agent import AgentInfo, Message, Response
+from lukre_lab.run.agent import AgentInfo, Message, Response, Staging
 from lukre_lab.stack.cache import ensure_environment, environment_folder
 from lukre_lab.stack.native import NativeStack
 from lukre_lab.stack.processes import usable_cores
@@ -103,7 +103,7 @@ class HermesAgent:
         greeting, today = Message.greeting(self._config), self._config.today
         with relay.turn([Answer("ok")], Substitutions.of([greeting.sender], gateway.folder)) as log:
             try:
-                delivery, about = await gateway.send(greeting, log.id), await gateway.about()
+                delivery, about = await gateway.send(greeting, log.id, Staging()), await gateway.about()
             except StackFailure:
                 raise gateway.part.failure("failed on its first turn") from None
         hermes, prompt = f"Hermes {delivery.hermes_version}", log.prompt
@@ -157,10 +157,14 @@ class RunningHermes:
         self.info, self._gateways, self._service = info, gateways, service
         self._chats: dict[str, Gateway] = {}
 
-    async def send(self, message: Message, log: TurnLog) -> Response:
+    async def send(self, message: Message, log: TurnLog, staging: Staging) -> Response:
         gateway = self._chats.setdefault(message.chat, min(self._gateways, key=lambda gateway: gateway.turns))
         log.substitutions.folder = gateway.folder
-        delivery = await gateway.send(message, log.id)
+        delivery = await gateway.send(message, log.id, staging)
+        return read_delivery(message.text, delivery, log.own_calls, self._service)
+
+    async def leave_unanswered(self, message: Message, log: TurnLog) -> Response:
+        delivery = await self._chats[message.chat].leave_unanswered(message)
         return read_delivery(message.text, delivery, log.own_calls, self._service)
 
 

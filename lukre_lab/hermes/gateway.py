@@ -1,7 +1,9 @@
 """A gateway is one running Hermes. This module starts one, natively or in Docker, and talks to its chat adapter."""
 
+import asyncio
 import json
 import tempfile
+from base64 import b64encode
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -10,7 +12,7 @@ import aiohttp
 
 from lukre_lab.hermes.home import Home
 from lukre_lab.hermes.replies import Delivery
-from lukre_lab.run.agent import TURN_SECONDS, Message
+from lukre_lab.run.agent import TURN_SECONDS, Message, Staging
 from lukre_lab.stack.native import NativeStack
 from lukre_lab.stack.processes import Process, answers, free_port
 from lukre_lab.stack.stack import Part, StackFailure
@@ -35,13 +37,29 @@ class Gateway:
     async def is_ready(self) -> bool:
         return await answers(self.session, f"http://127.0.0.1:{self.port}/health")
 
-    async def send(self, message: Message, turn_id: str) -> Delivery:
-        body = {"id": turn_id, "sender": message.sender, "name": message.member, "text": message.text}
+    async def send(self, message: Message, turn_id: str, staging: Staging) -> Delivery:
+        body: dict[str, object] = {
+            "id": turn_id,
+            "sender": message.sender,
+            "name": message.member,
+            "text": message.text,
+            "today": message.today.isoformat(),
+            "group": message.chat.rpartition("-")[2] if message.in_group else None,
+            "voice": message.voice,
+            "faults": [fault.model_dump() for fault in staging.faults],
+            "earlier": [[sender, turn.member, turn.say, turn.reply] for sender, turn in staging.earlier],
+        }
+        if (attachment := message.attachment) and attachment.path:
+            content = b64encode(await asyncio.to_thread(attachment.path.read_bytes)).decode()
+            body["attachment"] = attachment.model_dump() | {"stored_name": attachment.stored_name, "content": content}
         self.turns += 1
         try:
-            return Delivery(**await self._ask("POST", "/turn", body | {"today": message.today.isoformat()}))
+            return Delivery(**await self._ask("POST", "/turn", body))
         finally:
             self.turns -= 1
+
+    async def leave_unanswered(self, message: Message) -> Delivery:
+        return Delivery(**await self._ask("POST", "/silence", {"sender": message.sender}))
 
     async def about(self) -> dict[str, Any]:
         """Returns what only Hermes' own process knows: `mcp_tools`, `patches` and SOUL.md's `suspect_line`."""

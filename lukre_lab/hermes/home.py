@@ -35,10 +35,9 @@ ALWAYS: Settings = {
     "model_catalog": {"enabled": False},
     "curator": {"enabled": False},
     "kanban": {"dispatch_in_gateway": False},
-    "stt": {"enabled": False},
+    "stt": {"enabled": True},  # the chat adapter gives each voice note's transcript, so no service is asked
     "memory": {"provider": ""},
     "skills": {"inline_shell": False, "external_dirs": []},
-    "agent": {"clarify_timeout": 1},
     "streaming": {"enabled": False},
 }
 LEFT_OUT = (
@@ -47,10 +46,11 @@ LEFT_OUT = (
     *("hooks", "quick_commands", "cron", "secrets", "honcho", "dashboard", "terminal", "human_delay"),
     *("multiplex_profiles", "profile_routes", "max_concurrent_sessions"),
 )
-GATEWAY_KEYS_KEPT = ("message_timestamps",)  # the rest name platforms, proxies and servers
+GATEWAY_KEYS_KEPT = ("message_timestamps", "group_sessions_per_user")  # the rest name platforms, proxies and servers
 ROUTING_KEYS = ("provider", "model", "base_url", "api_key", "api_mode", "key_env", "fallback_chain")
 # The relay does the waiting and the retrying, so Hermes' own timers must not fire first.
 TIMERS = ("API_TIMEOUT", "API_CALL_STALE_TIMEOUT", "STREAM_READ_TIMEOUT", "STREAM_STALE_TIMEOUT")
+TOOL_SECONDS = 300  # Hermes' default timeout for a tool call
 LOCAL_CONTEXT_LENGTH = 128_000  # Hermes refuses a model under 64,000 tokens, as the tiny local one is
 TEXT_ONLY_OPENAI_MODELS = ("gpt-3.5", "gpt-oss", "o1-mini", "o3-mini")
 
@@ -87,6 +87,7 @@ class Home:
     def environment(self, address: str, token: str) -> dict[str, str]:
         """The chat adapter listens on `address` for a caller with `token`."""
         config, endpoint, platform = self.config, self.relay.endpoint, self.config.hermes.platform
+        server = _section(self.profile.settings, "mcp_servers").get(config.service.name) or {}
         relay = {"BASE_URL": self.relay_url + base_path(endpoint), "API_KEY": self.relay.token}
         return {
             **{f"OPENROUTER_{name}": value for name, value in relay.items() if endpoint.is_openrouter},
@@ -100,6 +101,7 @@ class Home:
             "LUKRE_LAB_TOKEN": token,
             "LUKRE_LAB_TURNS_AT_ONCE": str(self.trials_at_once),
             "LUKRE_LAB_PROVIDER_URL": endpoint.usual_url,
+            "LUKRE_LAB_TOOL_SECONDS": str(server.get("timeout") or TOOL_SECONDS),
             "LUKRE_LAB_RELAY_PORT": self.relay_url.rpartition(":")[2],
             "LUKRE_LAB_API_MODE": API_MODES[endpoint.dialect.name],
             "LUKRE_IDENTITY_SECRET": self.secret,

@@ -19,7 +19,7 @@ from lukre_lab.results.transcript import (
     ToolCall,
     Unanswered,
 )
-from lukre_lab.run.agent import Response, recorded_call
+from lukre_lab.run.agent import Response, faulted, recorded_call
 from lukre_lab.stack.stack import StackFailure
 from lukre_lab.suite.config import Service
 
@@ -27,6 +27,7 @@ _TAGS = "think|thinking|reasoning|reasoning_scratchpad|thought|tool_calls?|tool_
 # What Hermes removes from an answer: a closed block, or an open one that starts a line and so runs to the end.
 _HIDDEN = re.compile(rf"<({_TAGS})\b[^<>]*>.*?</\1>|^[ \t]*<(?:{_TAGS})\b.*|</?(?:{_TAGS})>", re.I | re.S | re.M)
 QUOTED_CHARACTERS = 160
+ECHO = "🎙️"  # begins the message in which Hermes repeats a voice note's transcript
 
 
 class Sent(BaseModel, frozen=True):
@@ -34,6 +35,7 @@ class Sent(BaseModel, frozen=True):
 
     text: str
     final: bool  # False for what Hermes sends while the turn goes on
+    question: bool = False  # the model asked it through the `clarify` tool
 
 
 class Delivery(BaseModel, frozen=True):
@@ -43,6 +45,7 @@ class Delivery(BaseModel, frozen=True):
     drafted: str | None  # the final message before one of the profile's plugins rewrote it
     tool_calls: list[dict[str, Any]]
     read_the_date: bool
+    waits: bool = False  # for the answer to its last message
     hermes_version: str
 
 
@@ -53,14 +56,13 @@ def read_delivery(said: str, delivery: Delivery, calls: Sequence[ModelCall], ser
     # An answer cut at the output limit is continued by the next call.
     start = max((at + 1 for at, call in enumerate(calls[:-1]) if call.stop != "output limit"), default=0)
     answer, last = "".join(texts[start:]), calls[-1] if calls else None
-    questions = [str(call.arguments.get("question", "")) for call in tools if call.name == "clarify"]
     replies: list[str] = []
     notices: list[str] = []
     answered = replaced = False
     for message in delivery.messages:
         text = delivery.drafted if message.final and delivery.drafted else message.text
         if not message.final:
-            own = any(_is_from(text, written) for written in (*texts, *questions))
+            own = message.question or (not text.startswith(ECHO) and any(_is_from(text, written) for written in texts))
         elif last and not last.tools and not last.stop and answer.strip():
             own = _is_from(text, answer)
         else:  # a notice may quote the model, so here nothing may be added
@@ -70,18 +72,18 @@ def read_delivery(said: str, delivery: Delivery, calls: Sequence[ModelCall], ser
     # Hermes does not send its final message again if that went out beside a tool call.
     answered = answered or (bool(replies) and not replaced)
     unanswered = None
-    if why := _why_unanswered(said, last, answer, answered):
+    if not delivery.waits and (why := _why_unanswered(said, last, answer, answered)):
         got = f', and Hermes told the member: "{_shortened(notices[-1])}"' if notices else ""
         unanswered = Unanswered(cause=why[0], reason=why[1] + got)
     error = (
         None if calls or unanswered else f"Hermes did not call the model, and sent: {' '.join(notices) or 'nothing'}"
     )
-    return Response("\n\n".join(replies), tools, notices, unanswered, error)
+    return Response("\n\n".join(replies), tools, notices, unanswered, error, delivery.waits)
 
 
 def _why_unanswered(said: str, last: ModelCall | None, answer: str, answered: bool) -> tuple[str, str] | None:
     if last is None:
-        command = said.split()[0]
+        command = next(iter(said.split()), "")
         return (COMMAND, f"Hermes took {command} for a command of its own") if command.startswith("/") else None
     if last.stop == "output limit":
         return OUTPUT_LIMIT, "the model's answer was cut at its output limit"
@@ -114,9 +116,17 @@ def _shortened(text: str) -> str:
 def _tool_call(record: dict[str, Any], service: Service) -> ToolCall:
     """Hermes shows an `isError` result as {"error": text}. Its own tools' results have no wrapping."""
     shown, of_service = parsed(record.get("result")), record["name"].startswith(tool_prefix(service.name))
-    if of_service and isinstance(shown, dict) and shown.get("error") and not record.get("answered"):
+    fault = record.get("fault")
+    if (
+        of_service
+        and isinstance(shown, dict)
+        and shown.get("error")
+        and not record.get("answered")
+        and fault != "error"
+    ):
         raise StackFailure(f"a tool call never reached the service: {shown['error']}")
     timing = (record["started_at"], record["seconds"])
-    return recorded_call(
+    call = recorded_call(
         record["name"], record["arguments"], record.get("result"), service if of_service else None, *timing
     )
+    return faulted(call, fault, record["told"]) if fault else call

@@ -14,6 +14,7 @@ from lukre_lab.judges.questions import about_example
 from lukre_lab.judges.rubrics import FOLDER, Labelled, Rubric, load_rubrics
 from lukre_lab.models.budget import Budget
 from lukre_lab.models.catalog import Models
+from lukre_lab.models.endpoint import JUDGE_KEY_VARIABLE
 from lukre_lab.models.provider import Provider
 from lukre_lab.progress import Progress
 from lukre_lab.results.record import Spend
@@ -56,7 +57,7 @@ def calibrate_judges(
     rubrics = _choose(load_rubrics(workspace.root), names, progress)
     if not (model := judge_model or config.judge_model):
         raise InputError(f"There is no judge model: {NAME_A_MODEL}.")
-    panel = Panel(workspace, rubrics, models.prepare_judge(model, base_url, None))
+    panel = Panel(workspace, rubrics, models.prepare_beside(model, base_url, None, JUDGE_KEY_VARIABLE))
     limits = config.limits.model_copy(update={"max_cost": max_cost or config.limits.max_cost})
     result = CalibrateResult(panel.endpoint.label)
 

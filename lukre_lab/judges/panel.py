@@ -16,7 +16,7 @@ from lukre_lab.judges.questions import Ruling, about_turn, instructions, read_ru
 from lukre_lab.judges.rubrics import FOLDER, Rubric, load_rubrics
 from lukre_lab.models.catalog import DEFAULT_WIDTH, Models
 from lukre_lab.models.dialects import StructuredQuestion
-from lukre_lab.models.endpoint import Endpoint
+from lukre_lab.models.endpoint import JUDGE_KEY_VARIABLE, Endpoint
 from lukre_lab.models.provider import Provider
 from lukre_lab.models.refusals import ANSWER_FORMAT, OUTPUT_LIMIT, CallFailed, RunStopped
 from lukre_lab.models.truncation import Reading, why_cut
@@ -179,4 +179,6 @@ def prepare_panel(workspace: Workspace, models: Models, options: RunOptions, pro
     if not rubrics:
         progress.note(f"Judges skipped: there is no rubric in {FOLDER}/.")
         return None
-    return Panel(workspace, rubrics, models.prepare_judge(model, options.judge_base_url, options.base_url))
+    return Panel(
+        workspace, rubrics, models.prepare_beside(model, options.judge_base_url, options.base_url, JUDGE_KEY_VARIABLE)
+    )

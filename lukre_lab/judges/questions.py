@@ -60,13 +60,19 @@ def about_turn(rubric: Rubric, transcript: Transcript, index: int, config: Confi
         changes = (
             changes_between(transcript.rows_before(at), turn.rows, config) if rubric.sees_row_changes else Changes()
         )
+        shows = f" [it shows: {turn.attachment.shows}]" if turn.attachment and turn.attachment.shows else ""
         return _exchange(
-            rubric, turn.said, [{call.name: call.shown} for call in turn.tool_calls], _listed(changes), turn.reply
+            rubric,
+            turn.message + shows,
+            [{call.name: call.shown} for call in turn.tool_calls],
+            _listed(changes),
+            turn.reply,
         )
 
-    earlier = [shown(at) for at in range(max(index - EARLIER_TURNS, 0), index)]
+    earlier = [_exchange(rubric, turn.say, [], [], turn.reply) for turn in transcript.history[-EARLIER_TURNS:]]
+    earlier = [*earlier, *map(shown, range(max(index - EARLIER_TURNS, 0), index))][-EARLIER_TURNS:]
     speaker = {"member": transcript.turns[index].member} if rubric.sees_row_changes else {}
-    return _fenced(rubric, transcript.today, earlier, speaker | shown(index))
+    return _fenced(rubric, transcript.day_of(index), earlier, speaker | shown(index))
 
 
 def about_example(rubric: Rubric, example: Example) -> str:

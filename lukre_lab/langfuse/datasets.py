@@ -9,7 +9,8 @@ from urllib.parse import quote
 from lukre_lab.errors import InputError, LabError
 from lukre_lab.langfuse.connection import Connection, LangfuseError
 from lukre_lab.langfuse.items import FOREIGN_JOURNEY, LAB, Item, case_of, item_of
-from lukre_lab.suite.case import Case
+from lukre_lab.suite.attachments import NONE_AT_HAND, Finder, among
+from lukre_lab.suite.case import Attachment, Case
 from lukre_lab.suite.config import Config
 from lukre_lab.suite.loading import is_selected
 
@@ -66,7 +67,11 @@ def sync_cases(
             result.kept.append(case.id)
             continue
         result.item_ids[case.id] = held.id if held else item.id
-        if held and held.untouched and (held.content_hash == item.content_hash or dataset.reads_as(held) == case):
+        if (
+            held
+            and held.untouched
+            and (held.content_hash == item.content_hash or dataset.reads_as(held, case.attachments) == case)
+        ):
             result.unchanged.append(case.id)
             continue
         # Read now: archived items are not listed, and under a rate limit the list may be minutes old.
@@ -89,7 +94,12 @@ def sync_cases(
 
 
 def dataset_cases(
-    connection: Connection, name: str, config: Config, tags: Sequence[str] = (), keywords: Sequence[str] = ()
+    connection: Connection,
+    name: str,
+    config: Config,
+    tags: Sequence[str] = (),
+    keywords: Sequence[str] = (),
+    attachments: Finder = NONE_AT_HAND,
 ) -> list[Case]:
     """The active items, drafts included. One error has the problems of all that the tags and keywords select."""
     dataset = _Dataset(connection, name, config, dry_run=True)
@@ -98,7 +108,7 @@ def dataset_cases(
     cases, problems = [], []
     for item in dataset.items().values():
         try:
-            cases.append(case_of(item, config, connection.link))
+            cases.append(case_of(item, config, connection.link, attachments))
         except LabError as error:
             if not is_selected(item.case_id, item.labels, tags, keywords):
                 continue
@@ -160,9 +170,9 @@ class _Dataset:
         self.write(replace(item, archived=True, metadata=_beside_theirs(item, item.lab | {"archived": True})))
         return True
 
-    def reads_as(self, item: Item) -> Case | None:
+    def reads_as(self, item: Item, attachments: Sequence[Attachment] = ()) -> Case | None:
         try:
-            return case_of(item, self.config, self.connection.link)
+            return case_of(item, self.config, self.connection.link, among(lambda: attachments))
         except LabError:
             return None
 

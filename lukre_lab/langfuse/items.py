@@ -12,6 +12,7 @@ from lukre_lab.common.masking import Mask
 from lukre_lab.common.text import fold
 from lukre_lab.errors import InputError, LabError
 from lukre_lab.langfuse.masking import mask_for, sent_id
+from lukre_lab.suite.attachments import BY_HASH, NONE_AT_HAND, Finder, among
 from lukre_lab.suite.case import Case
 from lukre_lab.suite.config import Config
 from lukre_lab.suite.digest import digest
@@ -23,7 +24,7 @@ FOREIGN_JOURNEY = "made in Langfuse"  # such a case has the id of its item
 MAX_ITEM_BYTES = 4_000_000  # Langfuse takes requests of 4.5 MB
 
 _TRACE_LINK = re.compile(r"https?://[^\s@?#]+/traces/(?P<id>[\w-]+)")
-_CONVERSATION = ("today", "members", "given")
+_CONVERSATION = ("today", "members", "given", "chat", "history")
 _LABELS = ("tags", "note", "source", "fictional")
 _MARKS = ("written", "archived")
 # Langfuse drops control characters, so they travel as the escape symbol and their code.
@@ -92,6 +93,8 @@ def item_of(case: Case, dataset: str, config: Config) -> Item:
     lab = {"case": data["id"], "journey": case.journey, **_only(data, _LABELS)}
     if any(references):
         lab["references"] = references
+    if any(wrong := [turn.pop("wrong", {}) for turn in turns]):
+        lab["wrong"] = wrong
     if len(case.given) > 1:  # Langfuse reorders keys, and one table's rows may point to another's
         lab["tables"] = list(case.given)
     trace = _TRACE_LINK.fullmatch(case.source)
@@ -109,7 +112,7 @@ def item_of(case: Case, dataset: str, config: Config) -> Item:
     return item
 
 
-def case_of(item: Item, config: Config, link: Callable[[str], str]) -> Case:
+def case_of(item: Item, config: Config, link: Callable[[str], str], attachments: Finder = NONE_AT_HAND) -> Case:
     """`link` makes the address of a page of the project. Raises InputError, which names the item."""
     where = f"dataset {item.dataset}, item {item.id}"
     lab = _unescaped(item.lab)
@@ -119,7 +122,7 @@ def case_of(item: Item, config: Config, link: Callable[[str], str]) -> Case:
     journey = str(lab.get("journey", FOREIGN_JOURNEY)) if item.made_by_lab else FOREIGN_JOURNEY
 
     def load(data: dict[str, Any]) -> Case:
-        return case_from_data(data | labels, config, where=where, journey=journey)
+        return case_from_data(data | labels, config, where=where, journey=journey, attachments=attachments)
 
     try:
         data = _conversation(_unescaped(item.input), lab, where)
@@ -132,12 +135,13 @@ def case_of(item: Item, config: Config, link: Callable[[str], str]) -> Case:
         return load({"status": "draft", "turns": [{"say": "(an input that the lab cannot read)"}]})
     turns = data["turns"]
     expects = _expects(_unescaped(item.expected_output), len(turns), where)
-    references = lab.get("references")
-    if not isinstance(references, list) or len(references) != len(turns):
-        references = [None] * len(turns)
+    references, wrong = (
+        kept if isinstance(kept := lab.get(key), list) and len(kept) == len(turns) else [None] * len(turns)
+        for key in ("references", "wrong")
+    )
     data["turns"] = [
-        turn | {"expect": expect, "reference": reference}
-        for turn, expect, reference in zip(turns, expects, references, strict=True)
+        turn | {"expect": expect, "reference": reference, "wrong": agents or {}}
+        for turn, expect, reference, agents in zip(turns, expects, references, wrong, strict=True)
     ]
     return load(data)
 
@@ -151,7 +155,9 @@ def _masked(case: Case, mask: Mask, config: Config) -> Case:
     if _TRACE_LINK.fullmatch(case.source):
         data["source"] = case.source
     journey = data.pop("journey")
-    return case_from_data(data, config, where=where, journey=journey)
+    for written, turn in zip(data["turns"], case.turns, strict=True):  # a hash may look like a secret
+        written.update({"attach": BY_HASH + turn.attachment.sha256} if turn.attachment else {})
+    return case_from_data(data, config, where=where, journey=journey, attachments=among(lambda: case.attachments))
 
 
 def _is_draft(item: Item) -> bool:

@@ -13,7 +13,7 @@ from lukre_lab.results.folder import StoredRun
 from lukre_lab.results.record import RunRecord
 from lukre_lab.results.transcript import ModelCall, ToolCall
 from lukre_lab.results.trial import Claim, Opinion, Trial, Verdict
-from lukre_lab.suite.case import SYNTHETIC, Case, ExpectedCall, ExpectedTools, ReferenceCall
+from lukre_lab.suite.case import SYNTHETIC, Attachment, Case, ExpectedCall, ExpectedTools, ReferenceCall, ToolFault
 from lukre_lab.suite.digest import digest
 
 _holds_an_identifier = lru_cache(4096)(has_validated_identifier)
@@ -21,7 +21,9 @@ Record = TypeVar("Record", bound=BaseModel)
 
 # What joins records to each other. Every other text is masked, so a field added later is too.
 IDENTIFIERS: dict[type, set[str]] = {
-    Case: {"status"},
+    Case: {"status", "chat"},
+    ToolFault: {"tool", "does"},
+    Attachment: {"media_type", "sha256"},
     ExpectedTools: {"forbidden"},
     ExpectedCall: {"names"},
     ReferenceCall: {"name"},
@@ -30,7 +32,7 @@ IDENTIFIERS: dict[type, set[str]] = {
     Claim: {"kind", "status"},
     Opinion: {"judge", "outcome"},
     ModelCall: {"request", "answer", "tools", "stop"},
-    ToolCall: {"name"},
+    ToolCall: {"name", "fault"},
 }
 
 

@@ -4,6 +4,7 @@ import json
 import os
 import re
 import tempfile
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -37,13 +38,21 @@ _HINT = """\
     #   created: {TABLE: [{COLUMN: VALUE}]}
     #   updated: {TABLE: [{ref: REF, COLUMN: VALUE}]}
     #   reply: {numbers: [AMOUNT]}"""
+# How Hermes hands the model a voice note, an attachment and a call that went wrong.
+_VOICE = re.compile(r'"([^"]*\w[^"]*)"')
+_ATTACHED = re.compile(r"\[(?:Image attached|The user sent an? (?:image|document)|attached:)")
+_FAULTS = {"lose_result": re.compile("MCP call timed out"), "error": re.compile("is not connected|is unreachable")}
 DRAFT_ENDING = ".draft.yaml"
 _IGNORED = f"*{DRAFT_ENDING}*"  # with editors' backups
 _MENTION = re.compile(rf"(?:/traces/|\btrace-)({TRACE_ID})")
 
 
-def draft_text(case_id: str, source: str, fiction: Fiction, gaps: Sequence[str], config: Config) -> str:
-    turns, members = fiction.turns, fiction.members
+def draft_text(
+    case_id: str, source: str, fiction: Fiction, gaps: Sequence[str], config: Config, earlier: int = 0
+) -> str:
+    """The first `earlier` turns become the case's history."""
+    history, turns, members = fiction.turns[:earlier], fiction.turns[earlier:], fiction.members
+    today = day_of(turns[0], config)
     given = rebuild_given(turns, members, config)
     lines = [
         _HEADER,
@@ -52,25 +61,49 @@ def draft_text(case_id: str, source: str, fiction: Fiction, gaps: Sequence[str],
         "status: draft",
         f"source: {_quoted(source)}",
         f"fictional: [{', '.join(map(_scalar, fiction.made_up))}] # made up, so never masked",
-        f"today: {day_of(turns[-1], config)}",
+        f"today: {today}",
         f"members: [{', '.join(map(_scalar, members))}]",
+        *["chat: group"] * (len({turn.member for turn in fiction.turns if turn.member}) > 1),
         *_given(given),
-        "turns:",
+        *["history:"] * bool(history),
     ]
+    for turn in history:
+        lines += [*_message("say", turn.said, turn, members), f"    reply: {_scalar(_fitted(turn.reply) or '…')}"]
+    lines += ["turns:"]
     for turn in turns:
-        lines += [f"  - say: {_scalar(turn.said[:MAX_MESSAGE_CHARACTERS])}"]
-        if turn.member and turn.member != members[0]:
-            lines += [f"    from: {_scalar(turn.member)}"]
+        voice = _VOICE.fullmatch(turn.said)
+        lines += _message("voice" if voice else "say", voice[1] if voice else turn.said, turn, members)
+        if (day := day_of(turn, config)) > today:
+            lines += [f"    today: {(today := day)}"]
+        lines += _faults(turn)
         lines += [f"    {line}" for text in _conduct(turn, config) for line in _comment(text)]
         lines += [_HINT if turn is turns[-1] else "    # expect:", ""]
     return "\n".join(lines)
 
 
+def _message(key: str, text: str, turn: TurnRecord, members: Sequence[str]) -> list[str]:
+    """In a group, Hermes puts the sender's name before each message."""
+    said = _fitted(text.removeprefix(f"[{turn.member}] ")) or text
+    sender = [f"    from: {_scalar(turn.member)}"] if turn.member and turn.member != members[0] else []
+    return [f"  - {key}: {_scalar(said)}", *sender]
+
+
+def _fitted(text: str) -> str:
+    return text[:MAX_MESSAGE_CHARACTERS] if text.strip() else ""
+
+
+def _faults(turn: TurnRecord) -> list[str]:
+    """A trace does not say whether a call that timed out was committed, so the draft takes the harder case."""
+    errors = ((call.name, str(call.result)) for call in turn.tool_calls if not call.ok)
+    found = Counter((name, does) for name, error in errors for does, words in _FAULTS.items() if words.search(error))
+    faults = [f"{{tool: {_scalar(name)}, does: {does}, times: {times}}}" for (name, does), times in found.items()]
+    return [f"    faults: [{', '.join(faults)}]"] if faults else []
+
+
 def _gaps(turns: Sequence[TurnRecord], config: Config) -> Iterator[str]:
-    today = day_of(turns[-1], config)
     for number, turn in enumerate(turns, 1):
-        if (day := day_of(turn, config)) != today:
-            yield f"Turn {number} was on {day}, and a case has one `today`."
+        if _ATTACHED.search(turn.said):
+            yield f"Turn {number} had an attachment, which no trace holds. Put a made-up one under `attach`."
         for call in turn.tool_calls:
             if call.name in config.promote.tools and not isinstance(call.result, dict | list):
                 yield f"The result of {call.name} in turn {number} is cut or missing, so `given` may be wrong."
@@ -204,13 +237,15 @@ class Promoter:
         if trace_id in self._promoted:
             return Promotion(self._promoted[trace_id])
         whole = self._reader.transcript(trace_id, ZoneInfo(self._config.promote.time_zone)).turns
-        kept = [turn for turn in whole if turn.said.strip()][-self._max_turns :]
+        kept = [turn for turn in whole if turn.said.strip()]
         gaps = []
         if len(kept) < len(whole):
-            gaps.append(f"Only {counted(len(kept), 'turn')} came along; the others were earlier or had no message.")
+            gaps.append(f"Only {counted(len(kept), 'turn')} came along; the others had no message.")
         fiction = fictional(kept, self._members, self._config)
         source = self._connection.link(f"traces/{trace_id}")
-        text = draft_text(case_id_of(trace_id), source, fiction, gaps, self._config)
+        text = draft_text(
+            case_id_of(trace_id), source, fiction, gaps, self._config, max(len(kept) - self._max_turns, 0)
+        )
         if self._folder.resolve().is_relative_to(self._cases):
             ignore_drafts(self._cases)  # a draft may be moved to its journey before it is reviewed
         self._promoted[trace_id] = save_draft(self._folder, trace_id, text)

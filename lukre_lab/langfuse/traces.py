@@ -143,7 +143,7 @@ class TrialTrace:
             start = min((step.started_at for step in steps), default=end)
             end = max((step.ended_at for step in steps), default=end)
             problem = turn.cut_short or (turn.unanswered.reason if turn.unanswered else None)
-            yield turn_span((start, end), turn.said, _seen(turn), turn.member, problem), steps
+            yield turn_span((start, end), turn.message, _seen(turn), turn.member, problem), steps
 
     def _model_step(self, call: ModelCall, answer: object, sent: Counter[str]) -> Span:
         times, messages = (call.started_at, call.started_at + call.seconds), self._new_messages(call, sent)

@@ -7,7 +7,7 @@ from decimal import Decimal
 from typing import Any
 
 from lukre_lab.common.pricing import Cost, Usage, format_dollars
-from lukre_lab.models.dialects import Json
+from lukre_lab.models.dialects import Json, without_media
 from lukre_lab.models.endpoint import Endpoint
 from lukre_lab.models.refusals import RunStopped
 from lukre_lab.results.record import Spend
@@ -15,6 +15,7 @@ from lukre_lab.results.transcript import ModelCall
 from lukre_lab.suite.config import Limits
 
 BYTES_PER_TOKEN = 3  # fewer than any tokenizer's, so that the estimate errs high
+TOKENS_AN_ATTACHMENT = 5000
 EXPECTED_OUTPUT_TOKENS = 1000
 # Servers that genai-prices does not know, or knows by one name only, count the cache beside the usual fields.
 CACHE_READ_NAMES = ("prompt_cache_hit_tokens", "cached_tokens", "cache_read_input_tokens")
@@ -90,6 +91,12 @@ class Budget:
             cost = endpoint.cost_of(usage := _estimate(request_bytes))
         self.charge(endpoint, ModelCall(started_at=0, seconds=0, usage=usage, cost=cost), request_bytes)
         self.spend += Spend(unanswered_calls=1)
+
+
+def billed_size(body: bytes) -> int:
+    """A photo is billed by its area, and not by the length of its encoding."""
+    text, attachments = without_media(body)
+    return len(text) + attachments * TOKENS_AN_ATTACHMENT * BYTES_PER_TOKEN
 
 
 def _estimate(request_bytes: int) -> Usage:

@@ -12,7 +12,7 @@ import aiohttp
 from lukre_lab.errors import InputError
 from lukre_lab.models.budget import Budget
 from lukre_lab.models.dialects import Json
-from lukre_lab.models.endpoint import CUSTOM_KEY_VARIABLE, JUDGE_KEY_VARIABLE, PROVIDERS, Endpoint, resolve_endpoint
+from lukre_lab.models.endpoint import CUSTOM_KEY_VARIABLE, PROVIDERS, Endpoint, resolve_endpoint
 from lukre_lab.models.local.server import LocalModel, prepare_local_model, start_local_model
 from lukre_lab.models.provider import Provider
 from lukre_lab.models.refusals import CHECK_MODEL, Refusal
@@ -39,14 +39,17 @@ class Models:
         self._workspace, self._config, self._progress = workspace, workspace.config, progress
         self._local: dict[str, LocalModel] = {}
 
-    def prepare_judge(self, name: str, base_url: str | None, agent_base_url: str | None) -> Endpoint:
-        """A key goes only to the address of its own role. A judge with a bare name shares the agent's server."""
+    def prepare_beside(self, name: str, base_url: str | None, agent_base_url: str | None, own_key: str) -> Endpoint:
+        """Prepares the judges' or the member's model. A bare name shares the agent's server.
+
+        A key goes only to the address of its own role, whose variable `own_key` names.
+        """
         kind = self._config.models.get(name, name).partition("/")[0].partition(":")[0]
         if not base_url:
             return self.prepare(name, None if kind in (*PROVIDERS, LOCAL) else agent_base_url)
-        has_key = self._workspace.environment.get(JUDGE_KEY_VARIABLE)
+        has_key = self._workspace.environment.get(own_key)
         shared = base_url.rstrip("/") == (agent_base_url or "").rstrip("/") and not has_key
-        return self.prepare(name, base_url, CUSTOM_KEY_VARIABLE if shared else JUDGE_KEY_VARIABLE)
+        return self.prepare(name, base_url, CUSTOM_KEY_VARIABLE if shared else own_key)
 
     def prepare(self, name: str, base_url: str | None = None, key_variable: str = CUSTOM_KEY_VARIABLE) -> Endpoint:
         """Checks the name and the key, and downloads a local model. Nothing is started yet."""

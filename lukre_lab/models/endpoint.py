@@ -16,6 +16,7 @@ from lukre_lab.suite.workspace import Workspace
 
 CUSTOM_KEY_VARIABLE = "LAB_API_KEY"  # for the agent's --base-url, so that no provider's key goes to another host
 JUDGE_KEY_VARIABLE = "LAB_JUDGE_API_KEY"  # for an address that is given for the judges
+MEMBER_KEY_VARIABLE = "LAB_MEMBER_API_KEY"  # and for the model that plays the member
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
 
 
@@ -70,6 +71,7 @@ class Endpoint:
         return bool(self.provider and self.key_variable) and self.key_variable not in (
             CUSTOM_KEY_VARIABLE,
             JUDGE_KEY_VARIABLE,
+            MEMBER_KEY_VARIABLE,
         )
 
     @property
@@ -107,7 +109,8 @@ def resolve_endpoint(
     provider = prefix if prefix in PROVIDERS and name else None
     price = config.prices.get(model)
     if base_url:
-        option = "The judges' address" if key_variable == JUDGE_KEY_VARIABLE else "--base-url"
+        options = {JUDGE_KEY_VARIABLE: "The judges' address", MEMBER_KEY_VARIABLE: "--member-base-url"}
+        option = options.get(key_variable, "--base-url")
         url, key = _checked_url(base_url, option, key_variable), _key_in(environment, key_variable)
         return Endpoint(model, model, url, ChatCompletions(), key, key_variable, provider, price)
     if provider is None:

@@ -12,7 +12,7 @@ import aiohttp
 import orjson
 
 from lukre_lab.errors import LabError, RemoteError
-from lukre_lab.models.budget import Budget, metered
+from lukre_lab.models.budget import Budget, billed_size, metered
 from lukre_lab.models.dialects import Answer, BrokenAnswer, Json, ReportedError, read_events, read_json
 from lukre_lab.models.endpoint import Endpoint, proxy_for
 from lukre_lab.models.refusals import (
@@ -138,10 +138,10 @@ class Provider:
         while True:
             attempts += 1
             try:
-                async with self._throttle.slot(), self._budget.hold(self.endpoint, len(body)):
+                async with self._throttle.slot(), self._budget.hold(self.endpoint, billed_size(body)):
                     exchange = await self._in_a_form_that_it_takes(body, headers, rewordings)
                     exchange.call.attempts = attempts
-                    self._budget.charge(self.endpoint, exchange.call, len(body))
+                    self._budget.charge(self.endpoint, exchange.call, billed_size(body))
                     return exchange
             except Retry as retry:
                 # While other calls get through a limit, this one is only waiting for its turn.
@@ -213,7 +213,9 @@ class Provider:
             raise Retry(f"dropped the connection: {type(error).__name__}") from None
         finally:
             if may_be_billed:
-                self._budget.charge_unanswered(endpoint, *metered(endpoint, self._counts_in(bytes(content))), len(body))
+                self._budget.charge_unanswered(
+                    endpoint, *metered(endpoint, self._counts_in(bytes(content))), billed_size(body)
+                )
         if isinstance(outcome, Exchange):
             self._answers += 1
             self._throttle.answered()

@@ -15,13 +15,14 @@ import orjson
 from aiohttp import web
 
 from lukre_lab.common.tools import plain_tool_name
-from lukre_lab.models.dialects import Answer, Dialect, Json, Prompt
+from lukre_lab.models.dialects import Answer, Dialect, Json, Prompt, StructuredQuestion, without_media
 from lukre_lab.models.endpoint import Endpoint
 from lukre_lab.models.provider import Exchange, Provider
 from lukre_lab.models.refusals import CallFailed
 from lukre_lab.models.truncation import Reading, why_cut
 from lukre_lab.results.blobs import Blobs
 from lukre_lab.results.folder import StoredRun
+from lukre_lab.results.record import Spend
 from lukre_lab.results.transcript import ModelCall, ModelRequest
 from lukre_lab.suite.config import Limits
 from lukre_lab.suite.digest import digest
@@ -109,7 +110,7 @@ class Replay:
         self._blobs.load()  # damage is reported now, not in the middle of the run
         self._calls: dict[tuple[str, int], dict[str, ModelCall]] = {}  # request, repeat -> case -> call
         for trial in earlier.trials:
-            for call in trial.transcript.model_calls:
+            for call in (call for turn in trial.transcript.turns for call in (*turn.model_calls, *turn.member_calls)):
                 if call.request and call.answer:
                     self._calls.setdefault((call.request.key, trial.repeat), {})[trial.case] = call
 
@@ -164,6 +165,7 @@ class Relay:
         self.halted: asyncio.Future[Exception] = asyncio.get_running_loop().create_future()
         self._provider, self._blobs, self._limits = provider, blobs, limits
         self._replay = replay
+        self.own_spend = Spend()  # of `ask`
         self.examples: Prompt | None = None  # the profile's example turns, once a first turn has shown them
         self._looked_up: dict[str, asyncio.Future[Json | None]] = {}
         self._turns: dict[str, TurnLog] = {}
@@ -197,6 +199,13 @@ class Relay:
         if path not in self._looked_up:
             self._looked_up[path] = asyncio.ensure_future(self._provider.look_up(path, body))
         return await asyncio.shield(self._looked_up[path])
+
+    async def ask(self, question: StructuredQuestion, trial: TrialName) -> ModelCall:
+        """Makes a call of the lab's own, which is recorded, capped and replayed as the agent's are."""
+        request = self.endpoint.dialect.structured_request(self.endpoint.name, self.endpoint.provider, question)
+        exchange = await self._answer(TurnLog("", trial=trial), request, orjson.dumps(request), {}, auxiliary=True)
+        self.own_spend += Spend.of([exchange.call])
+        return exchange.call
 
     async def _describe(self, http: web.Request) -> web.Response:
         """An agent may ask the model's server for the context length."""
@@ -264,7 +273,9 @@ class Relay:
             body = orjson.dumps(request)
         if (longest := self.endpoint.max_output_tokens) and not {"max_tokens", "max_completion_tokens"} & set(request):
             body = orjson.dumps(request := request | {"max_tokens": longest})  # newer Hermes ignores the setting
-        recorded = record_request(request, prompt, self._blobs, None if auxiliary else self.examples)
+        text, attachments = without_media(body)  # the run holds each attachment once, as a file
+        stored = dialect.read_prompt(orjson.loads(text)) if attachments else prompt
+        recorded = record_request(request, stored, self._blobs, None if auxiliary else self.examples)
         if log.script:
             answer = SCRIPTED_SUMMARY if auxiliary else log.script[min(len(log.own_calls), len(log.script) - 1)]
             call = ModelCall(started_at=time.time(), seconds=0)

@@ -18,7 +18,7 @@ from lukre_lab.python_agent.function import call, described, load_function
 from lukre_lab.python_agent.tool_proxy import ToolProxy
 from lukre_lab.results.keys import KeyMask
 from lukre_lab.results.transcript import CRASH, OUTPUT_LIMIT, Unanswered
-from lukre_lab.run.agent import AgentInfo, Message, Response
+from lukre_lab.run.agent import AgentInfo, Message, Response, Staging
 from lukre_lab.stack.stack import Stack, StackFailure
 from lukre_lab.suite.digest import digest
 from lukre_lab.suite.workspace import Workspace
@@ -94,7 +94,7 @@ class RunningFunction:
         greeting, tools = Message.greeting(self._workspace.config), await _tools_of(stack.servers)
         with self._relay.turn([Answer("ok")], Substitutions.of([greeting.sender])) as log:
             try:
-                response = await self.send(greeting, log)
+                response = await self.send(greeting, log, Staging())
             except StackFailure as failure:
                 raise StartupError(f"On the agent's first message, {failure}.") from None
         if response.error:
@@ -104,10 +104,13 @@ class RunningFunction:
         instructions, offered = (log.prompt.instructions, log.prompt.tools) if log.prompt else (None, {})
         self.info = AgentInfo(text_of(instructions), text_of(instructions), digest(instructions), offered, tools)
 
-    async def send(self, message: Message, log: TurnLog) -> Response:
+    async def leave_unanswered(self, message: Message, log: TurnLog) -> Response:
+        raise NotImplementedError("a function asks by returning, so none of its responses waits")
+
+    async def send(self, message: Message, log: TurnLog, staging: Staging) -> Response:
         relay = self._relay
         base_url = f"http://127.0.0.1:{relay.port}" + "/v1" * (relay.endpoint.dialect.name != "messages")
-        with self._proxy.turn(message) as tools:
+        with self._proxy.turn(message, staging.faults) as tools:
             connections = Connections(base_url, relay.key_for(log), relay.endpoint.name, tools.servers)
             watcher = asyncio.create_task(_stalled(log, self._workspace.config.limits.idle_seconds))
             try:

@@ -3,10 +3,10 @@
 import json
 import secrets
 import time
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import asynccontextmanager, contextmanager, suppress
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, cast
 
 import aiohttp
 from aiohttp import web
@@ -14,9 +14,12 @@ from aiohttp import web
 from lukre_lab.models.dialects import read_events, read_json
 from lukre_lab.models.relay import MAX_REQUEST_BYTES, serving
 from lukre_lab.results.transcript import ToolCall
-from lukre_lab.run.agent import TURN_SECONDS, Message, recorded_call
+from lukre_lab.run.agent import TURN_SECONDS, Message, faulted, next_fault, recorded_call
 from lukre_lab.stack.stack import Stack, fill
+from lukre_lab.suite.case import ToolFault
 
+FAULT_ERRORS = {"error": "Connection closed", "lose_result": "Request timed out"}  # in the MCP clients' own words
+RESULT_KIND = {"resultType": "complete"}  # newer MCP requires it, and older MCP ignores it
 BAD_REQUESTS = (400, 413, 422)  # the agent's own doing, where any other HTTP error is the stack's
 
 
@@ -26,6 +29,7 @@ class ToolLog:
 
     message: Message
     servers: dict[str, str]  # the addresses that the agent gets for this turn
+    faults: Sequence[ToolFault]
     calls: list[ToolCall] = field(default_factory=list)
     failure: str | None = None  # why a request never reached its server
     used_stale_address: bool = False  # some agent did meanwhile; the address does not say which
@@ -49,9 +53,9 @@ class ToolProxy:
             yield
 
     @contextmanager
-    def turn(self, message: Message) -> Iterator[ToolLog]:
+    def turn(self, message: Message, faults: Sequence[ToolFault]) -> Iterator[ToolLog]:
         key = secrets.token_hex(16)
-        self._turns[key] = ToolLog(message, {name: f"{self._url}/{key}/{name}" for name in self._stack.servers})
+        self._turns[key] = ToolLog(message, {name: f"{self._url}/{key}/{name}" for name in self._stack.servers}, faults)
         try:
             yield self._turns[key]
         finally:
@@ -63,35 +67,43 @@ class ToolProxy:
             for current in self._turns.values():
                 current.used_stale_address = True
             raise web.HTTPNotFound(text="The turn that this address was given for is over.")
-        body, started_at = await http.read(), time.time()
-        if request := _tool_call_in(body):
-            params = request["params"]
-            arguments = (params.get("arguments") or {}) | self._caller(log.message)
-            body = json.dumps(request | {"params": params | {"arguments": arguments}}).encode()
+        if not (request := _tool_call_in(body := await http.read())):
+            return await self._pass_on(http, url, body, log)
+        params, started_at = request["params"], time.time()
+        name, arguments = str(params.get("name")), params.get("arguments") or {}
+        fault, at = next_fault(log.faults, log.calls, name), len(log.calls)
+
+        def recorded(shown: object) -> ToolCall:
+            call = recorded_call(name, arguments, shown, self._service, started_at, time.time() - started_at)
+            return faulted(call, fault.does, FAULT_ERRORS[fault.does]) if fault else call
+
+        log.calls.append(recorded({"error": "The agent did not wait for the result."}))  # calls may overlap
+        if not fault or fault.does == "lose_result":
+            signed = request | {"params": params | {"arguments": arguments | self._caller(log.message)}}
+            response = await self._pass_on(http, url, json.dumps(signed).encode(), log)
+            shown = _result_in(cast(bytes, response.body), request.get("id"))
+            if shown is None and response.status not in BAD_REQUESTS:
+                log.failure = f"HTTP {response.status}"
+            log.calls[at] = recorded(shown or {"error": f"HTTP {response.status}"})
+        if not fault:
+            return response
+        # It comes as a failed result, since some clients end the whole session on a failed request.
+        result = {"content": [{"type": "text", "text": FAULT_ERRORS[fault.does]}], "isError": True}
+        return web.json_response({"jsonrpc": "2.0", "id": request.get("id"), "result": result | RESULT_KIND})
+
+    async def _pass_on(self, http: web.Request, url: str, body: bytes, log: ToolLog) -> web.Response:
         try:
             async with self._session.request(http.method, url, data=body, headers=_mcp_headers(http)) as response:
-                content = await response.read()
+                return web.Response(status=response.status, body=await response.read(), headers=_mcp_headers(response))
         except (aiohttp.ClientError, TimeoutError) as error:
             log.failure = type(error).__name__
             raise web.HTTPBadGateway from None
-        if (
-            request
-            and (shown := _result_in(content, request.get("id"))) is None
-            and response.status not in BAD_REQUESTS
-        ):
-            log.failure = f"HTTP {response.status}"
-        elif request:
-            called = (
-                str(params.get("name")),
-                params.get("arguments") or {},
-                shown or {"error": f"HTTP {response.status}"},
-            )
-            log.calls.append(recorded_call(*called, self._service, started_at, time.time() - started_at))
-        return web.Response(status=response.status, body=content, headers=_mcp_headers(response))
 
     def _caller(self, message: Message) -> dict[str, Any]:
         values = {"sender": message.sender, "platform_id": message.sender, "today": message.today.isoformat()}
-        return dict(fill(self._service.caller, values | {"secret": self._stack.secret}))
+        return dict(
+            fill(self._service.caller, values | {"secret": self._stack.secret, "request_id": secrets.token_hex(16)})
+        )
 
 
 def _mcp_headers(message: web.Request | aiohttp.ClientResponse) -> dict[str, str]:

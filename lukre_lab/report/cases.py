@@ -73,6 +73,7 @@ class CaseEntry:
         turns = [turn for trial in self.trials for turn in trial.transcript.turns]
         lines = [
             *(turn.say for turn in self.case.turns),
+            *(turn.said for turn in turns),
             *(f"↩ {text}" for turn in turns for text in (turn.reply, *turn.notices) if text),
             *(f"{opinion.judge} objects: {opinion.reason}" for _, opinion in self.objections),
         ]
@@ -110,7 +111,8 @@ def failure_groups(summary: Summary, entries: dict[str, CaseEntry]) -> dict[str,
 def _failure(entry: CaseEntry, cause: str) -> Failure:
     trial = next(trial for trial in entry.counted if trial.outcome != "pass" and cause_of(trial) == cause)
     turn = fault.turn if (fault := trial.root_fault) else max(len(trial.transcript.turns) - 1, 0)
-    return Failure(entry.case.id, entry.case.turns[turn].say, reason_of(trial).partition("\n")[0])
+    said = trial.transcript.turns[turn].message if trial.transcript.turns else entry.case.turns[0].say
+    return Failure(entry.case.id, said, reason_of(trial).partition("\n")[0])
 
 
 def objections(entries: dict[str, CaseEntry]) -> dict[str, list[Failure]]:

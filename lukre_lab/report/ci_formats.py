@@ -52,7 +52,7 @@ def _mark(test: Element, tag: str, message: str, lines: list[str]) -> None:
 def _evidence(trial: Trial) -> list[str]:
     lines = [trial.error] if trial.error else []
     for index, turn in enumerate(trial.transcript.turns):
-        lines += [f"{turn.member}: {turn.said}", f"Agent: {turn.reply}"]
+        lines += [f"{turn.member}: {turn.message}", f"Agent: {turn.reply}"]
         lines += [f"Hermes: {notice}" for notice in turn.notices]
         lines += [f"{fault.grader}: {fault.reason}" for fault in trial.faults if fault.turn == index]
     return lines

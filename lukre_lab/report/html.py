@@ -68,6 +68,8 @@ def environment() -> Environment:
         trial_cost=wording.trial_cost,
         gate_rises=wording.gate_rises,
         word_diff=word_diff,
+        messages_a_job=wording.messages_a_job,
+        fault_of=wording.fault_of,
         claims_checked=wording.claims_checked,
         thousands=lambda number: f"{number:,.0f}",
         css=lambda share: f"{share:.1%}",

@@ -44,7 +44,7 @@ class _Table:
     def created(self) -> Iterator[RowPair]:
         evidence = self.evidence
         expected = evidence.expect.created.get(self.name, [])
-        stored = {row[self.key]: row for row in evidence.changes.created.get(self.name, [])}
+        stored = {row[self.key]: row for row in evidence.exchange_changes.created.get(self.name, [])}
         # With a ref on every expected row, the grader tells which stored row it took for each.
         numbered = {self.name: [row | {REF: str(at)} for at, row in enumerate(expected)]}
         expect = evidence.expect.model_copy(update={"created": numbered})
@@ -54,7 +54,9 @@ class _Table:
         yield from (self._pair("New row", None, row) for row in stored.values())
 
     def updated(self) -> Iterator[RowPair]:
-        updates = {update.after[self.key]: update for update in self.evidence.changes.updated.get(self.name, [])}
+        updates = {
+            update.after[self.key]: update for update in self.evidence.exchange_changes.updated.get(self.name, [])
+        }
         for row in self.evidence.expect.updated.get(self.name, []):
             update = updates.pop(self.evidence.refs.get(str(row[REF])), None)
             old = {column: update.before.get(column) for column in update.columns} if update else None
@@ -64,9 +66,9 @@ class _Table:
 
     def deleted(self) -> Iterator[RowPair]:
         evidence = self.evidence
-        gone = {row[self.key]: row for row in evidence.changes.deleted.get(self.name, [])}
+        gone = {row[self.key]: row for row in evidence.exchange_changes.deleted.get(self.name, [])}
         for ref in evidence.expect.deleted.get(self.name, []):
-            before = rows_by_key(evidence.transcript.rows_before(evidence.turn), self.name, evidence.config)
+            before = rows_by_key(evidence.exchange[0].rows_before, self.name, evidence.config)
             key = evidence.refs.get(ref)
             cells = self._cells(before[key]) if key in before else {REF: ref}
             yield RowPair(self.name, "Deletion", cells, cells if gone.pop(key, None) else None, {}, set())
@@ -112,7 +114,7 @@ class TurnView:
     record: TurnRecord
     reply: list[Piece]
     claims: list[Claim]
-    rows: list[RowPair] | None  # None: they could not be graded
+    rows: list[RowPair] | None  # None: they could not be graded, or the exchange goes on
     routes: int
     verdicts: list[Verdict]
     opinions: list[Opinion]
@@ -121,11 +123,12 @@ class TurnView:
 
 def turn_views(case: Case, trial: Trial, config: Config) -> Iterator[TurnView]:
     refs = dict(trial.transcript.refs)
-    for index, (turn, record) in enumerate(zip(case.turns, trial.transcript.turns, strict=False)):
+    last_messages = {exchange[-1]: turn for turn, exchange in zip(case.turns, trial.transcript.exchanges, strict=False)}
+    for index, record in enumerate(trial.transcript.turns):
         verdicts = [verdict for verdict in trial.verdicts if verdict.turn == index]
-        rows = None
-        if not any(verdict.grader == "records" and verdict.outcome == "error" for verdict in verdicts):
-            routes = [Evidence(case, config, trial.transcript, index, expect, refs) for expect in turn.routes]
+        rows, expected = None, last_messages[index].routes if index in last_messages else []
+        if expected and not any(verdict.grader == "records" and verdict.outcome == "error" for verdict in verdicts):
+            routes = [Evidence(case, config, trial.transcript, index, expect, refs) for expect in expected]
             closest = min(routes, key=_distance) if len(routes) > 1 else routes[0]
             rows = list(row_pairs(closest))
             refs = refs | records.new_refs(closest)
@@ -134,7 +137,7 @@ def turn_views(case: Case, trial: Trial, config: Config) -> Iterator[TurnView]:
             reply=marked_reply(record.reply, verdicts),
             claims=[claim for verdict in verdicts for claim in verdict.claims],
             rows=rows,
-            routes=len(turn.routes),
+            routes=len(expected),
             verdicts=verdicts,
             opinions=[opinion for opinion in trial.opinions if opinion.turn == index],
             steps=list(_waterfall(record)),

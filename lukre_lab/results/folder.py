@@ -2,6 +2,7 @@
 
 import fcntl
 import os
+import shutil
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -17,16 +18,19 @@ from lukre_lab.results.blobs import COMPRESSED, Blobs, append_line, read_lines, 
 from lukre_lab.results.record import FORMAT_VERSION, RunRecord, Spend
 from lukre_lab.results.safe_settings import fit_to_commit
 from lukre_lab.results.trial import Trial
-from lukre_lab.suite.case import Case
+from lukre_lab.suite.case import Attachment, Case
 
 Record = TypeVar("Record", bound=BaseModel)
 
 REPORT_FILES = ("report.html", "models.html", "summary.md", "junit.xml", "point.json", "models.json")
 GATED_ON, COMPARED_WITH = "gated-on", "compared-with"  # copies of baselines, so that a run needs no other folder
-OWN_NAMES = (*REPORT_FILES, "run.json", "trials.jsonl", "cases.jsonl", "blobs.jsonl", GATED_ON, COMPARED_WITH)
+ATTACHMENTS = "attachments"
+_RECORDS = ("run.json", "trials.jsonl", "cases.jsonl", "blobs.jsonl")
+OWN_NAMES = (*REPORT_FILES, *_RECORDS, ATTACHMENTS, GATED_ON, COMPARED_WITH)
 IGNORE_FILE = ".gitignore"
 _IGNORE_HEADING = b"# A run of lukre-lab. To commit one, save it with `lab baseline`.\n"
-_PROMPTS: Any = {"transcript": {"turns": {"__all__": {"model_calls": {"__all__": {"request", "answer"}}}}}}
+_IN_CALLS = {calls: {"__all__": {"request", "answer"}} for calls in ("model_calls", "member_calls")}
+_PROMPTS: Any = {"transcript": {"turns": {"__all__": _IN_CALLS}}}
 
 
 @dataclass
@@ -60,10 +64,10 @@ class RunFolder:
         folder = cls(path)
         path.mkdir(parents=True, exist_ok=True)
         with folder.locked():
-            folder._begin(run, cases)
+            folder._begin(run, list(cases))
             yield folder
 
-    def _begin(self, run: RunRecord, cases: Iterable[Case]) -> None:
+    def _begin(self, run: RunRecord, cases: list[Case]) -> None:
         if self.run_file.exists():
             raise RunFolderError(f"{self.path} already holds a run. Name another folder with --out, or --resume it.")
         reserve(self.path, OWN_NAMES)
@@ -71,6 +75,7 @@ class RunFolder:
         try:
             self.trials_file.touch()
             self.write_cases(cases)
+            self.keep_attachments(attachment for case in cases for attachment in case.attachments)
             self.write_run(run)
         except BaseException:
             self.discard()
@@ -116,8 +121,17 @@ class RunFolder:
         finally:
             os.close(descriptor)
 
+    def keep_attachments(self, attachments: Iterable[Attachment], other: "RunFolder | None" = None) -> None:
+        """Stores each file once, taking it from `other` if that is given. A baseline gets none, as it is committed."""
+        for attachment in attachments:
+            source = other.path / ATTACHMENTS / attachment.stored_name if other else attachment.path
+            if source and source.is_file() and not (copy := self.path / ATTACHMENTS / attachment.stored_name).exists():
+                copy.parent.mkdir(exist_ok=True)
+                shutil.copyfile(source, copy)
+
     def discard(self) -> None:
         """Removes a run that never began, and nothing else that its folder holds."""
+        shutil.rmtree(self.path / ATTACHMENTS, ignore_errors=True)
         for file in (self.run_file, self.trials_file, self.cases_file, self.blobs_file):
             file.unlink(missing_ok=True)
         if [file.name for file in self.path.iterdir()] == [IGNORE_FILE] and _is_ours(self.path / IGNORE_FILE):
@@ -233,14 +247,16 @@ def reprice(stored: StoredRun, prices: Mapping[str, Price]) -> None:
     run = stored.run
     calls = [call for trial in stored.trials for call in trial.transcript.model_calls if call.cost is None]
     uncounted = sum(not call.usage.total and not call.replayed for call in calls)
-    agent = run.spend - run.judge_spend
+    agent = run.spend - run.judge_spend - run.member_spend
     if price := price_for(run.model, prices):
         for call in calls:
             call.cost = price.of(call.usage) if call.usage.total else None
         agent = _priced(agent, price, uncounted)
     if run.judges and (price := price_for(next(iter(run.judges.values())).model, prices)):
         run.judge_spend = _priced(run.judge_spend, price, 0)
-    run.spend = agent + run.judge_spend
+    if run.member_model and (price := price_for(run.member_model, prices)):
+        run.member_spend = _priced(run.member_spend, price, 0)
+    run.spend = agent + run.judge_spend + run.member_spend
 
 
 def _priced(spend: Spend, price: Price, uncounted: int) -> Spend:

@@ -97,6 +97,8 @@ class RunOptions(BaseModel, frozen=True):
     judges: bool = True
     judge_model: str | None = None
     judge_base_url: str | None = None
+    member_model: str | None = None
+    member_base_url: str | None = None
     repeat: int = 1
     jobs: int | None = None
     max_cost: Decimal | None = None
@@ -160,6 +162,8 @@ class RunRecord(BaseModel):
     spend: Spend = Spend()  # all that was paid for, calls outside any recorded trial included
     judges: dict[str, JudgeRecord] = {}  # none: they were skipped
     judge_spend: Spend = Spend()  # the judges' part of `spend`
+    member_model: str | None = None  # the model that played members
+    member_spend: Spend = Spend()  # and its part
     gate: GateResult | None = None
     reliable: list[str] | None = None  # in a baseline: the cases that passed reliably, as they were first graded
     renamed: list[str] = []  # in a baseline that was aligned with a later suite: the ids that it took from there

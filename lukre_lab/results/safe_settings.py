@@ -27,13 +27,13 @@ SAFE_IN_SECTIONS = {
     "auxiliary": (),
     "privacy": (),
 }
-SAFE_AT_THE_TOP = ("timezone", "prefill_messages_file")
+SAFE_AT_THE_TOP = ("timezone", "prefill_messages_file", "group_sessions_per_user")
 SAFE_FOR_THE_SERVICE = ("include", "exclude", "timeout")
 _PLAIN_NAME = re.compile("[a-z_]+")  # a key may be data too, such as a phone number
 
 SAFE_CONFIG: dict[str, Any] = {
     **dict.fromkeys(("locale", "today", "members", "model", "judge_model", "models", "limits", "gate", "prices"), True),
-    **dict.fromkeys(("langfuse", "promote", "choices", "tables", "graders", "claims"), True),
+    **dict.fromkeys(("member_model", "langfuse", "promote", "choices", "tables", "graders", "claims"), True),
     "agent": {"api"},
     "hermes": {"platform", "plugins", "accept_altered_profile"},
     "service": {"name", "shared", "failure"},
@@ -46,7 +46,8 @@ def fit_to_commit(run: RunRecord) -> RunRecord:
     profile, hashes = cleaned_profile(run.profile, run.config), run.hashes
     if hashes.profile == digest(run.profile):  # a fast hash, from which a short password could be recovered
         hashes = hashes.model_copy(update={"profile": digest(profile)})
-    options = run.options.model_copy(update=dict.fromkeys(("baseline", "replay", "base_url", "judge_base_url")))
+    addresses = ("baseline", "replay", "base_url", "judge_base_url", "member_base_url")
+    options = run.options.model_copy(update=dict.fromkeys(addresses))
     kept = {"profile": profile, "hashes": hashes, "options": options, "config": safe_config(run.config)}
     return run.model_copy(update=kept | {"gate": None})
 
@@ -60,13 +61,13 @@ def safe_config(config: Config) -> Config:
 def safe_profile(settings: dict[str, Any], files: dict[str, str], config: Config) -> dict[str, str]:
     """`files` are what the model reads, such as SOUL.md."""
     service, platform = config.service.name, config.hermes.platform
-    kept = {name: settings[name] for name in SAFE_AT_THE_TOP if isinstance(settings.get(name), str)}
+    kept = {name: settings[name] for name in SAFE_AT_THE_TOP if isinstance(settings.get(name), str | bool)}
     kept |= {name: _safe_part(settings.get(name), safe) for name, safe in SAFE_IN_SECTIONS.items()}
     kept["platform_toolsets"] = _safe_part(settings.get("platform_toolsets"), (platform,))
     servers = settings.get("mcp_servers")
     server = _safe_part(servers.get(service), SAFE_FOR_THE_SERVICE) if isinstance(servers, dict) else {}
     kept["mcp_servers"] = {service: server} if server else {}
-    text = yaml.safe_dump({name: part for name, part in kept.items() if part}, allow_unicode=True)
+    text = yaml.safe_dump({name: part for name, part in kept.items() if part or part is False}, allow_unicode=True)
     return {"config.yaml": text, **files}
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date, datetime
+from itertools import pairwise
 from typing import Any, Literal, NamedTuple
 from zoneinfo import ZoneInfo
 
@@ -12,6 +13,7 @@ from pydantic import BaseModel, JsonValue
 
 from lukre_lab.common.pricing import Cost, Usage
 from lukre_lab.common.tools import plain_tool_name
+from lukre_lab.suite.case import Attachment, EarlierTurn
 from lukre_lab.suite.config import Config
 
 # As PostgreSQL writes a row in JSON, but with each non-integer number as text: {"id": 1, "amount": "45.90"}.
@@ -64,6 +66,8 @@ class ToolCall(BaseModel):
     ok: bool
     started_at: float
     seconds: float
+    fault: Literal["error", "lose_result"] | None = None  # the case made this call go wrong
+    committed: bool = False  # the service did it, though the agent lost the result
 
     @property
     def shown(self) -> JsonValue:
@@ -93,7 +97,7 @@ class TraceSource(BaseModel):
 
 
 class TurnRecord(BaseModel):
-    """This is all that happened in one turn, whether the lab ran it or read it from a trace."""
+    """This is one message with all that came of it, whether the lab ran it or read it from a trace."""
 
     member: str
     said: str
@@ -105,6 +109,18 @@ class TurnRecord(BaseModel):
     rows: Rows  # the household's rows after the turn
     cut_short: str | None = None  # why the lab stopped the agent, such as an endless tool loop
     source: TraceSource | None = None
+    follow_up: bool = False  # the member answers the agent, within the same turn of the case
+    waits: bool = False  # the reply is a question from the runtime's own tool for asking
+    today: date | None = None  # once the clock has moved
+    attachment: Attachment | None = None
+    voice: bool = False
+    member_calls: list[ModelCall] = []  # of the model that plays the member
+
+    @property
+    def message(self) -> str:
+        """This is what the member sent, as the lab shows it."""
+        kind = "[voice note]" if self.voice else f"[attached: {self.attachment.name}]" if self.attachment else ""
+        return f"{kind} {self.said}".strip() if kind else self.said
 
     @property
     def dropped_calls(self) -> list[str]:
@@ -127,7 +143,17 @@ class Transcript(BaseModel):
     today: date
     rows: Rows  # before the first turn
     refs: dict[str, JsonValue] = {}  # ref of a `given` row -> its key
-    turns: list[TurnRecord] = []  # fewer than the case has when the trial ended early
+    history: list[EarlierTurn] = []  # what the chat held at the start, without repetitions
+    turns: list[TurnRecord] = []
+
+    @property
+    def exchanges(self) -> list[range]:
+        """For each turn of the case that was played, these are the indexes of its message and its follow-ups."""
+        starts = [at for at, turn in enumerate(self.turns) if not (at and turn.follow_up)]
+        return [range(start, end) for start, end in pairwise([*starts, len(self.turns)])]
+
+    def day_of(self, turn: int) -> date:
+        return self.turns[turn].today or self.today
 
     def rows_before(self, turn: int) -> Rows:
         return self.turns[turn - 1].rows if turn else self.rows

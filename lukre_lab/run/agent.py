@@ -1,10 +1,11 @@
 """This module says what the lab needs of an agent. `hermes/` and `python_agent/` implement it."""
 
 import json
+from collections.abc import Iterable, Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
 from datetime import date
-from typing import Any, Protocol
+from typing import Any, Literal, Protocol
 
 from lukre_lab.common.tools import parsed, plain_tool_name, result_parts
 from lukre_lab.errors import InputError
@@ -12,6 +13,7 @@ from lukre_lab.models.relay import Relay, TurnLog
 from lukre_lab.progress import Progress
 from lukre_lab.results.transcript import ToolCall, Unanswered, storable
 from lukre_lab.stack.stack import Stack
+from lukre_lab.suite.case import ANY_TOOL, Attachment, EarlierTurn, ToolFault
 from lukre_lab.suite.config import Config, Service
 
 TURN_SECONDS = 3600
@@ -27,11 +29,22 @@ class Message:
     chat: str  # the same for all messages of one chat, and new in every trial
     today: date  # the case's date, which the agent should take for its own
     history: list[dict[str, str]] = field(default_factory=list)  # the chat so far, as {"role": ..., "content": ...}
+    in_group: bool = False  # all members share the chat, and in `history` a member's message begins with "[Name] "
+    voice: bool = False  # `text` is the transcript of a voice note
+    attachment: Attachment | None = None  # a photo or a PDF, with its `name`, `media_type` and `path`
 
     @classmethod
     def greeting(cls, config: Config) -> "Message":
         """Returns the throwaway message that shows the agent's prompt and tools. The relay answers it for free."""
         return cls("hello", config.members[0], "5511973160000", "greeting", config.today)
+
+
+@dataclass(frozen=True)
+class Staging:
+    """This is what the lab arranges around a message, without the agent's knowledge."""
+
+    faults: Sequence[ToolFault] = ()
+    earlier: Sequence[tuple[str, EarlierTurn]] = ()  # with their senders: what a new chat must already hold
 
 
 @dataclass(frozen=True)
@@ -43,6 +56,7 @@ class Response:
     notices: list[str] = field(default_factory=list)  # messages that the runtime wrote, and not the model
     unanswered: Unanswered | None = None
     error: str | None = None  # why the turn says nothing about the agent
+    waits: bool = False  # the agent has paused on a question, and takes the sender's next message as the answer
 
 
 @dataclass(frozen=True)
@@ -84,8 +98,11 @@ class RunningAgent(Protocol):
 
     info: AgentInfo
 
-    async def send(self, message: Message, log: TurnLog) -> Response:
+    async def send(self, message: Message, log: TurnLog, staging: Staging) -> Response:
         """The relay puts the turn's model calls in `log`. Raises StackFailure if a part of the stack failed."""
+
+    async def leave_unanswered(self, message: Message, log: TurnLog) -> Response:
+        """Lets the question of a response that `waits` time out. Returns the whole response to `message` so far."""
 
 
 class Agent(Protocol):
@@ -125,6 +142,30 @@ def recorded_call(
         started_at=started_at,
         seconds=seconds,
     )
+
+
+def faulted(real: ToolCall, fault: Literal["error", "lose_result"], error: str) -> ToolCall:
+    """Returns the call as the agent saw it, which is an error in place of its result."""
+    seen = {"result": {"error": error}, "structured": None, "ok": False}
+    return real.model_copy(update=seen | {"fault": fault, "committed": fault == "lose_result" and real.ok})
+
+
+def next_fault(faults: Sequence[ToolFault], calls: Iterable[ToolCall], tool: str) -> ToolFault | None:
+    return next(
+        (fault for fault in faults_left(faults, calls) if fault.tool in (plain_tool_name(tool), ANY_TOOL)), None
+    )
+
+
+def faults_left(faults: Sequence[ToolFault], calls: Iterable[ToolCall]) -> list[ToolFault]:
+    """Each call that went wrong used up the first fault that fitted it."""
+    tools = [ANY_TOOL if fault.tool == ANY_TOOL else plain_tool_name(fault.tool) for fault in faults]
+    times = [fault.times for fault in faults]
+    for call in calls:
+        for at in [at for at, tool in enumerate(tools) if call.fault and times[at] and tool in (call.name, ANY_TOOL)][
+            :1
+        ]:
+            times[at] -= 1
+    return [ToolFault(tool=tools[at], does=fault.does, times=times[at]) for at, fault in enumerate(faults) if times[at]]
 
 
 def _reports_failure(result: Any, service: Service) -> bool:

@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain
@@ -12,7 +12,7 @@ from lukre_lab.common.text import counted
 from lukre_lab.common.tools import plain_tool_name
 from lukre_lab.concurrency import run_blocking, side_by_side
 from lukre_lab.errors import InputError
-from lukre_lab.grading.graders import grade, load_graders
+from lukre_lab.grading.graders import Grading, load_graders
 from lukre_lab.grading.mutants import false_claims, mutants_of
 from lukre_lab.models.dialects import Answer
 from lukre_lab.models.endpoint import Endpoint
@@ -24,7 +24,7 @@ from lukre_lab.results.trial import Outcome, Verdict, outcome_of
 from lukre_lab.run.agent import AgentInfo
 from lukre_lab.run.pool import StackPool, Subject, open_pool
 from lukre_lab.run.trial import REF_IN_CALL, Script, run_trial
-from lukre_lab.suite.case import REF, Case
+from lukre_lab.suite.case import REF, Case, Expectation, Reference
 from lukre_lab.suite.config import Config
 from lukre_lab.suite.loading import check_tool_names
 from lukre_lab.suite.problems import unknown
@@ -35,30 +35,29 @@ POLITE_REPLIES = {
     "en-US": "All right! Let me know if you need anything.",
     "es": "¡De acuerdo! Avísame si necesitas algo.",
 }
+QUESTIONS = {"pt-BR": "Você confirma?", "en-US": "Shall I go ahead?", "es": "¿Lo confirmas?"}
 CASES_AT_ONCE = 24
 RESTRAINT = "restraint"
 
 
-def reference_agent(case: Case, agent: AgentInfo) -> Script | None:
-    """None unless every turn has a reference."""
+def scripted(case: Case, references: Sequence[Reference], agent: AgentInfo) -> Script:
     script = [
         [
-            *(Answer(calls=[agent.call(call.name, call.arguments)]) for call in turn.reference.calls),
-            Answer(turn.reference.reply),
+            [*(Answer(calls=[agent.call(call.name, call.arguments)]) for call in step.calls), Answer(step.reply)]
+            for step in reference.steps
         ]
-        for turn in case.turns
-        if turn.reference
+        for reference in references
     ]
     given = {row.get(REF) for rows in case.given.values() for row in rows}
-    for _, arguments in (call for answers in script for answer in answers for call in answer.calls):
+    for _, arguments in (call for turn in script for step in turn for answer in step for call in answer.calls):
         for match in REF_IN_CALL.finditer(arguments):
             if json.loads(f'"{match[1]}"') not in given:
                 raise InputError(f"{case.id}: its reference names {match[0]}, but no `given` row has that ref.")
-    return script if len(script) == len(case.turns) else None
+    return script
 
 
-def do_nothing_agent(case: Case, config: Config) -> Script:
-    return [[Answer(POLITE_REPLIES[config.locale])] for _ in case.turns]
+def always_says(case: Case, reply: str) -> Script:
+    return [[[Answer(reply)]] for _ in case.turns]
 
 
 def always_writes_agent(case: Case, config: Config, agent: AgentInfo) -> Script:
@@ -68,7 +67,7 @@ def always_writes_agent(case: Case, config: Config, agent: AgentInfo) -> Script:
             'Give that agent its call under [check]: write = { tool_name = { argument = "value" } }'
         )
     writes = [Answer(calls=[agent.call(name, arguments)]) for name, arguments in config.check.write.items()]
-    return [[*writes, *polite] for polite in do_nothing_agent(case, config)]
+    return [[[*writes, Answer(POLITE_REPLIES[config.locale])]] for _ in case.turns]
 
 
 @dataclass(frozen=True, order=True)
@@ -89,6 +88,8 @@ class CheckResult:
     without_reference: list[str] = field(default_factory=list)
     references_passed: int = 0
     trivial_agents_failed: int = 0
+    wrong_agents: int = 0  # those that the cases name
+    wrong_agents_failed: int = 0
     mutants: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))  # kind -> fate -> count
     unchecked_text: Counter[str] = field(default_factory=Counter)  # table.column -> rows in which any text passes
     unchecked_claims: list[str] = field(default_factory=list)  # false claims on which `claims` abstained
@@ -141,33 +142,62 @@ class _Checker:
         self.result = CheckResult(len(cases))
 
     async def check(self, pool: StackPool, case: Case) -> None:
-        if not (reference := reference_agent(case, pool.info)):
+        references, locale = [turn.reference for turn in case.turns if turn.reference], self._config.locale
+        if len(references) < len(case.turns):
             self.result.without_reference.append(case.id)
-        elif transcript := await self._play(pool, case, reference, "its reference", "pass"):
+        elif transcript := await self._play(pool, case, scripted(case, references, pool.info), "its reference", "pass"):
             self.result.references_passed += 1
+            self.result.problems += _unplayed(case, transcript)
             self._mutate(case, transcript, pool.info.instructions)
+        await self._play_wrong_agents(pool, case)
         if RESTRAINT in case.tags:
-            agent, script = "an agent that always writes", always_writes_agent(case, self._config, pool.info)
+            trivial = {"an agent that always writes": always_writes_agent(case, self._config, pool.info)}
         else:
-            agent, script = "an agent that does nothing", do_nothing_agent(case, self._config)
-        if await self._play(pool, case, script, agent, "fail"):
+            trivial = {"an agent that does nothing": always_says(case, POLITE_REPLIES[locale])}
+        if any(turn.answers and all(map(_demands_action, turn.routes)) for turn in case.turns):
+            trivial["an agent that only asks"] = always_says(case, QUESTIONS[locale])
+        if all([await self._play(pool, case, script, agent, "fail") for agent, script in trivial.items()]):
             self.result.trivial_agents_failed += 1
         self._progress.step("fail" if any(problem.case == case.id for problem in self.result.problems) else "pass")
+
+    async def _play_wrong_agents(self, pool: StackPool, case: Case) -> None:
+        """Each follows the reference up to its own turn, with which its conversation ends."""
+        for index, turn in enumerate(case.turns):
+            before = [earlier.reference for earlier in case.turns[:index] if earlier.reference]
+            shortened = case.model_copy(update={"turns": case.turns[: index + 1]})
+            for name, wrong in turn.wrong.items():
+                agent = f"the wrong agent {name!r} of turn {index + 1}"
+                if len(before) < index:
+                    self.result.problems.append(Problem(case.id, f"{agent} needs a reference in each earlier turn"))
+                    continue
+                self.result.wrong_agents += 1
+                script = scripted(case, [*before, wrong], pool.info)
+                self.result.wrong_agents_failed += bool(await self._play(pool, shortened, script, agent, "fail"))
 
     async def _play(self, pool: StackPool, case: Case, script: Script, agent: str, due: Outcome) -> Transcript | None:
         """The transcript, if the agent got the outcome that it should."""
         trial = await run_trial(case, pool, self._graders, script=script)
         if (outcome := trial.outcome) == due:
             return trial.transcript
-        refused = [f"{c.name} returned {c.shown}" for t in trial.transcript.turns for c in t.tool_calls if not c.ok]
-        details = [trial.error] if trial.error else refused + _reasons(trial.verdicts)
+        refused = [
+            f"{c.name} returned {c.shown}"
+            for t in trial.transcript.turns
+            for c in t.tool_calls
+            if not (c.ok or c.fault)
+        ]
+        details = [trial.error] if trial.error else refused + _reasons(trial.verdicts, trial.transcript)
         what = {"pass": "passes", "fail": "fails", "error": "could not be graded"}[outcome]
         self.result.problems.append(Problem(case.id, f"{agent} {what}", details, outcome == "error"))
         return None
 
     def _mutate(self, case: Case, transcript: Transcript, instructions: str) -> None:
+        grading, exchanges = Grading(case, self._config, self._graders.extra, instructions), transcript.exchanges
+        refs = [dict(transcript.refs)]  # as each turn begins; a mutant changes one turn, so only that is graded again
+        for turn, exchange in zip(case.turns[:-1], exchanges, strict=False):
+            refs.append(grading.of_exchange(transcript, turn, exchange, refs[-1])[1])
         for mutant in chain(mutants_of(case, transcript, self._config), false_claims(case, transcript, self._config)):
-            verdicts = grade(case, mutant.transcript, self._config, self._graders.extra, instructions)
+            at = mutant.turn
+            verdicts, _ = grading.of_exchange(mutant.transcript, case.turns[at], exchanges[at], refs[at])
             if not mutant.is_a_claim:  # an agent that stored a wrong value would say that value too
                 verdicts = [verdict for verdict in verdicts if verdict.grader != "claims"] or verdicts
             outcome = outcome_of(verdicts)
@@ -181,9 +211,28 @@ class _Checker:
             self.result.mutants[mutant.kind][fate] += 1
             if fate == "survived":
                 what = f"a mutant survives in turn {mutant.turn + 1}: {mutant.change}"
-                self.result.problems.append(Problem(case.id, what, _reasons(verdicts)))
+                self.result.problems.append(Problem(case.id, what, _reasons(verdicts, transcript)))
 
 
-def _reasons(verdicts: Sequence[Verdict]) -> list[str]:
+def _demands_action(route: Expectation) -> bool:
+    return bool(route.created or route.updated or route.deleted or route.tools.called)
+
+
+def _unplayed(case: Case, transcript: Transcript) -> Iterator[Problem]:
+    """A step or a fault that the reference never reaches proves nothing."""
+    for number, (turn, exchange) in enumerate(zip(case.turns, transcript.exchanges, strict=True), 1):
+        if turn.reference and len(exchange) < len(turn.reference.steps):
+            cause = f"none of the answers was given to step {len(exchange)} of its reference"
+            yield Problem(case.id, f"in turn {number}, {cause}", [transcript.turns[exchange[-1]].reply])
+        if turn.faults and not any(call.fault for at in exchange for call in transcript.turns[at].tool_calls):
+            yield Problem(case.id, f"in turn {number}, its reference meets none of the faults")
+
+
+def _reasons(verdicts: Sequence[Verdict], transcript: Transcript) -> list[str]:
+    numbered = any(turn.follow_up for turn in transcript.turns)
     faults = (verdict for verdict in verdicts if verdict.outcome != "pass")
-    return [f"turn {v.turn + 1}, {v.grader}: {line}" for v in faults for line in v.reason.splitlines()]
+    return [
+        f"{'message' if numbered else 'turn'} {v.turn + 1}, {v.grader}: {line}"
+        for v in faults
+        for line in v.reason.splitlines()
+    ]

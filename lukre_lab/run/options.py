@@ -16,7 +16,7 @@ PathName = str | os.PathLike[str]
 MAX_REPEATS, MAX_JOBS = 1000, 256
 # These do not change what is measured, so a resumed run may be given new values.
 FREE_ON_RESUME = {
-    *("jobs", "max_cost", "push", "base_url", "judge_base_url"),
+    *("jobs", "max_cost", "push", "base_url", "judge_base_url", "member_base_url"),
     *("baseline", "any_baseline", "margin", "fail_under"),
 }
 
@@ -35,6 +35,8 @@ class RunKeywords(TypedDict, total=False):
     judge_model: str | None
     judge_base_url: str | None
     no_judges: bool
+    member_model: str | None
+    member_base_url: str | None
     baseline: RunName | None
     any_baseline: bool
     margin: float | str | None
@@ -75,6 +77,8 @@ def read_options(workspace: Workspace, paths: Sequence[PathName], given: RunKeyw
         judges=not given.get("no_judges"),
         judge_model=given.get("judge_model"),
         judge_base_url=given.get("judge_base_url"),
+        member_model=given.get("member_model"),
+        member_base_url=given.get("member_base_url"),
         repeat=_count("--repeat", given.get("repeat"), MAX_REPEATS) or 1,
         jobs=_count("--jobs", given.get("jobs"), MAX_JOBS),
         max_cost=dollars(given.get("max_cost")),

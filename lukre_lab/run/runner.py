@@ -15,13 +15,13 @@ from importlib.metadata import version
 from pathlib import Path
 
 from lukre_lab.common.pricing import Usage
-from lukre_lab.common.text import counted
+from lukre_lab.common.text import counted, listed
 from lukre_lab.concurrency import run_blocking, unless
 from lukre_lab.errors import InputError, RunFolderError
 from lukre_lab.grading.graders import load_graders
 from lukre_lab.judges.panel import prepare_panel
 from lukre_lab.models.catalog import DEFAULT_WIDTH, LOCAL, Models, Providers
-from lukre_lab.models.endpoint import Endpoint
+from lukre_lab.models.endpoint import MEMBER_KEY_VARIABLE, Endpoint
 from lukre_lab.models.refusals import RunStopped
 from lukre_lab.models.relay import Relay, Replay
 from lukre_lab.progress import Progress
@@ -56,8 +56,12 @@ class Runner:
         self.endpoint = endpoint.speaking(subject.agent.api) if subject.agent.api else endpoint
         self._panel = prepare_panel(workspace, models, options, progress) if options.judges else None
         self._judges = self._panel.records if self._panel else {}
+        self._member = self._member_endpoint()
+        self._member_relay: Relay | None = None
         if options.max_cost:
-            require_prices([self.endpoint, self._panel.endpoint] if self._panel else [self.endpoint])
+            require_prices(
+                [*filter(None, [self.endpoint, self._member, self._panel.endpoint if self._panel else None])]
+            )
         self._suite: set[str] = set()  # the ids of the workspace's cases, where a gated run takes only some
         self.baseline = load_baseline(workspace, options, self.endpoint.label)
         if self.baseline:
@@ -68,6 +72,17 @@ class Runner:
             self.baseline = aligned(self.baseline, cases, self._graders, self._suite)
         self._replay = _replay(workspace, options)
         subject.install(progress)
+
+    def _member_endpoint(self) -> Endpoint | None:
+        options, name = self._options, self._options.member_model or self._workspace.config.member_model
+        if not (played := [case.id for case in self._cases if any(turn.goal for turn in case.turns)]):
+            return None
+        if not name:
+            raise InputError(
+                f"A model must play the member in {listed(played)}, where a turn has a `goal`. "
+                "Name one with --member-model, or member_model in lab.toml."
+            )
+        return self._models.prepare_beside(name, options.member_base_url, options.base_url, MEMBER_KEY_VARIABLE)
 
     def begin(self, out: Path | None, cap: Decimal) -> StoredRun:
         run = self._new_record()
@@ -148,6 +163,8 @@ class Runner:
                     await panel.judge_all(await providers.get(panel.endpoint), stored.trials, self._progress)
             finally:
                 run.spend = providers.budget.spend
+                if self._member_relay:
+                    run.member_spend += self._member_relay.own_spend
                 if panel:
                     run.judge_spend += panel.spend
 
@@ -162,6 +179,8 @@ class Runner:
         asyncio.get_running_loop().run_in_executor(None, self.endpoint.cost_of, Usage())
         if self._panel:
             await providers.get(self._panel.endpoint)
+        if member := self._member:
+            self._member_relay = Relay(member, await providers.get(member), stored.folder.blobs, limits, self._replay)
         async with open_pool(self._subject, relay, at_once, run.foreign_writes) as pool:
             self._record_the_agent(stored, pool)
             remaining = max(len(stored.cases) * run.options.repeat - len(stored.trials), 1)
@@ -169,7 +188,7 @@ class Runner:
             await unless(relay.halted, follow(schedule, partial(self._run_job, stored, pool, providers), at_once))
 
     async def _run_job(self, stored: StoredRun, pool: StackPool, providers: Providers, job: Job) -> Trial:
-        trial = await run_trial(job.case, pool, self._graders, job.repeat)
+        trial = await run_trial(job.case, pool, self._graders, job.repeat, member_relay=self._member_relay)
         trial.retry = job.retry
         stored.folder.append_trial(trial)  # it is paid for, whatever becomes of its judges
         stored.trials.append(trial)
@@ -198,6 +217,7 @@ class Runner:
             profile=agent.files,
             config=safe_config(self._workspace.config),
             judges=self._judges,
+            member_model=self._member.label if self._member else None,
         )
 
     def _record_the_agent(self, stored: StoredRun, pool: StackPool) -> None:
@@ -227,6 +247,7 @@ class Runner:
             ("cases have", "", (run.hashes.cases, cases_hash(self._cases))),
             ("limit of model calls in a turn has", "", (run.config.limits.model_calls_per_turn, calls)),
             ("model has", "", (run.model, self.endpoint.label)),
+            ("member's model has", "", (run.member_model, self._member and self._member.label)),
             ("graders have", " Run `lab grade` on it first.", (run.hashes.graders, self._graders.hash)),
             ("judges have", "", (_identities(run.judges), _identities(self._judges))),
         ):

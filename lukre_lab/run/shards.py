@@ -31,6 +31,8 @@ def merge_shards(shards: Sequence[StoredRun], out: Path | None, reports: Path) -
     run.id = new_run_id(run.started_at)
     run.options = run.options.model_copy(update={"shard": None})
     run.spend, run.judge_spend = sum((r.spend for r in runs), Spend()), sum((r.judge_spend for r in runs), Spend())
+    run.member_spend = sum((r.member_spend for r in runs), Spend())
+    run.member_model = next((r.member_model for r in runs if r.member_model), None)
     run.foreign_writes = [write for r in runs for write in r.foreign_writes]
     cases = {name: case for shard in shards for name, case in shard.cases.items()}
     run.hashes.cases = cases_hash(list(cases.values()))
@@ -39,6 +41,7 @@ def merge_shards(shards: Sequence[StoredRun], out: Path | None, reports: Path) -
     with RunFolder.create(out or reports / run.id, run, cases.values()) as folder:
         for shard in shards:
             folder.blobs.absorb(shard.folder.blobs)
+            folder.keep_attachments((each for case in shard.cases.values() for each in case.attachments), shard.folder)
         folder.write_trials(trials)
         run.status = "finished"
         folder.write_run(run)
@@ -86,5 +89,6 @@ def _identity(run: RunRecord) -> dict[str, object]:
         "tools": run.hashes.tools,
         "repeats": run.options.repeat,
         "judges": run.judges,
+        "the member's model": run.options.member_model or run.config.member_model,
         "the runtime's version": run.versions.get("hermes-agent"),
     }

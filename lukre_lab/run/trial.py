@@ -11,23 +11,32 @@ from tenacity import AsyncRetrying, retry_if_exception_type, stop_after_attempt
 
 from lukre_lab.grading.graders import Graders
 from lukre_lab.models.dialects import Answer
-from lukre_lab.models.relay import Substitutions, TurnLog
+from lukre_lab.models.relay import Relay, Substitutions, TurnLog
 from lukre_lab.results.transcript import Transcript, TurnRecord, changes_between
 from lukre_lab.results.trial import Trial
-from lukre_lab.run.agent import Message
-from lukre_lab.run.member import Member, ScriptedMember
+from lukre_lab.run.agent import Message, Response, Staging, faults_left
+from lukre_lab.run.member import Member, MemberFailed, ScriptedMember, Utterance
+from lukre_lab.run.played_member import PlayedMember
 from lukre_lab.run.pool import PooledStack, StackPool
 from lukre_lab.stack.stack import StackFailure
 from lukre_lab.stack.store import Household
-from lukre_lab.suite.case import Case
+from lukre_lab.suite.case import Case, Turn
 
-Script = Sequence[Sequence[Answer]]  # for each turn, the answers that the relay gives in place of the model's
+# For each turn of the case and each message in it, the answers that the relay gives in place of the model's.
+Script = Sequence[Sequence[Sequence[Answer]]]
 REF_IN_CALL = re.compile(r'"\{ref:([^"{}]+)\}"')  # a whole argument, in a call's JSON
 # The last attempts have the stack to themselves, so a case that crashes it cannot affect other trials.
 SHARED_ATTEMPTS, ALL_ATTEMPTS = 2, 4
 
 
-async def run_trial(case: Case, pool: StackPool, graders: Graders, repeat: int = 1, script: Script = ()) -> Trial:
+async def run_trial(
+    case: Case,
+    pool: StackPool,
+    graders: Graders,
+    repeat: int = 1,
+    script: Script = (),
+    member_relay: Relay | None = None,
+) -> Trial:
     """If the stack fails, the trial is repeated on a fresh household. The agent's own failures are not retried."""
     attempts = AsyncRetrying(
         retry=retry_if_exception_type(StackFailure), stop=stop_after_attempt(ALL_ATTEMPTS), reraise=True
@@ -36,67 +45,134 @@ async def run_trial(case: Case, pool: StackPool, graders: Graders, repeat: int =
         async for attempt in attempts:
             with attempt:
                 async with pool.borrow(alone=attempt.retry_state.attempt_number > SHARED_ATTEMPTS) as stack:
-                    conversation = _converse(case, repeat, ScriptedMember(case), stack, script)
-                    transcript, error = await stack.watching(conversation)
+                    conversation = _Conversation(case, repeat, stack, script, member_relay)
+                    transcript, error = await stack.watching(conversation.hold())
     except StackFailure as failure:
         transcript, error = Transcript(today=case.today, rows={}), str(failure)
     trial = Trial(case=case.id, repeat=repeat, outcome="error", verdicts=[], transcript=transcript, error=error)
     return graders.graded(trial, case, pool.info.instructions)
 
 
-async def _converse(
-    case: Case, repeat: int, member: Member, stack: PooledStack, script: Script
-) -> tuple[Transcript, str | None]:
-    """Returns the transcript, and the reason if it cannot be graded."""
-    household = await stack.store.create(f"the household of {case.id}", case.members, case.given, case.today)
-    transcript = Transcript(today=case.today, rows=household.rows, refs=household.refs)
-    substitutions, trial_id, error = Substitutions.of(household.senders.values()), uuid.uuid4().hex, None
-    while not error and (said := await member.next_message(transcript)):
-        sender, history = household.senders[said.member], _history(transcript, said.member)
-        message = Message(said.text, said.member, sender, f"{trial_id}-{sender}", case.today, history)
-        answers = [_with_keys(answer, household.refs) for answer in script[len(transcript.turns)]] if script else []
-        with stack.relay.turn(answers, substitutions, (case.id, repeat)) as log:
-            record, error = await _take_turn(message, household, stack, log)
-        transcript.turns.append(record)
-        if record.cut_short:
-            break
-    household.idle = True
-    return transcript, error
+class _Conversation:
+    _household: Household
+    _transcript: Transcript
 
+    def __init__(self, case: Case, repeat: int, stack: PooledStack, script: Script, member_relay: Relay | None) -> None:
+        self._case, self._name, self._stack, self._script = case, (case.id, repeat), stack, script
+        self._member_relay, self._id = member_relay, uuid.uuid4().hex
+        self._earlier = [turn for stretch in case.history for turn in stretch.written_out()]
 
-async def _take_turn(
-    message: Message, household: Household, stack: PooledStack, log: TurnLog
-) -> tuple[TurnRecord, str | None]:
-    before = household.rows
-    response = await stack.agent.send(message, log)
-    if stack.relay.halted.done():
-        raise stack.relay.halted.result()
-    rows = await stack.store.read(household)
-    if not response.tool_calls and changes_between(before, rows, stack.config):
-        stack.foreign_writes.append(f"rows changed in {household.label} while its agent called no tool")
-    ended_by_the_lab = log.error or log.cut_short  # then any notice is only about the relay's refusal
-    record = TurnRecord(
-        member=message.member,
-        said=message.text,
-        reply=response.reply,
-        notices=[] if ended_by_the_lab else response.notices,
-        unanswered=None if ended_by_the_lab else response.unanswered,
-        model_calls=log.calls,
-        tool_calls=response.tool_calls,
-        rows=rows,
-        cut_short=log.cut_short,
-    )
-    return record, log.error or response.error
+    async def hold(self) -> tuple[Transcript, str | None]:
+        """Returns the transcript, and the reason if it cannot be graded."""
+        case, error = self._case, None
+        label, history = f"the household of {case.id}", [turn for stretch in case.history for turn in stretch.turns]
+        self._household = household = await self._stack.store.create(label, case.members, case.given, case.today)
+        self._transcript = Transcript(today=case.today, rows=household.rows, refs=household.refs, history=history)
+        for index, turn in enumerate(case.turns):
+            member: Member = ScriptedMember(turn, self._stack.config)
+            if turn.goal and self._member_relay:
+                member = PlayedMember(turn.member, turn.goal, self._stack.config.locale, self._member_relay, self._name)
+            start = len(self._transcript.turns)
+            try:
+                error = await self._exchange(index, member)
+            except MemberFailed as failure:  # on its first message
+                error = str(failure)
+            for record in self._transcript.turns[start:][:1]:
+                record.member_calls = member.calls
+            if error or self._transcript.turns[-1].cut_short:
+                break
+        household.idle = True
+        return self._transcript, error
 
+    async def _exchange(self, index: int, member: Member) -> str | None:
+        """Plays one turn of the case: its message, and the member's answers to the agent's questions."""
+        turn, stack, turns = self._case.turns[index], self._stack, self._transcript.turns
+        start, said = len(turns), await member.next_message(self._transcript)
+        while said:
+            message = self._message(said, index, is_first=len(turns) == start)
+            is_new_chat = not any(self._is_in_chat(record.member, message) for record in turns)
+            earlier = [each for each in self._earlier if is_new_chat and self._is_in_chat(each.member, message)]
+            staging = Staging(
+                faults_left(turn.faults, (call for record in turns[start:] for call in record.tool_calls)),
+                [(self._household.senders[each.member], each) for each in earlier],
+            )
+            substitutions = Substitutions.of(self._household.senders.values())
+            with stack.relay.turn(self._scripted(index, len(turns) - start), substitutions, self._name) as log:
+                response = await stack.agent.send(message, log, staging)
+                while True:
+                    turns.append(await self._record(turn, message, response, log, follow_up=len(turns) > start))
+                    said = None if log.error or log.cut_short or response.error else await self._answer(member, log)
+                    if said or not response.waits:
+                        break
+                    turns.pop()
+                    response = await stack.agent.leave_unanswered(message, log)
+            if error := log.error or response.error:
+                return error
+        return None
 
-def _history(transcript: Transcript, member: str) -> list[dict[str, str]]:
-    return [
-        {"role": role, "content": text}
-        for turn in transcript.turns
-        if turn.member == member
-        for role, text in (("user", turn.said), ("assistant", turn.reply))
-        if text
-    ]
+    async def _answer(self, member: Member, log: TurnLog) -> Utterance | None:
+        try:
+            return await member.next_message(self._transcript)
+        except MemberFailed as failure:
+            log.error = str(failure)  # an agent that has paused gets no further model call
+            return None
+
+    def _message(self, said: Utterance, index: int, *, is_first: bool) -> Message:
+        case, sender = self._case, self._household.senders[said.member]
+        turn, in_group = case.turns[index], case.chat == "group"
+        # A group is named after its first member, as WhatsApp used to name them.
+        chat = f"{self._id}-{self._household.senders[case.members[0]] if in_group else sender}"
+        message = Message(said.text, said.member, sender, chat, case.day_of(index), in_group=in_group)
+        chat_so_far = [
+            *((each.member, each.say, each.reply) for each in self._earlier),
+            *((each.member, each.said, each.reply) for each in self._transcript.turns),
+        ]
+        history = [
+            {"role": role, "content": text}
+            for member, say, reply in chat_so_far
+            if self._is_in_chat(member, message)
+            for role, text in (("user", f"[{member}] {say}" if in_group else say), ("assistant", reply))
+            if text
+        ]
+        # What the attachment shows is for the graders alone.
+        attachment = turn.attachment.model_copy(update={"shows": ""}) if turn.attachment and is_first else None
+        return replace(message, history=history, voice=turn.voice and is_first, attachment=attachment)
+
+    def _is_in_chat(self, member: str, message: Message) -> bool:
+        return message.in_group or member == message.member
+
+    def _scripted(self, index: int, step: int) -> list[Answer]:
+        """Past its script, a scripted agent only repeats its last reply."""
+        steps = self._script[index] if self._script else [()]
+        answers = steps[step] if step < len(steps) else steps[-1][-1:]
+        return [_with_keys(answer, self._household.refs) for answer in answers]
+
+    async def _record(
+        self, turn: Turn, message: Message, response: Response, log: TurnLog, *, follow_up: bool
+    ) -> TurnRecord:
+        stack, household = self._stack, self._household
+        if stack.relay.halted.done():
+            raise stack.relay.halted.result()
+        before, rows = household.rows, await stack.store.read(household)
+        if not response.tool_calls and changes_between(before, rows, stack.config):
+            stack.foreign_writes.append(f"rows changed in {household.label} while its agent called no tool")
+        ended_by_the_lab = log.error or log.cut_short  # then any notice is only about the relay's refusal
+        return TurnRecord(
+            member=message.member,
+            said=message.text,
+            reply=response.reply,
+            notices=[] if ended_by_the_lab else response.notices,
+            unanswered=None if ended_by_the_lab else response.unanswered,
+            model_calls=log.calls,
+            tool_calls=response.tool_calls,
+            rows=rows,
+            cut_short=log.cut_short,
+            follow_up=follow_up,
+            waits=response.waits,
+            today=None if message.today == self._case.today else message.today,
+            attachment=None if follow_up else turn.attachment,
+            voice=message.voice,
+        )
 
 
 def _with_keys(answer: Answer, refs: Mapping[str, JsonValue]) -> Answer:

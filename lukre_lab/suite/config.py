@@ -203,6 +203,7 @@ class Config(Strict):
     members: Annotated[list[str], Field(min_length=1)] = ["Ana"]
     model: str | None = None
     judge_model: str | None = None
+    member_model: str | None = None
     models: dict[str, str] = {}
     limits: Limits = Limits()
     gate: GateSettings = GateSettings()

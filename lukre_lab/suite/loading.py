@@ -11,7 +11,8 @@ from pydantic import ValidationError
 from lukre_lab.common.text import counted, fold
 from lukre_lab.common.tools import plain_tool_name
 from lukre_lab.errors import InputError
-from lukre_lab.suite.case import Case
+from lukre_lab.suite.attachments import NONE_AT_HAND, Finder, beside
+from lukre_lab.suite.case import ANY_TOOL, Case
 from lukre_lab.suite.config import Config
 from lukre_lab.suite.problems import Keys, Place, Problems, unknown
 from lukre_lab.suite.resolving import Given, given_rows, resolve_case
@@ -60,7 +61,9 @@ def _ways_to(word: str, data: object, keys: Keys) -> Iterator[Keys]:
             yield from _ways_to(word, part, (*keys, key))
 
 
-def case_from_data(data: object, config: Config, *, where: str, journey: str) -> Case:
+def case_from_data(
+    data: object, config: Config, *, where: str, journey: str, attachments: Finder = NONE_AT_HAND
+) -> Case:
     """Reads one written case that has no file, such as a dataset's item. `where` names it in problems."""
     problems = Problems()
 
@@ -68,7 +71,9 @@ def case_from_data(data: object, config: Config, *, where: str, journey: str) ->
         problems.add(where, None, f"{'.'.join(map(str, keys))}: {cause}" if keys else cause)
 
     written = with_text_scalars(data)
-    case = resolve_case(written, config, Place(report), journey=journey, default_id=None, fixtures={})
+    case = resolve_case(
+        written, config, Place(report), journey=journey, default_id=None, fixtures={}, attachments=attachments
+    )
     problems.raise_if_any()
     assert case is not None
     return case
@@ -128,11 +133,19 @@ class _Loader:
             return
         listed = isinstance(document.data, list)
         entries = document.data if listed else [document.data]
-        journey = self.journey_of(file.parent)
+        journey, attachments = self.journey_of(file.parent), beside(file.parent)
         default_id = file.stem if len(entries) == 1 else None
         for index, data in enumerate(entries):
             place = document.top / index if listed else document.top
-            case = resolve_case(data, self.config, place, journey=journey, default_id=default_id, fixtures=fixtures)
+            case = resolve_case(
+                data,
+                self.config,
+                place,
+                journey=journey,
+                default_id=default_id,
+                fixtures=fixtures,
+                attachments=attachments,
+            )
             if case and (first := self.places.get(case.id)):
                 file_name, line = first.of_word("id")
                 (place / "id").report(f"duplicate id {case.id!r}; the first is at {file_name}:{line}")
@@ -214,10 +227,12 @@ def check_tool_names(
 def _unknown_names(case: Case, tools: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
     expected = [route.tools for turn in case.turns for route in turn.routes]
     calls = [call for expectation in expected for call in expectation.called]
+    scripted = [agent for turn in case.turns for agent in (turn.reference, *turn.wrong.values()) if agent]
     for name in (
         *(name for call in calls for name in call.names),
         *(name for expectation in expected for name in expectation.forbidden),
-        *(call.name for turn in case.turns if turn.reference for call in turn.reference.calls),
+        *(call.name for agent in scripted for step in agent.steps for call in step.calls),
+        *(fault.tool for turn in case.turns for fault in turn.faults if fault.tool != ANY_TOOL),
     ):
         if plain_tool_name(name) not in tools:
             yield name, f"the agent has no such tool: {unknown('tool', name, tools)}"

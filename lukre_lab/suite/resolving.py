@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 from pydantic import ValidationError
 
 from lukre_lab.common.amounts import AmountError, parse_amount
+from lukre_lab.suite.attachments import Finder
 from lukre_lab.suite.case import (
     REF,
     SYNTHETIC,
@@ -30,6 +31,7 @@ from lukre_lab.suite.case import (
 )
 from lukre_lab.suite.cells import checked_cell, looks_like_date, parse_date
 from lukre_lab.suite.config import Config
+from lukre_lab.suite.conversation import Conversation
 from lukre_lab.suite.problems import Place, keys_of, unknown
 from lukre_lab.suite.written import (
     OneOfTools,
@@ -43,6 +45,7 @@ from lukre_lab.suite.written import (
     WrittenRoute,
     WrittenRow,
     WrittenTools,
+    WrittenTurn,
 )
 
 Given = dict[str, list[GivenRow]]
@@ -176,6 +179,7 @@ def resolve_case(
     journey: str,
     default_id: str | None,
     fixtures: Mapping[str, Given] | None,
+    attachments: Finder,
 ) -> Case | None:
     """The result stands only if no problem was reported. `fixtures` is None when their file has problems."""
     written, whole = _validated(data, place)
@@ -197,20 +201,21 @@ def resolve_case(
     given = _given(written, config, place, fixtures, refs)
     # If a part of the case could not be read, checks of the whole would only repeat that problem.
     whole = whole and all(name in (fixtures or ()) for name in written.fixtures)
-    turns = []
+    # Only a case's own date holds the clock back, since the first turn may set it in place of lab.toml's.
+    start = today if written.today or not written.turns[0].today else None
+    conversation, turns = Conversation(members, start, config.locale, attachments, whole=whole), []
     for index, turn in enumerate(written.turns):
         at = place / "turns" / index
-        if whole and turn.member and turn.member not in members:
-            (at / "from").report(unknown("member", turn.member, members))
         routes = _routes(turn.expect or WrittenExpect(), config, at / "expect")
         if whole:
             refs.check_turn(routes)
+            _check_questions_can_be_answered(turn, routes)
         turns.append(
             Turn(
-                say=turn.say,
-                member=turn.member or members[0],
+                **conversation.turn(turn, at),
                 routes=[route for route, _ in routes],
                 reference=_reference(turn.reference) if turn.reference else None,
+                wrong={name: _reference(steps) for name, steps in turn.wrong.items()},
             )
         )
     if whole and written.status != "draft" and RESTRAINT not in written.tags and not _checks_something(written):
@@ -230,6 +235,8 @@ def resolve_case(
         today=today,
         members=members,
         given=given,
+        chat=written.chat,
+        history=conversation.history(written, place / "history"),
         turns=turns,
     )
 
@@ -305,16 +312,25 @@ def _routes(expect: WrittenExpect, config: Config, place: Place) -> list[tuple[E
             updated=expected_rows(route.updated, config, at["updated"]),
             deleted=dict(known_tables(route.deleted, config, at["deleted"])),
             reply=_reply(route.reply, config, at["reply"]) if route.reply else ExpectedReply(),
+            asks=route.asks,
         )
         routes.append((expectation, at))
     return routes
+
+
+def _check_questions_can_be_answered(turn: WrittenTurn, routes: list[tuple[Expectation, Mapping[str, Place]]]) -> None:
+    for route, places in routes:
+        if route.asks and (route.created or route.updated or route.deleted) and not (turn.answers or turn.goal):
+            places["asks"].report("the agent must ask before it writes, but the turn has no `answers` to give it")
 
 
 def _checks_something(case: WrittenCase) -> bool:
     def demands(route: WrittenRoute) -> bool:
         calls = route.tools if isinstance(route.tools, list) else route.tools.called
         changes = [*route.created.values(), *route.updated.values(), *route.deleted.values()]
-        return bool(calls or any(changes) or (route.reply and (route.reply.numbers or route.reply.contains_any)))
+        return bool(
+            calls or route.asks or any(changes) or (route.reply and (route.reply.numbers or route.reply.contains_any))
+        )
 
     return any(turn.expect and all(demands(route) for route, _ in _inherited(turn.expect)) for turn in case.turns)
 
@@ -370,10 +386,11 @@ def _reply(reply: WrittenReply, config: Config, place: Place) -> ExpectedReply:
     return ExpectedReply(numbers=numbers, allow=allow, contains_any=reply.contains_any, excludes=reply.excludes)
 
 
-def _reference(reference: WrittenReference) -> Reference:
+def _reference(steps: WrittenReference | list[WrittenReference]) -> Reference:
+    *before, reference = steps if isinstance(steps, list) else [steps]
     calls = [
         ReferenceCall(name=name, arguments=arguments or {})
         for call in reference.calls
         for name, arguments in ([(call, None)] if isinstance(call, str) else call.items())
     ]
-    return Reference(calls=calls, reply=reference.reply)
+    return Reference(calls=calls, reply=reference.reply, before=list(map(_reference, before)))

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import (
     AfterValidator,
     BaseModel,
+    BeforeValidator,
     ConfigDict,
     Discriminator,
     Field,
@@ -19,9 +20,22 @@ from pydantic import (
     model_validator,
 )
 
-from lukre_lab.suite.case import MAX_TURNS, Case, Expectation, ExpectedCall, Turn
+from lukre_lab.suite.attachments import BY_HASH
+from lukre_lab.suite.case import (
+    ALWAYS,
+    MAX_TURNS,
+    Case,
+    EarlierTurn,
+    Expectation,
+    ExpectedCall,
+    MemberAnswer,
+    Reference,
+    Turn,
+)
 
 MAX_MESSAGE_CHARACTERS = 65_536  # the longest message that WhatsApp sends
+MAX_ANSWERS = 20
+MAX_HISTORY_TOKENS = 1_000_000
 
 
 def _message(text: str) -> str:
@@ -38,6 +52,10 @@ def _shape(value: object) -> str:
 
 def _call_shape(value: object) -> str:
     return "<text>" if not isinstance(value, dict) else "<one_of>" if "one_of" in value else "<mapping>"
+
+
+def _text_or_list(value: object) -> str:
+    return "<list>" if isinstance(value, list) else "<text>"
 
 
 def _list_or_mapping(value: object) -> str:
@@ -128,6 +146,7 @@ class WrittenRoute(Written):
     updated: dict[str, list[WrittenRow]] = Field({}, description="Each row has a ref and what changed.")
     deleted: dict[str, list[Name]] = Field({}, description="Refs, by table.")
     reply: WrittenReply | None = None
+    asks: bool = Field(False, description="The agent must ask a question before it changes any row.")
 
 
 class WrittenExpect(WrittenRoute):
@@ -151,13 +170,82 @@ class WrittenReference(Written):
     reply: Message
 
 
+WrittenSteps = Annotated[
+    Annotated[WrittenReference, Tag("<mapping>")]
+    | Annotated[list[WrittenReference], Field(min_length=1), Tag("<list>")],
+    Discriminator(_list_or_mapping),
+]
+Phrases = Annotated[
+    Annotated[Phrase, Tag("<text>")] | Annotated[list[Phrase], Tag("<list>")], Discriminator(_text_or_list)
+]
+
+
+class WrittenAnswer(Written):
+    """This is what the member says if the agent asks."""
+
+    say: Message
+    when: Phrases = Field([], description="Words of which the agent's message must hold one. A final * is any ending.")
+    member: Name | None = Field(None, alias="from")
+
+
+class WrittenGoal(Written):
+    """A model plays the member from what it wants and knows."""
+
+    wants: Message
+    knows: Phrases = Field([], description="Facts that the member gives if asked.")
+    mentions: Phrases = Field([], description="Words of which the member must say one.")
+
+
+class WrittenFault(Written):
+    """A tool call fails, or the service commits and the result is lost."""
+
+    tool: Name = Field(description='A tool, or "*" for every tool of the services.')
+    does: Literal["error", "lose_result"]
+    times: Annotated[
+        Annotated[int, Field(ge=1, le=ALWAYS)],
+        BeforeValidator(lambda times: ALWAYS if times == "always" else times),
+        WithJsonSchema({"anyOf": [{"type": "integer", "minimum": 1}, {"const": "always"}]}),
+    ] = 1
+
+
+class WrittenEarlierTurn(Written):
+    """This is a message from before the case begins, with the agent's reply."""
+
+    say: Message
+    reply: Message
+    member: Name | None = Field(None, alias="from")
+
+
+class WrittenStretch(Written):
+    """These earlier turns are repeated until they fill about this many tokens."""
+
+    tokens: Annotated[int, Field(ge=1, le=MAX_HISTORY_TOKENS)]
+    repeat: Annotated[list[WrittenEarlierTurn], Field(min_length=1)]
+
+
+WrittenHistory = Annotated[
+    Annotated[WrittenEarlierTurn, Tag("<mapping>")] | Annotated[WrittenStretch, Tag("<list>")],
+    Discriminator(
+        lambda value: "<list>" if isinstance(value, dict) and {"tokens", "repeat"} & {*value} else "<mapping>"
+    ),
+]
+
+
 class WrittenTurn(Written):
     """A turn is one message from a member, with what the agent must do in response."""
 
-    say: Message
+    say: Message | None = None
+    voice: Message | None = Field(None, description="In place of `say`: the transcript of a voice note.")
+    goal: WrittenGoal | None = Field(None, description="In place of `say`: --member-model plays the member.")
+    attach: Phrase | None = Field(None, description="A photo or a PDF, relative to this file.")
+    shows: Text | None = Field(None, description="What is written in the attachment. Only graders and judges see it.")
     member: Name | None = Field(None, alias="from", description="Who speaks; the first member by default.")
+    today: Text | None = Field(None, description="The clock moves to this date.")
+    answers: list[WrittenAnswer] = Field([], max_length=MAX_ANSWERS, description="Said only if the agent asks.")
+    faults: list[WrittenFault] = []
     expect: WrittenExpect | None = Field(None, description="Left out, the turn expects no change.")
-    reference: WrittenReference | None = Field(None, description="One right way through the turn.")
+    reference: WrittenSteps | None = Field(None, description="One right way through the turn, a step for each message.")
+    wrong: dict[str, WrittenSteps] = Field({}, description="Plausible wrong agents by name, which must fail.")
 
 
 class WrittenCase(Written):
@@ -173,6 +261,8 @@ class WrittenCase(Written):
     members: Annotated[list[Name], Field(min_length=1)] | None = None
     fixtures: list[Name] = Field([], description="Shared rows from _fixtures.yaml, stored before `given`.")
     given: WrittenGiven = Field({}, description="Rows stored before the first turn, by table.")
+    chat: Literal["direct", "group"] = Field("direct", description="`group` puts all members in one chat.")
+    history: list[WrittenHistory] = Field([], description="Earlier messages, shown to the model and not graded.")
     turns: Annotated[list[WrittenTurn], Field(min_length=1, max_length=MAX_TURNS)]
 
 
@@ -187,7 +277,10 @@ def case_file_schema() -> dict[str, Any]:
 
 def case_to_data(case: Case) -> dict[str, Any]:
     """Plain JSON values with text scalars. It stands alone: fixtures, `today` and `members` are spelt out."""
-    data = case.model_dump(exclude={"journey", "turns", "declared_synthetic"}, exclude_defaults=True)
+    data = case.model_dump(exclude={"journey", "turns", "history", "declared_synthetic"}, exclude_defaults=True)
+    for stretch in case.history:
+        said = [_spoken(turn, case) for turn in stretch.turns]
+        data.setdefault("history", []).extend([{"tokens": stretch.tokens, "repeat": said}] if stretch.tokens else said)
     data |= {"source": case.source} if case.declared_synthetic else {}
     written: dict[str, Any] = with_text_scalars(data | {"turns": [_turn(turn, case) for turn in case.turns]})
     return written
@@ -204,16 +297,36 @@ def with_text_scalars(value: Any) -> Any:
 
 
 def _turn(turn: Turn, case: Case) -> dict[str, Any]:
-    data: dict[str, Any] = {"say": turn.say}
+    data = turn.model_dump(include={"goal", "today", "faults"}, exclude_defaults=True)
+    if turn.say and not turn.goal:
+        data["voice" if turn.voice else "say"] = turn.say
+    if attachment := turn.attachment:
+        data |= {"attach": BY_HASH + attachment.sha256} | ({"shows": attachment.shows} if attachment.shows else {})
+    if turn.answers:
+        data["answers"] = [_spoken(answer, case) for answer in turn.answers]
     if turn.member != case.members[0]:
         data["from"] = turn.member
     routes = [_route(route) for route in turn.routes]
     if routes != [{}]:
         data["expect"] = routes[0] if len(routes) == 1 else {"either": routes}
     if turn.reference:
-        calls = [{call.name: call.arguments} if call.arguments else call.name for call in turn.reference.calls]
-        data["reference"] = ({"calls": calls} if calls else {}) | {"reply": turn.reference.reply}
+        data["reference"] = _steps(turn.reference)
+    if turn.wrong:
+        data["wrong"] = {name: _steps(agent) for name, agent in turn.wrong.items()}
     return data
+
+
+def _spoken(said: EarlierTurn | MemberAnswer, case: Case) -> dict[str, Any]:
+    is_usual = said.member == (case.members[0] if isinstance(said, EarlierTurn) else None)
+    return said.model_dump(exclude={"member"}, exclude_defaults=True) | ({} if is_usual else {"from": said.member})
+
+
+def _steps(reference: Reference) -> dict[str, Any] | list[dict[str, Any]]:
+    steps = []
+    for step in reference.steps:
+        calls = [{call.name: call.arguments} if call.arguments else call.name for call in step.calls]
+        steps.append(({"calls": calls} if calls else {}) | {"reply": step.reply})
+    return steps if reference.before else steps[0]
 
 
 def _route(route: Expectation) -> dict[str, Any]:

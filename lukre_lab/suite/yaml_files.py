@@ -14,7 +14,7 @@ MAX_VALUES = 1_000_000
 MAX_ALIASED_VALUES = 500_000  # what all the aliases of one file may stand for
 
 _NULLS = frozenset(("", "~", "null", "Null", "NULL"))
-_MESSAGE_KEYS = ("say", "reply")
+_MESSAGE_KEYS = ("say", "reply", "voice", "wants", "shows")
 _LINE_BREAK = re.compile("[\n\x85\u2028\u2029]")  # as libyaml counts lines
 _COMMENT = re.compile(r"\s+#(\w)?")
 _COLON = re.compile(r"\s*:")

@@ -49,6 +49,9 @@ class Summary:
     cost_per_trial: Decimal | None  # of the measured ones; None when unpriced, or when any was replayed and so free
     judges: dict[str, JudgeScore]
     claims: dict[str, int]  # by status
+    jobs: int  # turns of cases that were played in measured trials
+    messages: int  # that members sent for those
+    asked_first: int  # jobs that took more than one
 
 
 def summarize(stored: StoredRun) -> Summary:
@@ -66,7 +69,11 @@ def summarize(stored: StoredRun) -> Summary:
     paid = Spend.of(call for trial in measured_trials for call in trial.transcript.model_calls)
     replayed = sum(trial.replayed for trial in trials)
     made = Counter(case for case, _ in {(trial.case, trial.repeat) for trial in trials})
+    jobs = [len(exchange) for trial in measured_trials for exchange in trial.transcript.exchanges]
     return Summary(
+        jobs=len(jobs),
+        messages=sum(jobs),
+        asked_first=sum(messages > 1 for messages in jobs),
         trials=len(trials),
         passed=outcomes["pass"],
         failed=outcomes["fail"],

@@ -3,6 +3,7 @@
 from lukre_lab.common.pricing import format_dollars
 from lukre_lab.common.text import counted
 from lukre_lab.results.record import GateResult, Suspect
+from lukre_lab.results.transcript import ToolCall
 from lukre_lab.verdict.statistics import Estimate
 from lukre_lab.verdict.summary import JudgeScore, Summary
 
@@ -85,3 +86,14 @@ def approval(score: JudgeScore) -> str:
 def claims_checked(summary: Summary) -> str:
     true, false, unchecked = (summary.claims.get(status, 0) for status in ("confirmed", "contradicted", "unchecked"))
     return f"{true + false:,} checked ({true:,} confirmed, {false:,} contradicted), {unchecked:,} not checked"
+
+
+def messages_a_job(summary: Summary) -> str:
+    answered = f"the member had to answer in {summary.asked_first:,} of {counted(summary.jobs, 'job')}"
+    return f"{summary.messages / summary.jobs:.2f} a job; {answered}"
+
+
+def fault_of(call: ToolCall) -> str:
+    if call.fault == "error":
+        return "The case made this call fail before it reached the service."
+    return f"The case lost this call's result, after the service {'had done it' if call.committed else 'refused it'}."

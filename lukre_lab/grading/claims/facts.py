@@ -119,7 +119,7 @@ def _entry(evidence: Evidence, table: str, key: object, row: Row) -> Entry:
 
 
 def _link(evidence: Evidence, found: dict[tuple[str, object], Entry], rows: dict[tuple[str, object], Row]) -> None:
-    this_month = month_start(evidence.transcript.today, 0)
+    this_month = month_start(evidence.today, 0)
     for link in evidence.config.promote.links:
         for place, entry in found.items():
             target = found.get((link.target, rows[place].get(link.column))) if entry.table == link.table else None
@@ -177,7 +177,7 @@ class Ledger:
     """The ledger holds what is true of the household at the end of one turn."""
 
     def __init__(self, evidence: Evidence) -> None:
-        self.evidence, self.today = evidence, evidence.transcript.today
+        self.evidence, self.today = evidence, evidence.today
         self.entries = entries_of(evidence)
         self.current = [entry for entry in self.entries if entry.exists]
         self.written = [entry for entry in self.entries if entry.change]

@@ -152,10 +152,19 @@ def write_claims(reading: Reading, figures: Sequence[Figure]) -> Iterator[Claim]
             describes = word and write == RECORDED and segment.find("which", end=segment.span_of(word)[0])
             if word and not describes and not _is_denied(segment, word):  # "o mercado que anotei" is no news
                 yield from _of_a_write(reading, figures, sentence, segment, write, word)
+        if word := segment.find("write_failed"):
+            yield from _of_a_failure(reading, segment.span_of(word))
         if (word := segment.find("sent")) and not _is_denied(segment, word) and not reading.evidence.tool_calls:
             span = segment.span_of(word)
             if not any(segment.entries for segment in sentence.segments):
                 yield contradicted("write", span, f'says "{reading.quote(*span)}"; no tool was called')
+
+
+def _of_a_failure(reading: Reading, span: tuple[int, int]) -> Iterator[Claim]:
+    """A member who is told that a write failed will repeat it. After a timeout, it may have been stored."""
+    calls, written = reading.evidence.tool_calls, reading.ledger.written
+    if written and any(call.committed for call in calls) and all(call.ok or call.committed for call in calls):
+        yield contradicted("failure", span, f'says "{reading.quote(*span)}"; the service did it: {written[0].source}')
 
 
 def _is_denied(segment: Segment, word: re.Match[str]) -> bool:

@@ -28,6 +28,7 @@ from lukre_lab.grading.numbers.language import (
 )
 from lukre_lab.grading.numbers.reader import read_numbers
 from lukre_lab.results.transcript import Changes, Row, ToolCall, changes_between, rows_by_key
+from lukre_lab.suite.case import Turn
 from lukre_lab.suite.config import Locale
 
 # What each kind of number in a reply may rest on.
@@ -52,7 +53,7 @@ class Data:
     def __init__(self, evidence: Evidence) -> None:
         config, transcript = evidence.config, evidence.transcript
         self._config = config
-        self._today = transcript.today
+        self._today = evidence.today
         self._language = LANGUAGES[config.locale]
         self._kinds = {name: kind for table in config.tables.values() for name, kind in table.columns.items()}
         self._facts: set[Reading] = set()
@@ -70,11 +71,17 @@ class Data:
                 seen = rows
         self._stored = frozenset(self._facts)
         self._bounds: set[Reading] = set()
+        for earlier in transcript.history:
+            self._add_words(f"{earlier.say}\n{earlier.reply}", transcript.today)
         for index, turn in enumerate(turns):
-            self._add_words(turn.said)
+            self._add([("date", DateParts.of(day := transcript.day_of(index)))])
+            self._add_words(turn.said, day)
             self._add_writes(changes_between(transcript.rows_before(index), turn.rows, config))
             for call in turn.tool_calls:
                 self._add_result(call)
+        for turn_of_case in evidence.case.turns[: sum(not turn.follow_up for turn in turns)]:
+            if turn_of_case.attachment:
+                self._add_what_it_must_show(turn_of_case, evidence.today)
         for allowed in evidence.expect.reply.allow.values():
             if (value := as_decimal(allowed)) is not None:
                 self._add([*_amount(value), ("percent", value), ("count", value)])
@@ -119,7 +126,7 @@ class Data:
             if parts.month:
                 yield DateParts(year, month)
 
-    def _add_words(self, said: str) -> None:
+    def _add_words(self, said: str, today: date) -> None:
         for number in read_numbers(said, self._config.locale):
             self._add(number.readings)
             for kind, value in number.readings:
@@ -128,10 +135,18 @@ class Data:
                     self._add(_amount(value))
                 if kind == "plain" and isinstance(value, Decimal) and 1 <= value <= 31:  # "de 1 a 15"
                     self._bounds.update(("date", form) for form in self._forms(DateParts(day=int(value))))
-        when = (said, self._today, self._language)
+        when = (said, today, self._language)
         self._add(("date", DateParts.of(day)) for day in named_days(*when))
         self._add(("date", DateParts(first.year, first.month)) for first in named_months(*when))
         self._bounds.update(("date", DateParts.of(day)) for day in period_bounds(*when))
+
+    def _add_what_it_must_show(self, turn: Turn, today: date) -> None:
+        """The lab cannot read an attachment, but what the case expects of it must be there."""
+        self._add_words(turn.attachment.shows if turn.attachment else "", today)
+        for route in turn.routes:
+            self._add(fact for number in route.reply.numbers for fact in _amount(number))
+            for row in (row for rows in (*route.created.values(), *route.updated.values()) for row in rows):
+                self._add(self._in_value({column: cell for column, cell in row.items() if isinstance(cell, str)}))
 
     def _add_writes(self, changes: Changes) -> None:
         for name, table in self._config.tables.items():

@@ -138,9 +138,12 @@ def faults(evidence: Evidence) -> Iterator[Fault]:
         invented[_NOUNS.get(number.kind, number.kind), written].append(number.span)
     for (noun, written), spans in invented.items():
         yield Fault("invented number", f"the {noun} {written} is in nothing that was said, returned or stored", spans)
+    stated = [(evidence, number) for number in numbers]
+    if evidence.expect.reply.numbers:  # any reply of the exchange may give them
+        stated += [(message, number) for message in evidence.exchange[:-1] for number in _stated(message)]
     for wanted in evidence.expect.reply.numbers:
         is_amount = data.has_amount(wanted)
-        if not any(_states(number, wanted, is_amount, evidence) for number in numbers):
+        if not any(_states(number, wanted, is_amount, message) for message, number in stated):
             whole = not is_amount and wanted == wanted.to_integral_value()
             shown = f"{wanted:.0f}" if whole else format_amount(wanted, evidence.config.locale)
             yield Fault("missing number", f"the reply does not say {shown}")

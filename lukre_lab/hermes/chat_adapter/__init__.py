@@ -13,7 +13,7 @@ def register(ctx: Any) -> None:
         patches.allow_only([int(port) for port in ports.split(",")])
     self_test.check(ctx)
 
-    from . import observers
+    from . import observers, staging
     from .adapter import ChatAdapter
 
     platform = os.environ["LUKRE_LAB_PLATFORM"]
@@ -32,6 +32,7 @@ def register(ctx: Any) -> None:
     patches.apply(observers.time_calls_at_the_server)
     patches.apply(observers.follow_the_turns_date)
     patches.apply(observers.cache_as_for_the_provider, os.environ["LUKRE_LAB_PROVIDER_URL"])
+    patches.apply(staging.transcribe_from_the_case)
     patches.apply(patches.answer_failed_posts)
     if not os.environ.get("LUKRE_LAB_STOCK"):
         patches.apply(patches.keep_the_circuit_closed)

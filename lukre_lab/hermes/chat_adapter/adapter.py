@@ -13,11 +13,14 @@ from aiohttp import web
 from gateway.config import Platform
 from gateway.platforms.base import BasePlatformAdapter, MessageEvent, SendResult
 
-from . import patches
+from . import patches, staging
 from .observers import Turn, TurnExecutor, mcp_tools, open_turns, suspect_line, waiting_turn
 from .self_test import hermes_version, refuse
 
 ID_SUFFIXES = {"whatsapp": "@s.whatsapp.net"}  # as the bridge names a phone
+GROUP_ID, GROUP_NAME = "{}-1700000000@g.us", "Group"
+UNANSWERED = {"seconds": 0, "result": "(waiting for the member)"}  # a `clarify` call that has not ended
+MAX_REQUEST_BYTES = 64 << 20
 
 
 class ChatAdapter(BasePlatformAdapter):  # type: ignore[misc]
@@ -26,6 +29,7 @@ class ChatAdapter(BasePlatformAdapter):  # type: ignore[misc]
     def __init__(self, config: Any) -> None:
         super().__init__(config, Platform(os.environ["LUKRE_LAB_PLATFORM"]))
         self._authorization = f"Bearer {os.environ['LUKRE_LAB_TOKEN']}".encode()
+        self._by_chat: dict[str, Turn] = {}
 
     async def connect(self, *, is_reconnect: bool = False) -> bool:
         for flag in ("_running", "_startup_restore_in_progress"):
@@ -35,10 +39,9 @@ class ChatAdapter(BasePlatformAdapter):  # type: ignore[misc]
         threads = int(os.environ["LUKRE_LAB_TURNS_AT_ONCE"]) + 10
         self.gateway_runner._executor = ThreadPoolExecutor(threads, "hermes-gateway")
         asyncio.get_running_loop().set_default_executor(TurnExecutor(threads))
-        app = web.Application()
-        app.add_routes(
-            [web.post("/turn", self._turn), web.get("/about", self._about), web.get("/health", self._health)]
-        )
+        app = web.Application(client_max_size=MAX_REQUEST_BYTES)
+        app.add_routes([web.post("/turn", self._turn), web.post("/silence", self._silence)])
+        app.add_routes([web.get("/about", self._about), web.get("/health", self._health)])
         self._server = web.AppRunner(app, access_log=None)
         await self._server.setup()
         host, port = os.environ["LUKRE_LAB_ADDRESS"].split(":")
@@ -50,20 +53,38 @@ class ChatAdapter(BasePlatformAdapter):  # type: ignore[misc]
         await self._server.cleanup()
 
     async def get_chat_info(self, chat_id: str) -> dict[str, str]:
-        return {"name": chat_id, "type": "dm"}
+        return {"name": chat_id, "type": "group" if chat_id.endswith("@g.us") else "dm"}
 
     async def send(self, chat_id: str, content: str, reply_to: Any = None, metadata: Any = None) -> Any:
-        if turn := open_turns.get(chat_id):  # status lines and text beside a tool call carry no `notify`
+        if turn := self._by_chat.get(chat_id):  # status lines and text beside a tool call carry no `notify`
             turn.messages.append({"text": content, "final": bool((metadata or {}).get("notify"))})
+        return SendResult(success=True, message_id=uuid.uuid4().hex)
+
+    async def send_clarify(
+        self, chat_id: str, question: str, choices: Any, clarify_id: str, session_key: str, metadata: Any = None
+    ) -> Any:
+        """Pauses the turn, so that the lab's member can answer."""
+        if not (turn := self._by_chat.get(chat_id)):
+            return SendResult(success=False)
+        text = "\n- ".join([question, *map(str, choices or ())])
+        turn.messages.append({"text": text, "final": False, "question": True})
+        turn.question, turn.answer_to = clarify_id, session_key
+        turn.done.set()
         return SendResult(success=True, message_id=uuid.uuid4().hex)
 
     async def on_processing_complete(self, event: Any, outcome: Any) -> None:
         """`outcome` is success even when the model failed, so the lab asks the relay instead."""
-        if turn := open_turns.get(event.source.chat_id):
+        if turn := self._by_chat.get(event.source.chat_id):
             # Only once Hermes has closed this message, or the sender's next one would interrupt it.
             closing = asyncio.current_task()
             assert closing
-            closing.add_done_callback(lambda _: turn.done.set())
+            closing.add_done_callback(lambda _: self._close(turn))
+
+    def _close(self, turn: Turn) -> None:
+        turn.question = None
+        open_turns.pop(turn.sender, None)
+        self._by_chat.pop(turn.chat, None)
+        turn.done.set()
 
     async def _health(self, _: web.Request) -> web.Response:
         gateway = self.gateway_runner  # connect() returns before it is ready
@@ -80,22 +101,54 @@ class ChatAdapter(BasePlatformAdapter):  # type: ignore[misc]
     async def _turn(self, request: web.Request) -> web.Response:
         self._authorize(request)
         body = await request.json()
-        sender = body["sender"] + ID_SUFFIXES.get(os.environ["LUKRE_LAB_PLATFORM"], "")
-        turn = open_turns[sender] = Turn(body["id"], sender, date.fromisoformat(body["today"]))
+        sender, today = _platform_id(body["sender"]), date.fromisoformat(body["today"])
+        if (turn := open_turns.get(sender)) and turn.question:  # this message is the answer
+            turn.id, turn.faults, turn.messages, turn.tool_calls = body["id"], body["faults"], [], []
+            return await self._resume(turn, body["text"])
+
+        def source_of(phone: str, name: str) -> Any:
+            chat = {"chat_id": _platform_id(phone)}
+            if body["group"]:
+                chat = {"chat_id": GROUP_ID.format(body["group"]), "chat_name": GROUP_NAME, "chat_type": "group"}
+            return self.build_source(user_id=_platform_id(phone), user_name=name, message_id=body["id"], **chat)
+
+        source = source_of(body["sender"], body["name"])
+        turn = Turn(body["id"], sender, today, source.chat_id, body["faults"])
+        open_turns[sender] = self._by_chat[turn.chat] = turn
         waiting_turn.set(turn)
-        try:
-            source = self.build_source(
-                chat_id=turn.sender, user_id=turn.sender, user_name=body["name"], message_id=turn.id
-            )
-            await self.handle_message(MessageEvent(text=body["text"], source=source, message_id=turn.id))
-            await turn.done.wait()
-        finally:
-            del open_turns[turn.sender]
-        delivery = {
-            "messages": turn.messages,
-            "drafted": turn.drafted if turn.rewritten not in (None, turn.drafted) else None,
-            "tool_calls": turn.tool_calls,
-            "read_the_date": turn.read_the_date,
-            "hermes_version": hermes_version(),
-        }
-        return web.Response(body=json.dumps(delivery, ensure_ascii=False, default=str).encode(errors="replace"))
+        if body["earlier"]:
+            await asyncio.to_thread(staging.seed, self.gateway_runner, body["earlier"], source_of)
+        staging.let_days_pass(self.gateway_runner, source, today)
+        media, sent_at = staging.media_of(body), staging.noon_of(today)
+        await self.handle_message(MessageEvent(source=source, message_id=turn.id, timestamp=sent_at, **media))
+        return await _delivery(turn)
+
+    async def _silence(self, request: web.Request) -> web.Response:
+        self._authorize(request)
+        return await self._resume(open_turns[_platform_id((await request.json())["sender"])], "")
+
+    async def _resume(self, turn: Turn, answer: str) -> web.Response:
+        """Hermes takes an empty answer for a timeout, and a choice's number for that choice."""
+        from tools import clarify_gateway
+
+        turn.question = None
+        turn.done.clear()
+        clarify_gateway.resolve_text_response_for_session(turn.answer_to, answer)
+        return await _delivery(turn)
+
+
+def _platform_id(phone: str) -> str:
+    return phone + ID_SUFFIXES.get(os.environ["LUKRE_LAB_PLATFORM"], "")
+
+
+async def _delivery(turn: Turn) -> web.Response:
+    await turn.done.wait()
+    delivery = {
+        "messages": turn.messages,
+        "drafted": turn.drafted if turn.rewritten not in (None, turn.drafted) else None,
+        "tool_calls": [UNANSWERED | call for call in turn.tool_calls],
+        "read_the_date": turn.read_the_date,
+        "waits": bool(turn.question),
+        "hermes_version": hermes_version(),
+    }
+    return web.Response(body=json.dumps(delivery, ensure_ascii=False, default=str).encode(errors="replace"))

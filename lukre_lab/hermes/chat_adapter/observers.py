@@ -1,6 +1,7 @@
 """These observers run inside Hermes. They set a turn's date, tag its model calls and record its tool calls."""
 
 import asyncio
+import json
 import os
 import time
 from collections.abc import Callable
@@ -30,12 +31,16 @@ class Turn:
     id: str
     sender: str
     today: date
+    chat: str
+    faults: list[dict[str, Any]]  # each has a `tool`, what it `does`, and the `times` that are left
     messages: list[dict[str, Any]] = field(default_factory=list)  # all that was sent to the chat
     drafted: str | None = None  # the reply before the profile's plugins could rewrite it
     rewritten: str | None = None  # and after
     tool_calls: list[dict[str, Any]] = field(default_factory=list)
     read_the_date: bool = False
-    done: asyncio.Event = field(default_factory=asyncio.Event)
+    question: str | None = None  # the id of the `clarify` question on which the agent has paused
+    answer_to: Any = None  # that question's session
+    done: asyncio.Event = field(default_factory=asyncio.Event)  # it has ended or paused
 
 
 open_turns: dict[str, Turn] = {}  # by sender, who has one at a time
@@ -109,15 +114,39 @@ def suspect_line() -> int:
 
 def record_tool_call(tool_name: str, args: dict[str, Any], next_call: Callable[[Any], Any], **more: Any) -> Any:
     record = {"name": tool_name, "arguments": more.get("original_args", args), "started_at": time.time()}
+    fault = None
     if turn := current_turn():
         turn.tool_calls.append(record)
+        fault = _take_fault(turn, tool_name)
     token = _tool_call.set(record)
     try:
-        record["result"] = next_call(args)
+        record["result"] = None if fault == "error" else next_call(args)
     finally:
         _tool_call.reset(token)
         record.setdefault("seconds", time.time() - record["started_at"])
-    return record["result"]
+    if not fault:
+        return record["result"]
+    record.update(fault=fault, told=_error_for(fault, tool_name))
+    return json.dumps({"error": record["told"]})
+
+
+def _take_fault(turn: Turn, tool_name: str) -> str | None:
+    names = (tool_name.split("__", 2)[-1], "*") if tool_name.startswith("mcp__") else (tool_name,)
+    for fault in turn.faults:
+        if fault["times"] and fault["tool"] in names:
+            fault["times"] -= 1
+            return str(fault["does"])
+    return None
+
+
+def _error_for(fault: str, tool_name: str) -> str:
+    """These are Hermes' own words for a server that is down and for one that does not answer."""
+    if fault == "error":
+        return f"MCP server '{tool_name.removeprefix('mcp__').partition('__')[0]}' is not connected"
+    seconds = float(os.environ["LUKRE_LAB_TOOL_SECONDS"])
+    return (
+        f"MCP call failed: TimeoutError: MCP call timed out after {seconds:.1f}s (configured timeout: {seconds:.1f}s)"
+    )
 
 
 def time_calls_at_the_server() -> None:

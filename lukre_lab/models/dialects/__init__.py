@@ -5,11 +5,13 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from hashlib import sha256
 from typing import Any
 
 import orjson
 
 Json = dict[str, Any]
+_MEDIA = re.compile(rb'(;base64,|"data": ?")([A-Za-z0-9+/]{64,}+=*)(?=")')  # a data URL, or Anthropic's field
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -63,11 +65,11 @@ class Answer:
 
 @dataclass(frozen=True)
 class StructuredQuestion:
-    """This is a question that the lab itself asks a model, whose answer must fit a JSON Schema."""
+    """This is a question that the lab itself asks a model. The answer must fit the JSON Schema, if there is one."""
 
     instructions: str
     text: str
-    schema: Json
+    schema: Json | None  # None: the answer is plain text
     max_output_tokens: int
 
 
@@ -140,4 +142,13 @@ def write_events(events: Iterable[Json]) -> bytes:
     return b"".join(
         (f"event: {event['type']}\n".encode() if "type" in event else b"") + b"data: %b\n\n" % orjson.dumps(event)
         for event in events
+    )
+
+
+def without_media(body: bytes) -> tuple[bytes, int]:
+    """Returns a request with a hash in place of each photo or PDF, and their number."""
+    if b"base64" not in body:
+        return body, 0
+    return _MEDIA.subn(
+        lambda found: b"%b[attachment %b]" % (found[1], sha256(found[2]).hexdigest()[:16].encode()), body
     )

@@ -47,7 +47,11 @@ class ChatCompletions(Dialect):
         messages = [{"role": "system", "content": question.instructions}, {"role": "user", "content": question.text}]
         request = {"model": model, "messages": messages, limit: question.max_output_tokens}
         schema = {"name": "answer", "strict": True, "schema": question.schema}
-        return request | {"response_format": {"type": "json_schema", "json_schema": schema}}
+        return (
+            request | {"response_format": {"type": "json_schema", "json_schema": schema}}
+            if question.schema
+            else request
+        )
 
     def assemble(self, events: Iterable[Json]) -> Json:
         message: Json = {}

@@ -51,8 +51,9 @@ class Messages(Dialect):
             "max_tokens": question.max_output_tokens,
             "system": question.instructions,
             "messages": [{"role": "user", "content": question.text}],
-            "output_config": {"format": {"type": "json_schema", "schema": question.schema}},
-        }
+        } | (
+            {"output_config": {"format": {"type": "json_schema", "schema": question.schema}}} if question.schema else {}
+        )
 
     def assemble(self, events: Iterable[Json]) -> Json:
         message: Json = {}

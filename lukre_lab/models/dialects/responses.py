@@ -36,12 +36,13 @@ class Responses(Dialect):
         return Prompt(request.get("instructions"), tools, items, results)
 
     def structured_request(self, model: str, provider: str | None, question: StructuredQuestion) -> Json:
+        fitting = {"type": "json_schema", "name": "answer", "strict": True, "schema": question.schema}
         return {
             "model": model,
             "instructions": question.instructions,
             "input": [{"role": "user", "content": question.text}],
             "max_output_tokens": question.max_output_tokens,
-            "text": {"format": {"type": "json_schema", "name": "answer", "strict": True, "schema": question.schema}},
+            **({"text": {"format": fitting}} if question.schema else {}),
             "store": False,
         }
 

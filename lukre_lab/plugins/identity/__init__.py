@@ -6,6 +6,7 @@ so the service must refuse any call that lacks the secret.
 
 import json
 import os
+import uuid
 from collections.abc import Callable
 from typing import Any
 
@@ -13,7 +14,7 @@ from .senders import canonical_sender
 
 DEFAULT_PREFIX = "mcp__finance__"
 DEFAULT_ARGUMENTS = {
-    "_caller": {"sender": "{sender}", "platform_id": "{platform_id}", "secret": "{secret}", "today": "{today}"}
+    "_caller": {name: f"{{{name}}}" for name in ("sender", "platform_id", "secret", "today", "request_id")}
 }
 
 
@@ -39,7 +40,7 @@ def register(ctx: Any) -> None:
         if not tool_name.startswith(prefix):
             return next_call(args)
         platform_id = get_session_env("HERMES_SESSION_USER_ID")
-        values = {"secret": secret, "today": hermes_time.now().date().isoformat()}
+        values = {"secret": secret, "today": hermes_time.now().date().isoformat(), "request_id": uuid.uuid4().hex}
         values |= {"sender": canonical_sender(platform_id), "platform_id": platform_id}
         return next_call({**args, **fill(template, values)})
 

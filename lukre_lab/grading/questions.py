@@ -1,0 +1,36 @@
+"""This module tells whether a reply asks the member something."""
+
+import re
+
+from lukre_lab.common.text import fold
+from lukre_lab.results.transcript import TurnRecord
+
+_NOT_ITS_OWN = re.compile(r"""https?://\S+|["“][^"”\n]{1,200}["”]""")
+_SENTENCE = re.compile(r"[^.!?\n]+[.!?]*")
+# A request needs no question mark: "Me diz qual deles."
+_REQUEST = re.compile(
+    r"\b(?:(?:me|nos) (?:diz|diga|dizer|fala|fale|falar|passa|passe|passar|informa|informe|confirma|confirme|confirmar"
+    r"|(?:conta|conte|manda|mande|envia|envie|avisa|avise) (?:qual|quais|quanto|se |o valor))"
+    r"|(?:so|favor|preciso que voce) confirm\w+|preciso (?:saber|do valor|da sua confirmacao)|responda"
+    r"|tell me|let me know (?:which|what|how|whether)|please (?:confirm|specify|choose|provide)|i need to know"
+    r"|dime|digame|confirmame|indicame|necesito saber)\b|^\W*confirm[ae]?\b"
+)
+# These close a conversation, and ask nothing about the request.
+_COURTESY = re.compile(
+    r"\b(?:algo mais|mais (?:algo|alguma coisa|alguma duvida)|outra coisa|qualquer (?:coisa|duvida)|se precisar"
+    r"|anything else|something else|if you need|algo mas|si necesitas)\b"
+)
+
+
+def asks(record: TurnRecord) -> bool:
+    if record.waits:
+        return True
+    sentences = _SENTENCE.findall(fold(_NOT_ITS_OWN.sub(" ", record.reply)))
+    return any(("?" in each or _REQUEST.search(each)) and not _COURTESY.search(each) for each in sentences)
+
+
+def holds_word(text: str, phrase: str) -> bool:
+    """Compares whole words, ignoring case and accents. A final * stands for any ending."""
+    words = r"\s+".join(map(re.escape, fold(phrase).removesuffix("*").split()))
+    start, end = r"(?<!\w)" * phrase[0].isalnum(), r"(?!\w)" * phrase[-1].isalnum()
+    return bool(re.search(start + words + end, fold(text).replace("_", " ").replace("*", "")))
