@@ -17,8 +17,8 @@ _REQUEST = re.compile(
 )
 # These close a conversation, and ask nothing about the request.
 _COURTESY = re.compile(
-    r"\b(?:algo mais|mais (?:algo|alguma coisa|alguma duvida)|outra coisa|qualquer (?:coisa|duvida)|se precisar"
-    r"|anything else|something else|if you need|algo mas|si necesitas)\b"
+    r"\b(?:algo mais|mais (?:algo|alguma coisa|alguma duvida)|em outra coisa|qualquer (?:coisa|duvida)|se precisar"
+    r"|anything else|if you need|algo mas|si necesitas)\b"
 )
 
 

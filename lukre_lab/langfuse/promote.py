@@ -17,6 +17,7 @@ from lukre_lab.langfuse.fictional import Fiction, fictional
 from lukre_lab.langfuse.reading import TRACE_ID, TraceReader, UnusableTrace, score_in, start_of, trace_id_in
 from lukre_lab.langfuse.rows import Rebuilt, check_settings, day_of, failed, rebuild_given
 from lukre_lab.results.transcript import TurnRecord
+from lukre_lab.suite.case import MAX_TURNS
 from lukre_lab.suite.config import Config
 from lukre_lab.suite.files import TextFileError, read_text
 from lukre_lab.suite.workspace import Workspace
@@ -63,7 +64,7 @@ def draft_text(
         f"fictional: [{', '.join(map(_scalar, fiction.made_up))}] # made up, so never masked",
         f"today: {today}",
         f"members: [{', '.join(map(_scalar, members))}]",
-        *["chat: group"] * (len({turn.member for turn in fiction.turns if turn.member}) > 1),
+        *["chat: group"] * _is_a_group(fiction.turns),
         *_given(given),
         *["history:"] * bool(history),
     ]
@@ -71,7 +72,7 @@ def draft_text(
         lines += [*_message("say", turn.said, turn, members), f"    reply: {_scalar(_fitted(turn.reply) or '…')}"]
     lines += ["turns:"]
     for turn in turns:
-        voice = _VOICE.fullmatch(turn.said)
+        voice = _VOICE.fullmatch(turn.said.removeprefix(f"[{turn.member}] "))
         lines += _message("voice" if voice else "say", voice[1] if voice else turn.said, turn, members)
         if (day := day_of(turn, config)) > today:
             lines += [f"    today: {(today := day)}"]
@@ -79,6 +80,12 @@ def draft_text(
         lines += [f"    {line}" for text in _conduct(turn, config) for line in _comment(text)]
         lines += [_HINT if turn is turns[-1] else "    # expect:", ""]
     return "\n".join(lines)
+
+
+def _is_a_group(turns: Sequence[TurnRecord]) -> bool:
+    """In production, only a group has several members in one session. A trial's trace holds all of its chats."""
+    in_production = {turn.member for turn in turns if turn.member and not (turn.source and turn.source.today)}
+    return len(in_production) > 1 or any(turn.said.startswith(f"[{turn.member}] ") for turn in turns)
 
 
 def _message(key: str, text: str, turn: TurnRecord, members: Sequence[str]) -> list[str]:
@@ -92,9 +99,13 @@ def _fitted(text: str) -> str:
     return text[:MAX_MESSAGE_CHARACTERS] if text.strip() else ""
 
 
+def _is_an_error(result: object) -> bool:
+    return isinstance(result, str) or (isinstance(result, dict) and "error" in result)
+
+
 def _faults(turn: TurnRecord) -> list[str]:
     """A trace does not say whether a call that timed out was committed, so the draft takes the harder case."""
-    errors = ((call.name, str(call.result)) for call in turn.tool_calls if not call.ok)
+    errors = ((call.name, str(call.result)) for call in turn.tool_calls if _is_an_error(call.result))
     found = Counter((name, does) for name, error in errors for does, words in _FAULTS.items() if words.search(error))
     faults = [f"{{tool: {_scalar(name)}, does: {does}, times: {times}}}" for (name, does), times in found.items()]
     return [f"    faults: [{', '.join(faults)}]"] if faults else []
@@ -241,6 +252,8 @@ class Promoter:
         gaps = []
         if len(kept) < len(whole):
             gaps.append(f"Only {counted(len(kept), 'turn')} came along; the others had no message.")
+        if len(whole) > MAX_TURNS + 1:
+            gaps.append(f"Only the session's last {len(whole)} turns were read.")
         fiction = fictional(kept, self._members, self._config)
         source = self._connection.link(f"traces/{trace_id}")
         text = draft_text(

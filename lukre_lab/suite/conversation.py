@@ -42,9 +42,10 @@ class Conversation:
     def turn(self, turn: WrittenTurn, place: Place) -> dict[str, Any]:
         """Returns the fields of a `Turn` that the agent meets."""
         spoken = [key for key in ("say", "voice", "goal") if getattr(turn, key)]
+        lacking = "needs a value" if "say" in turn.model_fields_set else "is missing"
         for wrong, key, cause in (
             (len(spoken) > 1, spoken[-1:], f"a turn has only one of {' and '.join(spoken)}"),
-            (self._whole and not (spoken or turn.attach), [], "say is missing; or give voice, goal or attach"),
+            (self._whole and not (spoken or turn.attach), [], f"say {lacking}; or give voice, goal or attach"),
             (turn.goal and turn.answers, ["answers"], "with a goal, a model answers; put the facts under goal.knows"),
             (
                 turn.voice and turn.attach,

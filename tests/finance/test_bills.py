@@ -25,11 +25,32 @@ def test_the_list_shows_what_is_paid_and_due(ana):
     listing = ana("list_recurring")
     assert listing["total"] == "400.00"
     assert [(bill["id"], bill["paid"], bill["next_due"]) for bill in listing["bills"]] == [
-        (2, False, "2026-04-05"),
+        (2, False, "2026-03-05"),
         (4, False, "2026-03-17"),
         (1, True, "2026-04-20"),
         (3, False, "2026-03-31"),
     ]
+    assert ([bill["id"] for bill in listing["bills"] if bill.get("overdue")], listing["left_to_pay"]) == ([2], "300.00")
+
+
+def test_a_month_that_was_skipped_does_not_hide_either(ana):
+    ana("resolve_bill", target="luz", date="2026-01-20")
+    ana("resolve_bill", target="gasolina", date="2026-02-17")
+    missed = {bill["id"]: bill.get("unpaid_since") for bill in ana("list_recurring")["bills"]}
+    assert missed == {1: "2026-02-20", 2: None, 3: None, 4: None}
+    assert "naquele mês" in ana("resolve_bill", target="luz", date="2026-01-31")["error"]
+
+
+def test_a_bill_is_changed_unpaid_and_cancelled_without_losing_its_payments(ana):
+    ana("resolve_bill", target="luz", date="2026-02-20")
+    ana("resolve_bill", target="luz")
+    assert ana("update_recurring", target="luz", amount="150", due_day=10)["bill"]["amount"] == "150.00"
+    [payment] = [bill["payment_id"] for bill in ana("list_recurring")["bills"] if bill["paid"]]
+    ana("delete_transaction", id=payment)
+    assert [bill["id"] for bill in ana("list_recurring")["bills"] if bill.get("overdue")] == [2, 1]
+    assert ana("delete_recurring", target="luz")["deleted"]["id"] == 1
+    assert ana.stored("amount::text, bill_id") == [("100.00", None)]
+    assert not ana("update_recurring", target="luz", amount=1)["ok"]
 
 
 def test_a_bill_is_paid_once_a_month_even_by_calls_at_once(ana):

@@ -19,7 +19,7 @@ def test_the_official_client_lists_and_calls_the_tools(service, ana):
 
     listing, result = asyncio.run(talk())
     schemas = {tool.name: tool.input_schema for tool in listing.tools}
-    assert len(schemas) == 8
+    assert len(schemas) == 11
     assert schemas["create_transaction"]["required"] == ["amount", "type", "category", "description"]
     assert schemas["update_transaction"]["required"] == ["id"]
     assert "_caller" not in json.dumps(schemas)

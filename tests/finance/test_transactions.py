@@ -98,7 +98,10 @@ def test_search_totals_cover_the_rows_past_the_cap(ana):
     ana.spend(600, installments=60)
     result = ana("search_transactions")
     assert len(result.pop("transactions")) == 50
-    assert result == {"ok": True, "count": 60, "expenses": "600.00", "income": "0.00", "truncated": True}
+    totals = {"ok": True, "count": 60, "expenses": "600.00", "income": "0.00"}
+    assert result == totals | {"truncated": True, "next_page": 2}
+    rest = ana("search_transactions", page=2)
+    assert ([row["id"] for row in rest.pop("transactions")], rest) == (list(range(10, 0, -1)), totals)
 
 
 def test_summary_defaults_to_this_month(ana):

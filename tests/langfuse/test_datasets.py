@@ -9,6 +9,7 @@ from lukre_lab.langfuse import connection as connection_module
 from lukre_lab.langfuse.connection import LangfuseError
 from lukre_lab.langfuse.datasets import dataset_cases, sync_cases
 from lukre_lab.langfuse.items import case_of, item_of
+from lukre_lab.suite.attachments import under
 from lukre_lab.suite.loading import case_from_data, load_cases
 from lukre_lab.suite.workspace import load_workspace
 from lukre_lab.suite.written import case_to_data
@@ -73,6 +74,9 @@ PERSONAL = {
 }
 
 
+FILES = under(WORKSPACE.root / "cases")
+
+
 def load(data):
     return case_from_data(data, CONFIG, where="test", journey="expenses")
 
@@ -89,7 +93,7 @@ class Mirror:
         return sync_cases(self.connection, self.name, cases, CONFIG, **options)
 
     def cases(self):
-        return {case.id: case for case in dataset_cases(self.connection, self.name, CONFIG)}
+        return {case.id: case for case in dataset_cases(self.connection, self.name, CONFIG, attachments=FILES)}
 
     def items(self):
         """Each write moves an item's times, so equal lists mean that nothing was written."""

@@ -140,7 +140,21 @@ def test_a_long_session_keeps_its_last_turns(lab, stand_in, session):
     traces = [session.turn(f"mensagem {n}") for n in range(55)]
     case, text = promoted(lab, traces[-1])
     assert [turn.say for turn in case.turns] == [f"mensagem {n}" for n in range(5, 55)]
-    assert "Only 50 turns came along" in text
+    assert [turn.say for stretch in case.history for turn in stretch.turns] == ["mensagem 3", "mensagem 4"]
+    assert "Only the session's last 52 turns were read" in text
+
+
+def test_a_draft_has_the_group_the_days_the_voice_note_and_the_timeout(lab, session):
+    timeout = ("create_transaction", {}, {"error": "MCP call failed: TimeoutError: MCP call timed out after 300.0s"})
+    session.turn("[[NAME_1]] mercado 30", timeout)
+    session.clock += 86_400
+    session.turn('[[NAME_2]] "gastei trinta"', member="[NAME_2]")
+    case, text = promoted(lab, session.turn("[[NAME_1]] anota\n\n[Image attached at: /cache/img_1.png]"))
+    first, second, _ = case.turns
+    assert (case.chat, first.say, second.say, second.voice) == ("group", "mercado 30", "gastei trinta", True)
+    assert (str(case.today), str(second.today), second.member) == ("2026-03-17", "2026-03-18", case.members[1])
+    assert [(fault.tool, fault.does) for fault in first.faults] == [("create_transaction", "lose_result")]
+    assert "Turn 3 had an attachment" in text
 
 
 @given(st.text(st.characters(exclude_characters="\0", codec="utf-8"), min_size=1).filter(str.strip))

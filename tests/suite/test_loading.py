@@ -9,6 +9,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from lukre_lab.errors import LabError
+from lukre_lab.suite.attachments import among
 from lukre_lab.suite.case import Expectation, Matcher
 from lukre_lab.suite.loading import case_from_data, load_cases
 from lukre_lab.suite.written import case_file_schema, case_to_data
@@ -81,7 +82,9 @@ def test_the_written_form_is_resolved(load):
 def test_cases_round_trip_through_json(load, example):
     for case in [*load(RICH), *load_cases(example)]:
         data = json.loads(json.dumps(case_to_data(case)))
-        again = case_from_data(data, example.config, where="item", journey=case.journey)
+        again = case_from_data(
+            data, example.config, where="item", journey=case.journey, attachments=among(case.attachments.copy)
+        )
         assert (again, again.definition_hash, case_to_data(again)) == (case, case.definition_hash, data)
 
 
