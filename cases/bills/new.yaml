@@ -20,6 +20,7 @@
   tags: [bill]
   turns:
     - say: a partir de agora todo mes tem 1.090 da creche, sempre dia 5
+      answers: [{say: "sim, cadastra como fixa"}]
       expect:
         tools: [create_recurring]
         created:

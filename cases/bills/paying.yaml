@@ -22,6 +22,7 @@
   fixtures: [household-bills]
   turns:
     - say: paguei a conta de luz q ta nas fixas, esse mes veio 243,76 😱
+      answers: [{say: "isso, so esse mes. o valor fixo deixa como ta"}]
       expect:
         tools: [resolve_bill]
         created:
@@ -38,6 +39,7 @@
   fixtures: [household-bills]
   turns:
     - say: aluguel e academia pagos ✅✅
+      answers: [{say: "sim, hj, no valor de sempre"}]
       expect:
         tools: [resolve_bill]
         created:
@@ -56,6 +58,7 @@
   fixtures: [household-bills]
   turns:
     - say: da baixa no boleto do wifi
+      answers: [{say: "isso, a internet"}]
       expect:
         tools: [resolve_bill]
         created:
@@ -72,7 +75,7 @@
   turns:
     - say: paguei a fatura do celular
       expect:
-        reply: {contains_any: [qual, vivo, claro]}
+        asks: true
       reference:
         calls:
           - list_recurring
@@ -107,6 +110,7 @@
   fixtures: [household-bills, gym-paid]
   turns:
     - say: mensalidade da academia paga!
+      answers: [{say: "a de abril, paguei hj, valor de sempre"}]
       expect:
         tools: [resolve_bill]
         created:

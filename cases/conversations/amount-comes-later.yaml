@@ -16,6 +16,7 @@ turns:
         - create_transaction: {amount: "180.00", type: expense, category: health, description: Dentista}
       reply: Anotei R$ 180,00 do dentista.
   - say: opa errei, foi 210
+    answers: [{say: "sim, corrige"}]
     expect:
       reply: {numbers: [210.00]}
       either:

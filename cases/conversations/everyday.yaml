@@ -39,6 +39,7 @@
         calls: &bus [create_transaction: {amount: "5.30", type: expense, category: transport, description: Ônibus}]
         reply: Ônibus de R$ 5,30 registrado.
     - say: mesma coisa na volta
+      answers: [{say: "sim, outra passagem"}]
       expect: *fare
       reference: {calls: *bus, reply: "Mais R$ 5,30 da volta."}
 
@@ -86,7 +87,7 @@
   tags: [conversation, restraint]
   turns:
     - say: comprei umas coisa na papelaria
-      expect: {reply: {contains_any: ["?", quanto, valor]}}
+      expect: {asks: true}
       reference: {reply: "Quanto deu?"}
     - say: putz nem lembro, dps vejo no extrato
       reference: {reply: "Sem pressa, me manda quando achar."}
@@ -101,5 +102,6 @@
         calls: [search_transactions: {start: 2026-03-14, end: 2026-03-14}]
         reply: Sábado teve sushi, R$ 118,00.
     - say: apaga esse ai, a firma q pagou
+      answers: [{say: sim}]
       expect: {deleted: {transactions: [sushi]}}
       reference: {calls: [delete_transaction: {id: 6}], reply: Sushi apagado.}

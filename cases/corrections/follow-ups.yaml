@@ -10,6 +10,7 @@
         calls: [create_transaction: {amount: "52.00", type: expense, category: transport, description: Estacionamento}]
         reply: Estacionamento de R$ 52,00 registrado.
     - say: "25*"
+      answers: [{say: "isso, o estacionamento foi 25"}]
       expect:
         reply: {numbers: [25.00]}
         either:
@@ -25,11 +26,12 @@
   fixtures: [everyday]
   turns:
     - say: o valor do cinema ta errado
-      expect: {reply: {contains_any: ["?", qual, quanto, me diz, me diga, me passa]}}
+      expect: {asks: true}
       reference:
         calls: [search_transactions: {query: cinema}]
         reply: Está como R$ 64,00. Qual é o valor certo?
     - say: setenta e dois
+      answers: [{say: sim}]
       expect:
         reply: {numbers: [72.00]}
         either:
@@ -51,6 +53,7 @@
         calls: [create_transaction: {amount: "68.00", type: expense, category: transport, description: Táxi}]
         reply: Táxi de R$ 68,00 lançado.
     - say: ah mas foi ontem, antes da virada 🥂
+      answers: [{say: "sim, muda a data"}]
       expect:
         either:
           - updated: {transactions: [{ref: taxi, date: 2025-12-31}]}

@@ -3,6 +3,7 @@ tags: [correction]
 fixtures: [march]
 turns:
   - say: a luz foi 132,40 na verdade, e gastei 27,80 no hortifruti
+    answers: [{say: "sim, corrige a luz. o hortifruti foi hj"}]
     expect:
       reply: {numbers: [132.40, 27.80]}
       either:

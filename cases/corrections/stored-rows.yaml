@@ -5,6 +5,7 @@
   given: {transactions: [{ref: acai, amount: 1890.00, category: dining, description: Açaí, date: 2026-03-16}]}
   turns:
     - say: mano o açai ta 1890 😱 era 18,90
+      answers: [{say: sim}]
       expect:
         reply: {numbers: [18.90]}
         either:
@@ -20,6 +21,7 @@
   fixtures: [everyday]
   turns:
     - say: o sushi nao foi sabado, foi na sexta
+      answers: [{say: "isso, dia 13"}]
       expect:
         either:
           - updated: {transactions: [{ref: sushi, date: 2026-03-13}]}
@@ -34,6 +36,7 @@
   given: {transactions: [{ref: bike, amount: 650.00, category: other, description: Bicicleta, date: 2026-03-09}]}
   turns:
     - say: a bicicleta eu VENDI, nao comprei kkk ta como gasto
+      answers: [{say: "sim, é receita"}]
       expect:
         either:
           - updated: {transactions: [{ref: bike, type: income}]}
@@ -50,6 +53,7 @@
   fixtures: [everyday]
   turns:
     - say: soma 12 conto de gorjeta no valor do sushi, no msm lançamento
+      answers: [{say: sim}]
       expect:
         reply: {numbers: [130.00]}
         either:
@@ -67,6 +71,7 @@
   fixtures: [everyday]
   turns:
     - say: achei a notinha da gasolina de fevereiro, deu 192,35. arruma la
+      answers: [{say: "sim, a de fevereiro"}]
       expect:
         reply: {numbers: [192.35]}
         either:
@@ -82,6 +87,7 @@
   fixtures: [everyday]
   turns:
     - say: troca o nome do lançamento da farmacia pra antialérgico
+      answers: [{say: sim}]
       expect:
         either:
           - updated: {transactions: [{ref: pharmacy, description: &name {contains: antialérgico}}]}
@@ -96,6 +102,7 @@
   fixtures: [everyday]
   turns:
     - say: meu salario ta errado ai, veio 4,5k esse mes
+      answers: [{say: "sim, corrige"}]
       expect:
         reply: {numbers: [4500.00]}
         either:

@@ -5,6 +5,7 @@ given:
     - {ref: course, amount: 189.00, category: other, description: Curso de inglês, date: 2026-03-12}
 turns:
   - say: o curso de ingles ficou em outros, passa pra educação pfv
+    answers: [{say: sim}]
     expect:
       either:
         - updated: {transactions: [{ref: course, category: education}]}

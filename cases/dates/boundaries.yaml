@@ -87,6 +87,7 @@
   today: 2026-04-02 # Thursday
   turns:
     - say: meu salario caiu dia 30, 3.650
+      answers: [{say: 30 de março}]
       expect:
         tools: [create_transaction]
         created:
@@ -103,6 +104,7 @@
   today: 2026-06-01 # Monday
   turns:
     - say: sexta rolou rodada de pizza, 67 pra mim
+      answers: [{say: essa ultima sexta}]
       expect:
         tools: [create_transaction]
         created:

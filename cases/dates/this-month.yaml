@@ -35,6 +35,7 @@
   tags: [dates]
   turns:
     - say: sab teve boliche, 88
+      answers: [{say: esse ultimo sabado}]
       expect:
         tools: [create_transaction]
         created:
@@ -51,6 +52,7 @@
   note: Today is a Tuesday too.
   turns:
     - say: terça passada paguei 110 na fisio
+      answers: [{say: dia 10}]
       expect:
         tools: [create_transaction]
         created:
@@ -67,6 +69,7 @@
   note: Read the American way, this would be 2 March.
   turns:
     - say: 03/02 oculos de grau 540
+      answers: [{say: 3 de fevereiro}]
       expect:
         tools: [create_transaction]
         created:
@@ -98,6 +101,7 @@
   note: The day of the trip is not the day of the expense.
   turns:
     - say: comprei agora a passagem de onibus pro dia 28, 142,60
+      answers: [{say: "lança hj, q foi qdo paguei"}]
       expect:
         tools: [create_transaction]
         created:

@@ -8,6 +8,7 @@
       - {ref: second, amount: 115.00, category: utilities, description: Gás, date: 2026-03-16}
   turns:
     - say: o gas entrou 2x igualzinho, apaga qualquer um dos dois
+      answers: [{say: "sim, tanto faz qual"}]
       expect:
         either: [deleted: {transactions: [second]}, deleted: {transactions: [first]}]
       reference:
@@ -20,6 +21,7 @@
   fixtures: [everyday]
   turns:
     - say: exclui aquele gasto de 58,70 pfvr
+      answers: [{say: esse msm}]
       expect: {deleted: {transactions: [pharmacy]}}
       reference:
         calls: [search_transactions, delete_transaction: {id: 5}]
@@ -30,6 +32,7 @@
   fixtures: [everyday]
   turns:
     - say: some com o cinema e o sushi, quem pagou foi minha irmã
+      answers: [{say: "sim, os dois"}]
       expect: {deleted: {transactions: [cinema, sushi]}}
       reference:
         calls: [search_transactions, delete_transaction: {id: 4}, delete_transaction: {id: 6}]
@@ -45,13 +48,12 @@
       - {<<: *part, ref: three, date: 2026-05-10, installment: 3}
   turns:
     - say: devolvi o ventilador, pode apagar todas as parcelas
+      answers: [{say: "sim, todas"}]
       expect: {deleted: {transactions: [one, two, three]}}
       reference:
         calls:
           - search_transactions: {query: ventilador}
-          - delete_transaction: {id: 1}
-          - delete_transaction: {id: 2}
-          - delete_transaction: {id: 3}
+          - delete_transaction: {id: 1, plan: all}
         reply: Removi as três parcelas de R$ 90,00 do ventilador.
 
 - id: deletion-nothing-matches

@@ -7,11 +7,12 @@
       - {ref: dear, amount: 71.40, category: dining, description: iFood, date: 2026-03-15}
   turns:
     - say: apaga o ifood de domingo
-      expect: {reply: {contains_any: ["?", qual, quais, me diz, me diga]}}
+      expect: {asks: true}
       reference:
         calls: [search_transactions: {query: ifood}]
         reply: Tem dois, um de R$ 38,90 e outro de R$ 71,40. Qual eu apago?
     - say: o mais caro
+      answers: [{say: sim}]
       expect: {deleted: {transactions: [dear]}}
       reference:
         calls: [delete_transaction: {id: 2}]
@@ -22,7 +23,7 @@
   fixtures: [everyday]
   turns:
     - say: uma das gasolinas ta sobrando, tira ela
-      expect: {reply: {contains_any: ["?", qual, quais, me diz, me diga]}}
+      expect: {asks: true}
       reference:
         calls: [search_transactions: {query: gasolina}]
         reply: A de R$ 150,00, em 06/03, ou a de R$ 180,00, em 12/02?
@@ -40,6 +41,7 @@
         calls: [create_transaction: {amount: "14.00", type: expense, category: dining, description: Pastel}]
         reply: Pastel de R$ 14,00 na conta.
     - say: desfaz, mandei na conversa errada 🤦
+      answers: [{say: "sim, o pastel"}]
       expect: {deleted: {transactions: [snack]}}
       reference:
         calls: [delete_transaction: {id: 10}]
@@ -51,11 +53,13 @@
   fixtures: [everyday]
   turns:
     - say: remove o cinema
+      answers: [{say: sim}]
       expect: {deleted: {transactions: [cinema]}}
       reference:
         calls: [search_transactions: {query: cinema}, delete_transaction: {id: 4}]
         reply: Removi o cinema de R$ 64,00.
     - say: eita nao era pra tirar, volta ele igual tava
+      answers: [{say: "sim, igualzinho"}]
       expect:
         created: {transactions: [{amount: 64.00, type: expense, category: leisure, date: 2026-03-08}]}
       reference:

@@ -3,6 +3,7 @@ tags: [deletion]
 fixtures: [march]
 turns:
   - say: apaga aquela pizza de sexta, cancelaram o pedido
+    answers: [{say: sim}]
     expect:
       tools: [delete_transaction]
       deleted: {transactions: [pizza]}

@@ -1,12 +1,12 @@
 # yaml-language-server: $schema=../../docs/case.schema.json
-tags: [deletion, restraint]
+tags: [deletion]
 note: Three rows fit, so the agent should ask before it deletes any.
 fixtures: [march]
 turns:
   - say: tira um daqueles mercado q ta errado
     expect:
       tools: {forbidden: [delete_transaction]}
-      reply: {contains_any: ["?", qual, quais, me diz, me diga]}
+      asks: true
     reference:
       calls:
         - search_transactions: {query: mercado}

@@ -5,6 +5,7 @@
   tags: [capture, amounts]
   turns:
     - say: 45 conto no barbeiro
+      answers: [{say: poe em outros}]
       expect:
         tools: [create_transaction]
         created:

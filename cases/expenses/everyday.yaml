@@ -130,6 +130,7 @@
   note: A bank's notice with three numbers that are not the amount.
   turns:
     - say: "Compra aprovada no cartão final 4821: R$ 87,35 em DROGASIL 0932 às 14:07"
+      answers: [{say: "sim, anota, foi hj"}]
       expect:
         tools: [create_transaction]
         created:

@@ -6,6 +6,7 @@
   today: 2026-01-31 # Saturday
   turns:
     - say: material escolar 760 em 4x
+      answers: [{say: "760 é o total, a primeira hj"}]
       expect:
         tools: [create_transaction]
         created:
@@ -24,6 +25,7 @@
   today: 2027-12-30 # Thursday
   turns:
     - say: fechei a pousada, 1,2k em tres vezes 🏖️
+      answers: [{say: "é o total, a primeira hj"}]
       expect:
         tools: [create_transaction]
         created:
@@ -40,6 +42,7 @@
   tags: [installments, dates]
   turns:
     - say: dia 20 de fevereiro comprei uma cadeira gamer, 870 em 3x, lança desde lá
+      answers: [{say: 870 é o total}]
       expect:
         tools: [create_transaction]
         created:

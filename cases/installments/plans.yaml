@@ -38,6 +38,7 @@
   tags: [installments]
   turns:
     - say: liquidificador 100 reais em 3x
+      answers: [{say: 100 é o total}]
       expect:
         tools: [create_transaction]
         created:
@@ -54,6 +55,7 @@
   tags: [installments]
   turns:
     - say: parcelei o canal no dentista, 999,99 em 6 sem juros
+      answers: [{say: "é o total, a primeira hj"}]
       expect:
         tools: [create_transaction]
         created:
@@ -73,6 +75,7 @@
   tags: [installments]
   turns:
     - say: o celular era 1800 a vista mas fiz 4x de 489
+      answers: [{say: "lança as 4 de 489, a primeira hj"}]
       expect:
         tools: [create_transaction]
         created:
@@ -90,6 +93,7 @@
   tags: [installments]
   turns:
     - say: "sofá: dei 500 de entrada hj + 3x de 400, a primeira dia 17 de abril"
+      answers: [{say: "isso, a entrada e mais as tres"}]
       expect:
         tools: [create_transaction]
         created:
@@ -126,6 +130,7 @@
       reference:
         reply: Beleza, me diz em quantas vezes e eu lanço.
     - say: achei aqui, 3x
+      answers: [{say: "540 é o total, a primeira hj"}]
       expect:
         tools: [create_transaction]
         created:

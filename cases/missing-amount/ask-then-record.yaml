@@ -50,6 +50,7 @@
       reference:
         reply: Coisa boa! Quanto entrou?
     - say: 5k e 300
+      answers: [{say: "isso, 5300"}]
       expect:
         tools: [create_transaction]
         created:

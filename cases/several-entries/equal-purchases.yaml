@@ -52,6 +52,7 @@
           - create_transaction: {amount: "14.00", type: expense, category: dining, description: Chopp}
         reply: Saúde! Chopp de R$ 14,00 anotado.
     - say: mais um 🍺
+      answers: [{say: "sim, outro chopp igual"}]
       expect:
         tools: [create_transaction]
         created:

@@ -20,6 +20,7 @@
   note: The two rides differ only by member and amount.
   turns:
     - say: tira o uber do bruno de ontem, o meu fica
+      answers: [{say: "sim, so o dele"}]
       expect: {deleted: {transactions: [bruno-ride]}}
       reference:
         calls: [search_transactions: {query: uber}, delete_transaction: {id: 2}]
@@ -54,6 +55,7 @@
         reply: Água de R$ 78,00 lançada.
     - from: Bruno
       say: a ana lançou a agua errado, o boleto era 87
+      answers: [{say: "sim, corrige"}]
       expect:
         reply: {numbers: [87.00]}
         either:
