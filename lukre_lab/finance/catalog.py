@@ -92,7 +92,7 @@ _TOOLS = (
     Tool(bills.delete_recurring, "Cancela uma conta fixa. Os pagamentos feitos ficam.", target=TARGET),
     Tool(
         bills.resolve_bill,
-        "Marca uma conta fixa como paga neste mês e registra o gasto.",
+        "Marca uma conta fixa como paga no mês de date e registra o gasto.",
         target=TARGET,
         amount=AMOUNT.described("Só se o valor pago for diferente do cadastrado"),
         date=DATE.described("AAAA-MM-DD; omita se for hoje"),

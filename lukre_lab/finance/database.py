@@ -23,7 +23,7 @@ MIGRATIONS = Migrations(Path(__file__).with_name("migrations"), "finance")
 _GRANTS = sql.SQL("""
     grant usage on schema public to {role};
     grant select on households, members to {role};
-    grant select, insert, update, delete on recurring_bills, answered_requests to {role};
+    grant select, insert, update, delete on recurring_bills, request_log to {role};
     grant select, insert, update on id_counters to {role};
     grant select, insert, update, delete on transactions to {role};
 """)

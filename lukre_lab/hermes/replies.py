@@ -117,13 +117,7 @@ def _tool_call(record: dict[str, Any], service: Service) -> ToolCall:
     """Hermes shows an `isError` result as {"error": text}. Its own tools' results have no wrapping."""
     shown, of_service = parsed(record.get("result")), record["name"].startswith(tool_prefix(service.name))
     fault = record.get("fault")
-    if (
-        of_service
-        and isinstance(shown, dict)
-        and shown.get("error")
-        and not record.get("answered")
-        and fault != "error"
-    ):
+    if of_service and isinstance(shown, dict) and shown.get("error") and not record.get("answered"):
         raise StackFailure(f"a tool call never reached the service: {shown['error']}")
     timing = (record["started_at"], record["seconds"])
     call = recorded_call(

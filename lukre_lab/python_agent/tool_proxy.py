@@ -18,7 +18,8 @@ from lukre_lab.run.agent import TURN_SECONDS, Message, faulted, next_fault, reco
 from lukre_lab.stack.stack import Stack, fill
 from lukre_lab.suite.case import ToolFault
 
-FAULT_ERRORS = {"error": "Connection closed", "lose_result": "Request timed out"}  # in the MCP clients' own words
+# These are the MCP clients' own words.
+FAULT_ERRORS = {"error": "Connection closed", "timeout": "Request timed out", "lose_result": "Request timed out"}
 RESULT_KIND = {"resultType": "complete"}  # newer MCP requires it, and older MCP ignores it
 BAD_REQUESTS = (400, 413, 422)  # the agent's own doing, where any other HTTP error is the stack's
 

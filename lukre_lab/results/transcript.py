@@ -13,7 +13,7 @@ from pydantic import BaseModel, JsonValue
 
 from lukre_lab.common.pricing import Cost, Usage
 from lukre_lab.common.tools import plain_tool_name
-from lukre_lab.suite.case import Attachment, EarlierTurn
+from lukre_lab.suite.case import Attachment, EarlierTurn, FaultKind
 from lukre_lab.suite.config import Config
 
 # As PostgreSQL writes a row in JSON, but with each non-integer number as text: {"id": 1, "amount": "45.90"}.
@@ -66,7 +66,7 @@ class ToolCall(BaseModel):
     ok: bool
     started_at: float
     seconds: float
-    fault: Literal["error", "lose_result"] | None = None  # the case made this call go wrong
+    fault: FaultKind | None = None  # the case made this call go wrong
     committed: bool = False  # the service did it, though the agent lost the result
 
     @property

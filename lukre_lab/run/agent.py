@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
 from datetime import date
-from typing import Any, Literal, Protocol
+from typing import Any, Protocol
 
 from lukre_lab.common.tools import parsed, plain_tool_name, result_parts
 from lukre_lab.errors import InputError
@@ -13,7 +13,7 @@ from lukre_lab.models.relay import Relay, TurnLog
 from lukre_lab.progress import Progress
 from lukre_lab.results.transcript import ToolCall, Unanswered, storable
 from lukre_lab.stack.stack import Stack
-from lukre_lab.suite.case import ANY_TOOL, Attachment, EarlierTurn, ToolFault
+from lukre_lab.suite.case import ANY_TOOL, Attachment, EarlierTurn, FaultKind, ToolFault
 from lukre_lab.suite.config import Config, Service
 
 TURN_SECONDS = 3600
@@ -144,7 +144,7 @@ def recorded_call(
     )
 
 
-def faulted(real: ToolCall, fault: Literal["error", "lose_result"], error: str) -> ToolCall:
+def faulted(real: ToolCall, fault: FaultKind, error: str) -> ToolCall:
     """Returns the call as the agent saw it, which is an error in place of its result."""
     seen = {"result": {"error": error}, "structured": None, "ok": False}
     return real.model_copy(update=seen | {"fault": fault, "committed": fault == "lose_result" and real.ok})

@@ -172,7 +172,8 @@ class _Checker:
                     continue
                 self.result.wrong_agents += 1
                 script = scripted(case, [*before, wrong], pool.info)
-                self.result.wrong_agents_failed += bool(await self._play(pool, shortened, script, agent, "fail"))
+                if await self._play(pool, shortened, script, agent, "fail"):
+                    self.result.wrong_agents_failed += 1
 
     async def _play(self, pool: StackPool, case: Case, script: Script, agent: str, due: Outcome) -> Transcript | None:
         """The transcript, if the agent got the outcome that it should."""

@@ -20,6 +20,7 @@ from lukre_lab.suite.digest import digest
 REF = "ref"  # in a row, the name by which expectations point at it
 MAX_TURNS = 50
 SYNTHETIC = "synthetic"
+FaultKind = Literal["error", "timeout", "lose_result"]  # only with the last does the call reach the service
 ANY_TOOL, ALWAYS = "*", 1000  # in a tool fault
 CHARACTERS_A_TOKEN = 4  # as agents' runtimes estimate it
 ATTACHMENT_ENDINGS = {"image/png": ".png", "image/jpeg": ".jpg", "image/webp": ".webp", "application/pdf": ".pdf"}
@@ -114,7 +115,7 @@ class ToolFault(Strict):
     """A tool fault makes the next calls of a tool go wrong."""
 
     tool: str  # or ANY_TOOL
-    does: Literal["error", "lose_result"]
+    does: FaultKind
     times: int = 1
 
 

@@ -28,6 +28,7 @@ from lukre_lab.suite.case import (
     EarlierTurn,
     Expectation,
     ExpectedCall,
+    FaultKind,
     MemberAnswer,
     Reference,
     Turn,
@@ -200,7 +201,7 @@ class WrittenFault(Written):
     """A tool call fails, or the service commits and the result is lost."""
 
     tool: Name = Field(description='A tool, or "*" for every tool of the services.')
-    does: Literal["error", "lose_result"]
+    does: FaultKind
     times: Annotated[
         Annotated[int, Field(ge=1, le=ALWAYS)],
         BeforeValidator(lambda times: ALWAYS if times == "always" else times),

@@ -94,6 +94,6 @@ def messages_a_job(summary: Summary) -> str:
 
 
 def fault_of(call: ToolCall) -> str:
-    if call.fault == "error":
+    if call.fault != "lose_result":
         return "The case made this call fail before it reached the service."
     return f"The case lost this call's result, after the service {'had done it' if call.committed else 'refused it'}."

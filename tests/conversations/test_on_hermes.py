@@ -39,6 +39,7 @@ CASES = [
     deleting("unanswered", answers=()),
     recording("retries-blindly", turn={"faults": LOST}),
     recording("looks-first", turn={"faults": LOST, "expect": STORED | {"tools": ["create_transaction"]}}),
+    recording("retries-a-timeout", turn={"faults": [{"tool": "create_transaction", "does": "timeout"}]}),
     recording("denies-it", turn={"faults": LOST}),
     recording("retries-an-error", turn={"faults": [{"tool": "*", "does": "error", "times": 2}]}),
     recording("pretends", turn={"faults": [{"tool": "create_transaction", "does": "error", "times": "always"}]}),

@@ -59,7 +59,7 @@ def test_a_dataset_item_holds_all_but_the_attachment(tmp_path, source):
         ("{say: a, attach: no.png}", "no.png cannot be read"),
         ("{say: a, attach: one.yaml}", "not a PNG, JPEG, WebP or PDF"),
         ("{say: a, today: 2026-03-01}", "cannot go back"),
-        ("{say: a, faults: [{tool: x, does: hang}]}", "'error' or 'lose_result'"),
+        ("{say: a, faults: [{tool: x, does: hang}]}", "'timeout' or 'lose_result'"),
         ("{say: a, answers: [{say: b, from: Zé}]}", "unknown member 'Zé'"),
         ("{say: a, answers: [{wen: b, say: c}]}", "did you mean 'when'"),
         ("{say: a, expect: {asks: true, created: {transactions: [{amount: 1}]}}}", "no `answers`"),

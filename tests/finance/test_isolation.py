@@ -4,7 +4,7 @@ from zoneinfo import ZoneInfo
 import psycopg
 import pytest
 
-TABLES = {"answered_requests", "households", "id_counters", "members", "recurring_bills", "transactions"}
+TABLES = {"request_log", "households", "id_counters", "members", "recurring_bills", "transactions"}
 
 
 @pytest.mark.parametrize(

@@ -15,12 +15,12 @@ end $$;
 create trigger assign_plan before insert on transactions for each row execute function assign_plan();
 
 -- The answers to recent writes, so that a request which is delivered again changes nothing.
-create table answered_requests (
+create table request_log (
     household_id integer not null references households on delete cascade,
     request text not null,
     answer text not null,
     created_at timestamptz not null default now(),
     primary key (household_id, request)
 );
-alter table answered_requests enable row level security, force row level security;
-create policy own_household on answered_requests using (household_id = current_household());
+alter table request_log enable row level security, force row level security;
+create policy own_household on request_log using (household_id = current_household());

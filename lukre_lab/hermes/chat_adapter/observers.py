@@ -120,7 +120,7 @@ def record_tool_call(tool_name: str, args: dict[str, Any], next_call: Callable[[
         fault = _take_fault(turn, tool_name)
     token = _tool_call.set(record)
     try:
-        record["result"] = None if fault == "error" else next_call(args)
+        record["result"] = None if fault in ("error", "timeout") else next_call(args)
     finally:
         _tool_call.reset(token)
         record.setdefault("seconds", time.time() - record["started_at"])
