@@ -1,0 +1,1613 @@
+# Written by _make_fixtures.py; do not edit. For `members: [Ana, Bruno]`.
+
+quarter: # 202 rows
+  transactions:
+    - {date: 2026-01-02, amount: 30.10, category: transport, description: Uber}
+    - {ref: other-app, date: 2026-01-03, amount: 52.15, category: transport, description: 99 Pop}
+    - {ref: shop-by-ana, date: 2026-01-03, amount: 187.43, category: groceries, description: Supermercado}
+    - {ref: shop-by-bruno, date: 2026-01-03, amount: 187.43, category: groceries, description: Compras Assaí, member_id: 2}
+    - {date: 2026-01-03, amount: 27.30, category: transport, description: Uber, member_id: 2}
+    - {date: 2026-01-03, amount: 44.58, category: dining, description: Almoço, member_id: 2}
+    - {ref: dearest-ride, date: 2026-01-04, amount: 87.40, category: transport, description: Uber, member_id: 2}
+    - {date: 2026-01-04, amount: 38.43, category: transport, description: Uber, member_id: 2}
+    - {date: 2026-01-04, amount: 14.47, category: transport, description: Uber}
+    - {date: 2026-01-04, amount: 24.54, category: transport, description: 99 Pop}
+    - {date: 2026-01-04, amount: 61.08, category: groceries, description: Horti Fruti, member_id: 2}
+    - {date: 2026-01-05, amount: 6200.00, category: salary, description: Salário Ana, type: income}
+    - {ref: misfiled-meal, date: 2026-01-05, amount: 93.70, category: transport, description: Uber Eats, member_id: 2}
+    - {date: 2026-01-05, amount: 10.62, category: transport, description: Uber}
+    - {date: 2026-01-05, amount: 16.65, category: transport, description: Uber, member_id: 2}
+    - {date: 2026-01-05, amount: 25.23, category: groceries, description: Padaria}
+    - {date: 2026-01-05, amount: 54.89, category: dining, description: Almoço}
+    - {date: 2026-01-06, amount: 4850.00, category: salary, description: Salário Bruno, type: income, member_id: 2}
+    - {ref: old-ride, date: 2026-01-06, amount: 26.35, category: transport, description: Uber}
+    - {date: 2026-01-06, amount: 41.52, category: transport, description: Uber}
+    - {date: 2026-01-07, amount: 890.00, category: education, description: Escola}
+    - {ref: january-twin, date: 2026-01-07, amount: 33.80, category: transport, description: Uber}
+    - {date: 2026-01-07, amount: 34.69, category: transport, description: Uber, member_id: 2}
+    - {date: 2026-01-07, amount: 18.22, category: transport, description: Uber}
+    - {date: 2026-01-07, amount: 10.65, category: transport, description: Uber, member_id: 2}
+    - {date: 2026-01-07, amount: 20.26, category: groceries, description: Padaria}
+    - {date: 2026-01-08, amount: 44.90, category: subscriptions, description: Netflix}
+    - {date: 2026-01-08, amount: 26.32, category: transport, description: Uber}
+    - {date: 2026-01-10, amount: 2100.00, category: housing, description: Aluguel}
+    - {date: 2026-01-10, amount: 38.08, category: transport, description: Uber}
+    - {date: 2026-01-10, amount: 103.51, category: health, description: Droga Raia}
+    - {date: 2026-01-11, amount: 273.45, category: groceries, description: Supermercado, member_id: 2}
+    - {date: 2026-01-11, amount: 48.25, category: dining, description: Almoço, member_id: 2}
+    - {date: 2026-01-12, amount: 109.90, category: utilities, description: Internet, member_id: 2}
+    - {date: 2026-01-12, amount: 43.14, category: transport, description: Uber}
+    - {date: 2026-01-13, amount: 30.15, category: dining, description: Almoço}
+    - {date: 2026-01-14, amount: 21.90, category: subscriptions, description: Spotify, member_id: 2}
+    - {date: 2026-01-14, amount: 35.59, category: transport, description: Uber, member_id: 2}
+    - {date: 2026-01-14, amount: 20.28, category: transport, description: Uber}
+    - {date: 2026-01-14, amount: 30.49, category: transport, description: Uber, member_id: 2}
+    - {date: 2026-01-14, amount: 28.58, category: transport, description: 99 Pop}
+    - {date: 2026-01-14, amount: 10.98, category: groceries, description: Padaria}
+    - {date: 2026-01-14, amount: 33.92, category: groceries, description: Padaria}
+    - {date: 2026-01-15, amount: 640.00, category: housing, description: Condomínio}
+    - {date: 2026-01-15, amount: 38.86, category: transport, description: Uber}
+    - {date: 2026-01-16, amount: 10.64, category: groceries, description: Padaria}
+    - {date: 2026-01-17, amount: 289.90, category: shopping, description: Renner}
+    - {date: 2026-01-17, amount: 21.05, category: transport, description: Uber}
+    - {date: 2026-01-17, amount: 41.50, category: transport, description: Uber}
+    - {date: 2026-01-18, amount: 44.34, category: transport, description: Uber, member_id: 2}
+    - {date: 2026-01-18, amount: 34.08, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2026-01-19, amount: 41.70, category: transport, description: Uber, member_id: 2}
+    - {date: 2026-01-20, amount: 19.41, category: transport, description: Uber}
+    - {date: 2026-01-20, amount: 72.85, category: dining, description: Uber Eats, member_id: 2}
+    - {date: 2026-01-20, amount: 164.58, category: groceries, description: Supermercado}
+    - {date: 2026-01-21, amount: 12.74, category: groceries, description: Padaria}
+    - {date: 2026-01-22, amount: 329.90, category: shopping, description: Geladeira Magalu, installment: 1, installments: 10}
+    - {date: 2026-02-22, amount: 329.90, category: shopping, description: Geladeira Magalu, installment: 2, installments: 10}
+    - {date: 2026-03-22, amount: 329.90, category: shopping, description: Geladeira Magalu, installment: 3, installments: 10}
+    - {date: 2026-04-22, amount: 329.90, category: shopping, description: Geladeira Magalu, installment: 4, installments: 10}
+    - {date: 2026-05-22, amount: 329.90, category: shopping, description: Geladeira Magalu, installment: 5, installments: 10}
+    - {date: 2026-06-22, amount: 329.90, category: shopping, description: Geladeira Magalu, installment: 6, installments: 10}
+    - {date: 2026-07-22, amount: 329.90, category: shopping, description: Geladeira Magalu, installment: 7, installments: 10}
+    - {date: 2026-08-22, amount: 329.90, category: shopping, description: Geladeira Magalu, installment: 8, installments: 10}
+    - {date: 2026-09-22, amount: 329.90, category: shopping, description: Geladeira Magalu, installment: 9, installments: 10}
+    - {date: 2026-10-22, amount: 329.90, category: shopping, description: Geladeira Magalu, installment: 10, installments: 10}
+    - {date: 2026-01-22, amount: 29.13, category: transport, description: Uber}
+    - {date: 2026-01-22, amount: 27.39, category: groceries, description: Padaria}
+    - {date: 2026-01-23, amount: 41.10, category: transport, description: Uber, member_id: 2}
+    - {date: 2026-01-23, amount: 16.66, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2026-01-23, amount: 33.10, category: groceries, description: Padaria}
+    - {date: 2026-01-24, amount: 38.18, category: transport, description: Uber, member_id: 2}
+    - {date: 2026-01-24, amount: 227.60, category: groceries, description: Supermercado}
+    - {date: 2026-01-25, amount: 31.59, category: groceries, description: Horti Fruti}
+    - {date: 2026-01-26, amount: 18.49, category: transport, description: Uber}
+    - {date: 2026-01-26, amount: 116.28, category: groceries, description: Supermercado, member_id: 2}
+    - {date: 2026-01-26, amount: 67.41, category: groceries, description: Hortifruti}
+    - {date: 2026-01-26, amount: 87.36, category: health, description: Farmácia}
+    - {date: 2026-01-27, amount: 280.00, category: health, description: Dentista}
+    - {date: 2026-01-27, amount: 25.72, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2026-01-27, amount: 119.90, category: groceries, description: Supermercado, member_id: 2}
+    - {date: 2026-01-28, amount: 10.86, category: transport, description: Uber}
+    - {date: 2026-01-28, amount: 30.66, category: transport, description: Uber, member_id: 2}
+    - {date: 2026-01-28, amount: 165.63, category: groceries, description: Supermercado, member_id: 2}
+    - {date: 2026-01-29, amount: 45.10, category: transport, description: Uber}
+    - {date: 2026-01-29, amount: 107.72, category: groceries, description: Supermercado}
+    - {date: 2026-01-30, amount: 32.22, category: transport, description: Uber, member_id: 2}
+    - {date: 2026-01-30, amount: 19.87, category: transport, description: Uber, member_id: 2}
+    - {date: 2026-01-30, amount: 13.51, category: transport, description: Uber}
+    - {date: 2026-01-30, amount: 62.39, category: dining, description: Uber Eats}
+    - {date: 2026-01-30, amount: 33.61, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2026-01-31, amount: 26.80, category: transport, description: Uber, member_id: 2}
+    - {date: 2026-02-01, amount: 24.78, category: dining, description: Almoço, member_id: 2}
+    - {date: 2026-02-01, amount: 38.57, category: dining, description: Almoço, member_id: 2}
+    - {date: 2026-02-02, amount: 65.85, category: health, description: Drogasil, member_id: 2}
+    - {date: 2026-02-03, amount: 149.90, category: shopping, description: Liquidificador Magalu, member_id: 2}
+    - {date: 2026-02-03, amount: 42.81, category: transport, description: Uber, member_id: 2}
+    - {date: 2026-02-04, amount: 40.09, category: transport, description: Uber, member_id: 2}
+    - {date: 2026-02-04, amount: 116.63, category: groceries, description: Supermercado}
+    - {date: 2026-02-05, amount: 6200.00, category: salary, description: Salário Ana, type: income}
+    - {date: 2026-02-05, amount: 14.85, category: transport, description: Uber}
+    - {date: 2026-02-06, amount: 4850.00, category: salary, description: Salário Bruno, type: income, member_id: 2}
+    - {date: 2026-02-06, amount: 18.35, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2026-02-06, amount: 35.67, category: dining, description: Almoço}
+    - {date: 2026-02-07, amount: 890.00, category: education, description: Escola}
+    - {date: 2026-02-07, amount: 159.90, category: shopping, description: Renner calça}
+    - {date: 2026-02-08, amount: 44.90, category: subscriptions, description: Netflix}
+    - {date: 2026-02-08, amount: 28.09, category: transport, description: Uber, member_id: 2}
+    - {date: 2026-02-08, amount: 40.80, category: transport, description: Uber, member_id: 2}
+    - {date: 2026-02-09, amount: 87.25, category: shopping, description: Air fryer Magalu, installment: 1, installments: 4}
+    - {date: 2026-03-09, amount: 87.25, category: shopping, description: Air fryer Magalu, installment: 2, installments: 4}
+    - {date: 2026-04-09, amount: 87.25, category: shopping, description: Air fryer Magalu, installment: 3, installments: 4}
+    - {date: 2026-05-09, amount: 87.25, category: shopping, description: Air fryer Magalu, installment: 4, installments: 4}
+    - {date: 2026-02-09, amount: 41.57, category: transport, description: Uber}
+    - {date: 2026-02-09, amount: 7.97, category: groceries, description: Padaria}
+    - {date: 2026-02-09, amount: 29.91, category: dining, description: Almoço, member_id: 2}
+    - {date: 2026-02-10, amount: 2100.00, category: housing, description: Aluguel}
+    - {date: 2026-02-10, amount: 129.57, category: groceries, description: Supermercado}
+    - {date: 2026-02-10, amount: 53.14, category: health, description: Drogasil, member_id: 2}
+    - {date: 2026-02-11, amount: 17.09, category: transport, description: Uber, member_id: 2}
+    - {date: 2026-02-11, amount: 27.34, category: transport, description: Uber}
+    - {date: 2026-02-12, amount: 109.90, category: utilities, description: Internet, member_id: 2}
+    - {date: 2026-02-12, amount: 159.90, category: other, description: Estorno Renner calça, type: income}
+    - {date: 2026-02-13, amount: 32.49, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2026-02-13, amount: 27.48, category: groceries, description: Hortifruti}
+    - {date: 2026-02-14, amount: 21.90, category: subscriptions, description: Spotify, member_id: 2}
+    - {date: 2026-02-14, amount: 112.60, category: dining, description: Uber Eats}
+    - {date: 2026-02-14, amount: 48.95, category: dining, description: Uber Eats, member_id: 2}
+    - {date: 2026-02-15, amount: 640.00, category: housing, description: Condomínio}
+    - {date: 2026-02-15, amount: 21.68, category: transport, description: Uber}
+    - {date: 2026-02-15, amount: 39.17, category: transport, description: Uber, member_id: 2}
+    - {date: 2026-02-15, amount: 99.11, category: health, description: Farmácia, member_id: 2}
+    - {date: 2026-02-16, amount: 21.87, category: groceries, description: Padaria}
+    - {date: 2026-02-17, amount: 31.73, category: transport, description: Uber}
+    - {date: 2026-02-17, amount: 10.80, category: groceries, description: Padaria}
+    - {date: 2026-02-18, amount: 30.91, category: groceries, description: Padaria}
+    - {date: 2026-02-19, amount: 15.47, category: transport, description: Uber}
+    - {date: 2026-02-19, amount: 43.49, category: groceries, description: Horti Fruti, member_id: 2}
+    - {date: 2026-02-19, amount: 51.67, category: dining, description: Almoço, member_id: 2}
+    - {date: 2026-02-20, amount: 212.68, category: groceries, description: Supermercado}
+    - {ref: near-shop, date: 2026-02-20, amount: 212.86, category: groceries, description: Supermercado, member_id: 2}
+    - {date: 2026-02-20, amount: 21.28, category: transport, description: Uber, member_id: 2}
+    - {date: 2026-02-20, amount: 14.93, category: transport, description: 99 Pop}
+    - {date: 2026-02-22, amount: 12.76, category: groceries, description: Padaria}
+    - {date: 2026-02-24, amount: 350.00, category: health, description: Consulta dermatologista, member_id: 2}
+    - {date: 2026-02-24, amount: 61.37, category: dining, description: Uber Eats, member_id: 2}
+    - {date: 2026-02-24, amount: 18.36, category: groceries, description: Padaria}
+    - {ref: near-other-app, date: 2026-02-25, amount: 52.75, category: transport, description: Uber}
+    - {date: 2026-02-25, amount: 15.54, category: groceries, description: Padaria}
+    - {date: 2026-02-25, amount: 42.24, category: groceries, description: Hortifruti}
+    - {date: 2026-02-26, amount: 15.09, category: transport, description: 99 Pop}
+    - {date: 2026-02-26, amount: 20.53, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2026-02-27, amount: 37.33, category: transport, description: Uber}
+    - {date: 2026-02-27, amount: 20.39, category: transport, description: Uber, member_id: 2}
+    - {date: 2026-02-27, amount: 27.04, category: transport, description: Uber}
+    - {date: 2026-02-27, amount: 95.54, category: health, description: Farmácia, member_id: 2}
+    - {date: 2026-02-28, amount: 29.84, category: transport, description: Uber}
+    - {date: 2026-02-28, amount: 54.68, category: dining, description: Uber Eats, member_id: 2}
+    - {date: 2026-02-28, amount: 130.21, category: groceries, description: Supermercado}
+    - {date: 2026-03-01, amount: 12.50, category: transport, description: Uber}
+    - {date: 2026-03-01, amount: 13.16, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2026-03-01, amount: 190.31, category: groceries, description: Supermercado, member_id: 2}
+    - {date: 2026-03-02, amount: 71.20, category: transport, description: Uber}
+    - {date: 2026-03-03, amount: 154.20, category: groceries, description: Supermercado}
+    - {date: 2026-03-03, amount: 36.27, category: health, description: Droga Raia, member_id: 2}
+    - {date: 2026-03-04, amount: 17.68, category: transport, description: Uber, member_id: 2}
+    - {date: 2026-03-04, amount: 20.24, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2026-03-05, amount: 6200.00, category: salary, description: Salário Ana, type: income}
+    - {date: 2026-03-05, amount: 24.69, category: transport, description: Uber}
+    - {date: 2026-03-05, amount: 18.67, category: transport, description: Uber}
+    - {date: 2026-03-05, amount: 33.30, category: transport, description: 99 Pop, member_id: 2}
+    - {date: 2026-03-05, amount: 27.09, category: groceries, description: Hortifruti, member_id: 2}
+    - {date: 2026-03-06, amount: 4850.00, category: salary, description: Salário Bruno, type: income, member_id: 2}
+    - {date: 2026-03-06, amount: 42.85, category: transport, description: Uber}
+    - {date: 2026-03-07, amount: 890.00, category: education, description: Escola}
+    - {date: 2026-03-07, amount: 119.80, category: shopping, description: Renner, member_id: 2}
+    - {date: 2026-03-08, amount: 44.90, category: subscriptions, description: Netflix}
+    - {date: 2026-03-08, amount: 11.38, category: groceries, description: Padaria}
+    - {date: 2026-03-08, amount: 34.46, category: groceries, description: Padaria}
+    - {ref: near-ride, date: 2026-03-09, amount: 26.53, category: transport, description: Uber}
+    - {date: 2026-03-09, amount: 10.26, category: transport, description: Uber, member_id: 2}
+    - {date: 2026-03-09, amount: 32.45, category: transport, description: Uber}
+    - {date: 2026-03-10, amount: 2100.00, category: housing, description: Aluguel}
+    - {date: 2026-03-10, amount: 154.20, category: groceries, description: Supermercado, member_id: 2}
+    - {date: 2026-03-10, amount: 11.25, category: transport, description: 99 Pop, member_id: 2}
+    - {date: 2026-03-10, amount: 32.56, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2026-03-10, amount: 39.80, category: dining, description: Almoço, member_id: 2}
+    - {ref: march-twin, date: 2026-03-11, amount: 33.80, category: transport, description: Uber}
+    - {date: 2026-03-11, amount: 10.67, category: transport, description: 99 Pop, member_id: 2}
+    - {date: 2026-03-11, amount: 70.72, category: dining, description: Uber Eats, member_id: 2}
+    - {date: 2026-03-11, amount: 202.46, category: groceries, description: Supermercado}
+    - {date: 2026-03-12, amount: 109.90, category: utilities, description: Internet, member_id: 2}
+    - {date: 2026-03-12, amount: 49.90, category: other, description: Estorno Renner, type: income, member_id: 2}
+    - {date: 2026-03-12, amount: 46.56, category: transport, description: Uber}
+    - {date: 2026-03-12, amount: 18.26, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2026-03-12, amount: 13.69, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2026-03-13, amount: 21.98, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2026-03-14, amount: 21.90, category: subscriptions, description: Spotify, member_id: 2}
+    - {date: 2026-03-15, amount: 640.00, category: housing, description: Condomínio}
+    - {date: 2026-03-15, amount: 66.38, category: dining, description: Uber Eats, member_id: 2}
+    - {date: 2026-03-15, amount: 13.47, category: groceries, description: Padaria}
+    - {date: 2026-03-15, amount: 10.37, category: groceries, description: Padaria, member_id: 2}
+
+semester: # 399 rows
+  transactions:
+    - {date: 2025-10-01, amount: 9.18, category: dining, description: Café, member_id: 2}
+    - {date: 2025-10-01, amount: 32.34, category: transport, description: Estacionamento}
+    - {date: 2025-10-02, amount: 86.59, category: dining, description: iFood, member_id: 2}
+    - {date: 2025-10-02, amount: 155.59, category: transport, description: Gasolina}
+    - {ref: cancelled-order, date: 2025-10-04, amount: 68.45, category: dining, description: iFood}
+    - {date: 2025-10-04, amount: 87.80, category: dining, description: iFood, member_id: 2}
+    - {date: 2025-10-04, amount: 12.81, category: groceries, description: Padaria}
+    - {date: 2025-10-04, amount: 29.02, category: transport, description: Estacionamento}
+    - {date: 2025-10-05, amount: 6200.00, category: salary, description: Salário Ana, type: income}
+    - {date: 2025-10-05, amount: 33.94, category: transport, description: Estacionamento}
+    - {date: 2025-10-06, amount: 4850.00, category: salary, description: Salário Bruno, type: income, member_id: 2}
+    - {date: 2025-10-07, amount: 93.68, category: dining, description: iFood}
+    - {date: 2025-10-07, amount: 41.94, category: dining, description: iFood}
+    - {date: 2025-10-08, amount: 44.90, category: subscriptions, description: Netflix}
+    - {date: 2025-10-09, amount: 229.16, category: transport, description: Gasolina}
+    - {date: 2025-10-10, amount: 2100.00, category: housing, description: Aluguel}
+    - {date: 2025-10-11, amount: 163.20, category: dining, description: iFood, member_id: 2}
+    - {date: 2025-10-11, amount: 47.74, category: dining, description: iFood}
+    - {date: 2025-10-11, amount: 8.90, category: transport, description: Estacionamento}
+    - {date: 2025-10-12, amount: 84.37, category: dining, description: iFood}
+    - {date: 2025-10-12, amount: 11.97, category: dining, description: Café}
+    - {date: 2025-10-12, amount: 7.41, category: dining, description: Café}
+    - {date: 2025-10-12, amount: 22.31, category: groceries, description: Padaria}
+    - {date: 2025-10-12, amount: 297.19, category: groceries, description: Supermercado, member_id: 2}
+    - {date: 2025-10-12, amount: 32.83, category: transport, description: Estacionamento, member_id: 2}
+    - {date: 2025-10-13, amount: 58.94, category: dining, description: iFood}
+    - {date: 2025-10-13, amount: 135.30, category: transport, description: Gasolina}
+    - {date: 2025-10-14, amount: 27.65, category: groceries, description: Padaria}
+    - {date: 2025-10-15, amount: 97.19, category: dining, description: iFood}
+    - {date: 2025-10-15, amount: 19.51, category: transport, description: Estacionamento, member_id: 2}
+    - {date: 2025-10-15, amount: 14.48, category: transport, description: Estacionamento}
+    - {date: 2025-10-16, amount: 37.92, category: dining, description: iFood}
+    - {date: 2025-10-16, amount: 34.89, category: transport, description: Estacionamento, member_id: 2}
+    - {date: 2025-10-17, amount: 13.60, category: dining, description: Café, member_id: 2}
+    - {date: 2025-10-17, amount: 23.79, category: transport, description: Estacionamento}
+    - {date: 2025-10-18, amount: 76.18, category: dining, description: iFood, member_id: 2}
+    - {date: 2025-10-18, amount: 109.98, category: dining, description: iFood}
+    - {date: 2025-10-18, amount: 20.08, category: transport, description: Estacionamento, member_id: 2}
+    - {date: 2025-10-19, amount: 95.55, category: dining, description: iFood, member_id: 2}
+    - {date: 2025-10-19, amount: 41.75, category: health, description: Farmácia, member_id: 2}
+    - {date: 2025-10-19, amount: 82.03, category: health, description: Farmácia, member_id: 2}
+    - {date: 2025-10-20, amount: 40.34, category: dining, description: iFood}
+    - {date: 2025-10-21, amount: 35.57, category: dining, description: iFood}
+    - {date: 2025-10-21, amount: 26.80, category: groceries, description: Padaria}
+    - {date: 2025-10-21, amount: 18.74, category: groceries, description: Padaria}
+    - {date: 2025-10-22, amount: 48.53, category: dining, description: iFood}
+    - {date: 2025-10-22, amount: 143.31, category: groceries, description: Supermercado}
+    - {date: 2025-10-22, amount: 83.14, category: leisure, description: Cinema}
+    - {date: 2025-10-23, amount: 345.10, category: groceries, description: Supermercado, member_id: 2}
+    - {date: 2025-10-24, amount: 44.15, category: dining, description: iFood, member_id: 2}
+    - {date: 2025-10-24, amount: 89.79, category: dining, description: iFood, member_id: 2}
+    - {date: 2025-10-25, amount: 16.70, category: transport, description: Estacionamento}
+    - {date: 2025-10-26, amount: 25.34, category: transport, description: Estacionamento}
+    - {date: 2025-10-27, amount: 40.60, category: dining, description: iFood}
+    - {date: 2025-10-27, amount: 45.51, category: dining, description: iFood}
+    - {date: 2025-10-27, amount: 13.06, category: dining, description: Café}
+    - {date: 2025-10-29, amount: 8.58, category: groceries, description: Padaria}
+    - {date: 2025-10-29, amount: 156.33, category: groceries, description: Supermercado, member_id: 2}
+    - {date: 2025-10-30, amount: 29.08, category: groceries, description: Padaria}
+    - {date: 2025-10-30, amount: 298.24, category: groceries, description: Supermercado}
+    - {date: 2025-10-30, amount: 189.02, category: transport, description: Gasolina, member_id: 2}
+    - {date: 2025-10-31, amount: 34.78, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-10-31, amount: 23.70, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-10-31, amount: 50.59, category: health, description: Farmácia, member_id: 2}
+    - {date: 2025-11-01, amount: 105.94, category: dining, description: iFood, member_id: 2}
+    - {date: 2025-11-02, amount: 65.32, category: dining, description: iFood, member_id: 2}
+    - {date: 2025-11-02, amount: 27.07, category: groceries, description: Padaria}
+    - {date: 2025-11-02, amount: 80.68, category: groceries, description: Supermercado}
+    - {date: 2025-11-02, amount: 193.60, category: transport, description: Gasolina}
+    - {date: 2025-11-02, amount: 250.22, category: transport, description: Gasolina, member_id: 2}
+    - {date: 2025-11-02, amount: 135.80, category: health, description: Farmácia, member_id: 2}
+    - {date: 2025-11-03, amount: 18.95, category: dining, description: Café, member_id: 2}
+    - {date: 2025-11-03, amount: 26.42, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-11-04, amount: 69.10, category: dining, description: iFood, member_id: 2}
+    - {date: 2025-11-05, amount: 6200.00, category: salary, description: Salário Ana, type: income}
+    - {date: 2025-11-05, amount: 7.60, category: dining, description: Café, member_id: 2}
+    - {date: 2025-11-05, amount: 22.46, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-11-05, amount: 136.72, category: transport, description: Gasolina}
+    - {date: 2025-11-06, amount: 4850.00, category: salary, description: Salário Bruno, type: income, member_id: 2}
+    - {date: 2025-11-06, amount: 19.36, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-11-06, amount: 259.48, category: transport, description: Gasolina, member_id: 2}
+    - {date: 2025-11-07, amount: 31.99, category: groceries, description: Padaria}
+    - {date: 2025-11-07, amount: 199.54, category: transport, description: Gasolina, member_id: 2}
+    - {date: 2025-11-07, amount: 10.73, category: transport, description: Estacionamento}
+    - {date: 2025-11-07, amount: 43.39, category: leisure, description: Cinema, member_id: 2}
+    - {date: 2025-11-08, amount: 44.90, category: subscriptions, description: Netflix}
+    - {date: 2025-11-08, amount: 143.86, category: groceries, description: Supermercado, member_id: 2}
+    - {date: 2025-11-08, amount: 16.89, category: transport, description: Estacionamento}
+    - {date: 2025-11-09, amount: 13.12, category: transport, description: Estacionamento}
+    - {date: 2025-11-09, amount: 15.24, category: transport, description: Estacionamento}
+    - {date: 2025-11-09, amount: 122.63, category: health, description: Farmácia, member_id: 2}
+    - {date: 2025-11-10, amount: 2100.00, category: housing, description: Aluguel}
+    - {date: 2025-11-10, amount: 76.06, category: dining, description: iFood, member_id: 2}
+    - {date: 2025-11-10, amount: 60.56, category: dining, description: iFood}
+    - {date: 2025-11-11, amount: 8.80, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-11-12, amount: 194.51, category: groceries, description: Supermercado}
+    - {date: 2025-11-12, amount: 18.90, category: transport, description: Estacionamento}
+    - {date: 2025-11-13, amount: 35.01, category: groceries, description: Padaria}
+    - {date: 2025-11-13, amount: 8.15, category: groceries, description: Padaria}
+    - {date: 2025-11-13, amount: 178.79, category: groceries, description: Supermercado, member_id: 2}
+    - {date: 2025-11-13, amount: 8.83, category: transport, description: Estacionamento, member_id: 2}
+    - {date: 2025-11-14, amount: 21.24, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-11-14, amount: 134.08, category: transport, description: Gasolina}
+    - {date: 2025-11-15, amount: 221.60, category: groceries, description: Supermercado}
+    - {date: 2025-11-15, amount: 182.06, category: groceries, description: Supermercado}
+    - {date: 2025-11-16, amount: 98.98, category: dining, description: iFood}
+    - {date: 2025-11-16, amount: 82.53, category: dining, description: iFood}
+    - {date: 2025-11-16, amount: 12.54, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-11-16, amount: 35.38, category: transport, description: Estacionamento, member_id: 2}
+    - {date: 2025-11-17, amount: 12.44, category: dining, description: Café, member_id: 2}
+    - {date: 2025-11-17, amount: 11.86, category: groceries, description: Padaria}
+    - {ref: order, date: 2025-11-18, amount: 57.30, category: dining, description: iFood}
+    - {ref: order-again, date: 2025-11-18, amount: 57.30, category: dining, description: iFood}
+    - {date: 2025-11-18, amount: 19.04, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-11-18, amount: 12.00, category: groceries, description: Padaria}
+    - {date: 2025-11-18, amount: 34.61, category: groceries, description: Padaria}
+    - {date: 2025-11-18, amount: 112.71, category: health, description: Farmácia, member_id: 2}
+    - {date: 2025-11-20, amount: 99.37, category: dining, description: iFood}
+    - {date: 2025-11-20, amount: 339.94, category: groceries, description: Supermercado, member_id: 2}
+    - {date: 2025-11-20, amount: 46.22, category: leisure, description: Cinema}
+    - {date: 2025-11-21, amount: 30.50, category: groceries, description: Padaria}
+    - {date: 2025-11-21, amount: 13.51, category: groceries, description: Padaria}
+    - {date: 2025-11-21, amount: 344.77, category: groceries, description: Supermercado}
+    - {date: 2025-11-21, amount: 9.08, category: transport, description: Estacionamento, member_id: 2}
+    - {date: 2025-11-22, amount: 31.73, category: transport, description: Estacionamento}
+    - {date: 2025-11-23, amount: 102.14, category: dining, description: iFood, member_id: 2}
+    - {date: 2025-11-23, amount: 28.72, category: dining, description: iFood}
+    - {date: 2025-11-23, amount: 15.60, category: groceries, description: Padaria}
+    - {date: 2025-11-23, amount: 28.66, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-11-24, amount: 16.01, category: dining, description: Café, member_id: 2}
+    - {date: 2025-11-24, amount: 181.58, category: groceries, description: Supermercado}
+    - {date: 2025-11-24, amount: 26.30, category: transport, description: Estacionamento, member_id: 2}
+    - {date: 2025-11-25, amount: 30.05, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-11-25, amount: 31.95, category: groceries, description: Padaria}
+    - {date: 2025-11-26, amount: 95.10, category: dining, description: iFood}
+    - {date: 2025-11-26, amount: 86.18, category: dining, description: iFood, member_id: 2}
+    - {date: 2025-11-27, amount: 35.81, category: transport, description: Estacionamento, member_id: 2}
+    - {date: 2025-11-29, amount: 32.38, category: groceries, description: Padaria}
+    - {date: 2025-11-30, amount: 75.92, category: dining, description: iFood, member_id: 2}
+    - {date: 2025-12-01, amount: 32.89, category: dining, description: iFood}
+    - {date: 2025-12-01, amount: 12.80, category: dining, description: Café, member_id: 2}
+    - {date: 2025-12-01, amount: 106.20, category: groceries, description: Supermercado}
+    - {date: 2025-12-02, amount: 12.73, category: dining, description: Café}
+    - {date: 2025-12-02, amount: 33.85, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-12-02, amount: 97.90, category: groceries, description: Supermercado, member_id: 2}
+    - {date: 2025-12-02, amount: 218.27, category: transport, description: Gasolina}
+    - {date: 2025-12-02, amount: 26.85, category: transport, description: Estacionamento}
+    - {date: 2025-12-02, amount: 131.48, category: health, description: Farmácia}
+    - {date: 2025-12-03, amount: 35.32, category: dining, description: iFood}
+    - {date: 2025-12-03, amount: 8.28, category: transport, description: Estacionamento}
+    - {date: 2025-12-04, amount: 61.89, category: groceries, description: Supermercado, member_id: 2}
+    - {date: 2025-12-05, amount: 6200.00, category: salary, description: Salário Ana, type: income}
+    - {date: 2025-12-05, amount: 76.16, category: dining, description: iFood, member_id: 2}
+    - {date: 2025-12-05, amount: 27.70, category: groceries, description: Padaria}
+    - {date: 2025-12-05, amount: 307.38, category: groceries, description: Supermercado}
+    - {date: 2025-12-05, amount: 372.33, category: groceries, description: Supermercado}
+    - {date: 2025-12-05, amount: 24.32, category: transport, description: Estacionamento, member_id: 2}
+    - {date: 2025-12-06, amount: 4850.00, category: salary, description: Salário Bruno, type: income, member_id: 2}
+    - {date: 2025-12-06, amount: 29.80, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-12-07, amount: 21.15, category: transport, description: Estacionamento, member_id: 2}
+    - {date: 2025-12-08, amount: 44.90, category: subscriptions, description: Netflix}
+    - {date: 2025-12-08, amount: 82.72, category: dining, description: iFood}
+    - {date: 2025-12-08, amount: 97.56, category: dining, description: iFood}
+    - {date: 2025-12-09, amount: 32.60, category: dining, description: iFood}
+    - {date: 2025-12-09, amount: 60.91, category: groceries, description: Supermercado, member_id: 2}
+    - {date: 2025-12-10, amount: 2100.00, category: housing, description: Aluguel}
+    - {date: 2025-12-10, amount: 32.49, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-12-10, amount: 28.35, category: transport, description: Estacionamento, member_id: 2}
+    - {date: 2025-12-11, amount: 58.75, category: dining, description: iFood, member_id: 2}
+    - {date: 2025-12-11, amount: 98.35, category: dining, description: iFood, member_id: 2}
+    - {date: 2025-12-11, amount: 29.03, category: groceries, description: Padaria}
+    - {date: 2025-12-11, amount: 11.91, category: transport, description: Estacionamento, member_id: 2}
+    - {date: 2025-12-12, amount: 70.06, category: dining, description: iFood, member_id: 2}
+    - {date: 2025-12-12, amount: 97.16, category: dining, description: iFood, member_id: 2}
+    - {date: 2025-12-12, amount: 52.85, category: dining, description: iFood}
+    - {date: 2025-12-12, amount: 109.93, category: dining, description: iFood, member_id: 2}
+    - {date: 2025-12-13, amount: 171.90, category: dining, description: iFood}
+    - {date: 2025-12-13, amount: 96.33, category: dining, description: iFood}
+    - {date: 2025-12-13, amount: 10.81, category: groceries, description: Padaria}
+    - {date: 2025-12-13, amount: 25.16, category: groceries, description: Padaria}
+    - {date: 2025-12-14, amount: 42.14, category: dining, description: iFood}
+    - {date: 2025-12-15, amount: 60.15, category: dining, description: iFood}
+    - {date: 2025-12-15, amount: 85.69, category: dining, description: iFood}
+    - {date: 2025-12-15, amount: 25.05, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-12-15, amount: 173.61, category: groceries, description: Supermercado, member_id: 2}
+    - {date: 2025-12-16, amount: 59.16, category: dining, description: iFood}
+    - {date: 2025-12-16, amount: 12.12, category: dining, description: Café}
+    - {date: 2025-12-17, amount: 53.02, category: dining, description: iFood, member_id: 2}
+    - {date: 2025-12-17, amount: 110.98, category: health, description: Farmácia, member_id: 2}
+    - {date: 2025-12-18, amount: 91.17, category: dining, description: iFood}
+    - {date: 2025-12-18, amount: 55.40, category: dining, description: iFood, member_id: 2}
+    - {date: 2025-12-18, amount: 241.54, category: transport, description: Gasolina}
+    - {date: 2025-12-19, amount: 35.50, category: dining, description: iFood, member_id: 2}
+    - {date: 2025-12-19, amount: 6.43, category: dining, description: Café, member_id: 2}
+    - {date: 2025-12-19, amount: 25.65, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-12-19, amount: 236.40, category: transport, description: Gasolina}
+    - {date: 2025-12-20, amount: 68.40, category: dining, description: iFood}
+    - {date: 2025-12-20, amount: 159.24, category: transport, description: Gasolina, member_id: 2}
+    - {date: 2025-12-20, amount: 79.56, category: health, description: Farmácia, member_id: 2}
+    - {date: 2025-12-21, amount: 100.02, category: dining, description: iFood, member_id: 2}
+    - {date: 2025-12-21, amount: 358.21, category: groceries, description: Supermercado}
+    - {date: 2025-12-22, amount: 75.55, category: dining, description: iFood}
+    - {date: 2025-12-22, amount: 59.57, category: dining, description: iFood, member_id: 2}
+    - {date: 2025-12-22, amount: 48.73, category: dining, description: iFood}
+    - {date: 2025-12-23, amount: 13.86, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-12-23, amount: 28.76, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-12-23, amount: 78.86, category: groceries, description: Supermercado}
+    - {date: 2025-12-23, amount: 19.68, category: transport, description: Estacionamento, member_id: 2}
+    - {date: 2025-12-23, amount: 32.71, category: transport, description: Estacionamento}
+    - {date: 2025-12-24, amount: 31.79, category: dining, description: iFood}
+    - {date: 2025-12-24, amount: 6.02, category: dining, description: Café}
+    - {date: 2025-12-24, amount: 62.95, category: leisure, description: Cinema}
+    - {date: 2025-12-25, amount: 29.12, category: dining, description: iFood}
+    - {date: 2025-12-25, amount: 11.54, category: dining, description: Café, member_id: 2}
+    - {date: 2025-12-25, amount: 34.17, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-12-25, amount: 16.65, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-12-25, amount: 221.69, category: groceries, description: Supermercado}
+    - {date: 2025-12-26, amount: 95.11, category: dining, description: iFood, member_id: 2}
+    - {date: 2025-12-26, amount: 80.05, category: groceries, description: Supermercado}
+    - {date: 2025-12-27, amount: 17.62, category: dining, description: Café}
+    - {date: 2025-12-27, amount: 12.48, category: dining, description: Café, member_id: 2}
+    - {date: 2025-12-27, amount: 232.49, category: transport, description: Gasolina, member_id: 2}
+    - {date: 2025-12-27, amount: 28.97, category: transport, description: Estacionamento}
+    - {date: 2025-12-27, amount: 14.69, category: transport, description: Estacionamento, member_id: 2}
+    - {date: 2025-12-27, amount: 123.15, category: health, description: Farmácia}
+    - {date: 2025-12-28, amount: 13.57, category: dining, description: Café, member_id: 2}
+    - {date: 2025-12-28, amount: 220.92, category: transport, description: Gasolina}
+    - {date: 2025-12-29, amount: 30.83, category: dining, description: iFood}
+    - {date: 2025-12-29, amount: 242.63, category: groceries, description: Supermercado}
+    - {date: 2025-12-29, amount: 27.68, category: transport, description: Estacionamento}
+    - {date: 2025-12-30, amount: 19.55, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-12-31, amount: 36.55, category: dining, description: iFood, member_id: 2}
+    - {date: 2025-12-31, amount: 37.97, category: groceries, description: Padaria}
+    - {date: 2025-12-31, amount: 32.52, category: transport, description: Estacionamento}
+    - {date: 2026-01-01, amount: 155.44, category: groceries, description: Supermercado}
+    - {date: 2026-01-01, amount: 32.24, category: transport, description: Estacionamento, member_id: 2}
+    - {date: 2026-01-02, amount: 280.26, category: groceries, description: Supermercado}
+    - {date: 2026-01-03, amount: 13.50, category: dining, description: Café}
+    - {date: 2026-01-03, amount: 32.61, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2026-01-04, amount: 103.89, category: dining, description: iFood}
+    - {date: 2026-01-05, amount: 6200.00, category: salary, description: Salário Ana, type: income}
+    - {date: 2026-01-05, amount: 42.81, category: dining, description: iFood}
+    - {date: 2026-01-05, amount: 33.46, category: groceries, description: Padaria}
+    - {date: 2026-01-06, amount: 4850.00, category: salary, description: Salário Bruno, type: income, member_id: 2}
+    - {date: 2026-01-06, amount: 212.16, category: groceries, description: Supermercado}
+    - {date: 2026-01-06, amount: 150.85, category: transport, description: Gasolina, member_id: 2}
+    - {date: 2026-01-07, amount: 60.78, category: dining, description: iFood}
+    - {date: 2026-01-07, amount: 18.71, category: transport, description: Estacionamento, member_id: 2}
+    - {date: 2026-01-07, amount: 69.24, category: health, description: Farmácia, member_id: 2}
+    - {date: 2026-01-08, amount: 44.90, category: subscriptions, description: Netflix}
+    - {date: 2026-01-08, amount: 30.47, category: dining, description: iFood}
+    - {date: 2026-01-08, amount: 83.26, category: dining, description: iFood}
+    - {date: 2026-01-08, amount: 24.21, category: groceries, description: Padaria}
+    - {date: 2026-01-08, amount: 20.61, category: groceries, description: Padaria}
+    - {date: 2026-01-08, amount: 178.65, category: groceries, description: Supermercado}
+    - {date: 2026-01-08, amount: 22.62, category: transport, description: Estacionamento, member_id: 2}
+    - {date: 2026-01-09, amount: 40.86, category: dining, description: iFood}
+    - {date: 2026-01-09, amount: 35.41, category: dining, description: iFood}
+    - {date: 2026-01-10, amount: 2100.00, category: housing, description: Aluguel}
+    - {date: 2026-01-10, amount: 33.69, category: dining, description: iFood}
+    - {date: 2026-01-10, amount: 54.33, category: dining, description: iFood}
+    - {date: 2026-01-10, amount: 202.13, category: transport, description: Gasolina}
+    - {date: 2026-01-10, amount: 25.38, category: transport, description: Estacionamento}
+    - {date: 2026-01-11, amount: 54.16, category: dining, description: iFood, member_id: 2}
+    - {date: 2026-01-11, amount: 12.16, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2026-01-12, amount: 81.61, category: dining, description: iFood, member_id: 2}
+    - {date: 2026-01-12, amount: 24.37, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2026-01-12, amount: 87.63, category: groceries, description: Supermercado}
+    - {date: 2026-01-13, amount: 90.33, category: dining, description: iFood, member_id: 2}
+    - {date: 2026-01-13, amount: 96.35, category: dining, description: iFood, member_id: 2}
+    - {date: 2026-01-13, amount: 29.31, category: transport, description: Estacionamento, member_id: 2}
+    - {date: 2026-01-13, amount: 24.05, category: transport, description: Estacionamento, member_id: 2}
+    - {date: 2026-01-13, amount: 52.65, category: leisure, description: Cinema, member_id: 2}
+    - {date: 2026-01-14, amount: 103.10, category: dining, description: iFood, member_id: 2}
+    - {date: 2026-01-14, amount: 176.81, category: transport, description: Gasolina}
+    - {date: 2026-01-15, amount: 57.76, category: dining, description: iFood}
+    - {date: 2026-01-16, amount: 92.58, category: dining, description: iFood, member_id: 2}
+    - {date: 2026-01-16, amount: 256.70, category: transport, description: Gasolina, member_id: 2}
+    - {date: 2026-01-16, amount: 63.95, category: health, description: Farmácia}
+    - {date: 2026-01-17, amount: 188.09, category: transport, description: Gasolina}
+    - {date: 2026-01-19, amount: 62.78, category: dining, description: iFood}
+    - {date: 2026-01-19, amount: 37.15, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2026-01-20, amount: 33.12, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2026-01-20, amount: 213.81, category: groceries, description: Supermercado, member_id: 2}
+    - {date: 2026-01-22, amount: 45.70, category: dining, description: iFood}
+    - {date: 2026-01-24, amount: 78.07, category: groceries, description: Supermercado, member_id: 2}
+    - {date: 2026-01-25, amount: 46.73, category: health, description: Farmácia, member_id: 2}
+    - {date: 2026-01-25, amount: 69.37, category: leisure, description: Cinema, member_id: 2}
+    - {date: 2026-01-27, amount: 12.85, category: dining, description: Café, member_id: 2}
+    - {date: 2026-01-27, amount: 67.04, category: health, description: Farmácia}
+    - {date: 2026-01-28, amount: 104.68, category: dining, description: iFood, member_id: 2}
+    - {date: 2026-01-28, amount: 99.72, category: dining, description: iFood, member_id: 2}
+    - {date: 2026-01-28, amount: 26.29, category: health, description: Farmácia}
+    - {date: 2026-01-29, amount: 67.22, category: dining, description: iFood}
+    - {date: 2026-01-29, amount: 73.34, category: dining, description: iFood, member_id: 2}
+    - {date: 2026-01-29, amount: 13.08, category: dining, description: Café, member_id: 2}
+    - {date: 2026-01-31, amount: 148.70, category: dining, description: iFood}
+    - {date: 2026-02-01, amount: 68.56, category: dining, description: iFood}
+    - {date: 2026-02-02, amount: 24.18, category: groceries, description: Padaria}
+    - {date: 2026-02-02, amount: 25.61, category: transport, description: Estacionamento, member_id: 2}
+    - {date: 2026-02-03, amount: 15.22, category: transport, description: Estacionamento}
+    - {date: 2026-02-04, amount: 49.90, category: dining, description: iFood}
+    - {date: 2026-02-04, amount: 28.94, category: dining, description: iFood, member_id: 2}
+    - {date: 2026-02-04, amount: 103.47, category: dining, description: iFood, member_id: 2}
+    - {date: 2026-02-05, amount: 6200.00, category: salary, description: Salário Ana, type: income}
+    - {date: 2026-02-06, amount: 4850.00, category: salary, description: Salário Bruno, type: income, member_id: 2}
+    - {date: 2026-02-06, amount: 52.41, category: dining, description: iFood}
+    - {date: 2026-02-06, amount: 78.43, category: dining, description: iFood}
+    - {date: 2026-02-06, amount: 310.53, category: groceries, description: Supermercado, member_id: 2}
+    - {date: 2026-02-06, amount: 9.87, category: transport, description: Estacionamento}
+    - {date: 2026-02-08, amount: 44.90, category: subscriptions, description: Netflix}
+    - {date: 2026-02-08, amount: 34.82, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2026-02-08, amount: 21.02, category: health, description: Farmácia, member_id: 2}
+    - {date: 2026-02-10, amount: 2100.00, category: housing, description: Aluguel}
+    - {date: 2026-02-10, amount: 65.04, category: dining, description: iFood, member_id: 2}
+    - {date: 2026-02-10, amount: 15.01, category: groceries, description: Padaria}
+    - {date: 2026-02-11, amount: 12.04, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2026-02-11, amount: 223.13, category: transport, description: Gasolina, member_id: 2}
+    - {date: 2026-02-11, amount: 144.83, category: transport, description: Gasolina}
+    - {date: 2026-02-12, amount: 107.79, category: dining, description: iFood, member_id: 2}
+    - {date: 2026-02-13, amount: 103.52, category: dining, description: iFood, member_id: 2}
+    - {date: 2026-02-13, amount: 205.53, category: transport, description: Gasolina}
+    - {date: 2026-02-14, amount: 31.56, category: dining, description: iFood}
+    - {date: 2026-02-14, amount: 28.45, category: dining, description: iFood}
+    - {date: 2026-02-14, amount: 8.21, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2026-02-15, amount: 18.17, category: transport, description: Estacionamento}
+    - {date: 2026-02-15, amount: 10.49, category: transport, description: Estacionamento}
+    - {date: 2026-02-16, amount: 21.52, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2026-02-16, amount: 9.33, category: transport, description: Estacionamento, member_id: 2}
+    - {date: 2026-02-16, amount: 31.39, category: transport, description: Estacionamento, member_id: 2}
+    - {date: 2026-02-16, amount: 24.28, category: transport, description: Estacionamento}
+    - {date: 2026-02-17, amount: 22.71, category: transport, description: Estacionamento}
+    - {date: 2026-02-18, amount: 34.44, category: transport, description: Estacionamento, member_id: 2}
+    - {date: 2026-02-18, amount: 9.17, category: transport, description: Estacionamento}
+    - {date: 2026-02-18, amount: 139.80, category: health, description: Farmácia}
+    - {date: 2026-02-19, amount: 68.81, category: dining, description: iFood}
+    - {date: 2026-02-19, amount: 6.41, category: dining, description: Café, member_id: 2}
+    - {date: 2026-02-19, amount: 29.51, category: groceries, description: Padaria}
+    - {date: 2026-02-20, amount: 109.95, category: dining, description: iFood}
+    - {date: 2026-02-20, amount: 69.78, category: dining, description: iFood, member_id: 2}
+    - {date: 2026-02-20, amount: 371.27, category: groceries, description: Supermercado, member_id: 2}
+    - {date: 2026-02-20, amount: 30.03, category: transport, description: Estacionamento, member_id: 2}
+    - {date: 2026-02-21, amount: 78.41, category: dining, description: iFood, member_id: 2}
+    - {date: 2026-02-21, amount: 14.86, category: groceries, description: Padaria}
+    - {date: 2026-02-22, amount: 43.20, category: dining, description: iFood, member_id: 2}
+    - {date: 2026-02-22, amount: 58.87, category: dining, description: iFood}
+    - {date: 2026-02-22, amount: 9.91, category: dining, description: Café}
+    - {date: 2026-02-23, amount: 96.84, category: dining, description: iFood}
+    - {date: 2026-02-24, amount: 87.24, category: dining, description: iFood, member_id: 2}
+    - {date: 2026-02-24, amount: 8.56, category: dining, description: Café}
+    - {date: 2026-02-24, amount: 82.83, category: leisure, description: Cinema}
+    - {date: 2026-02-25, amount: 6.40, category: dining, description: Café}
+    - {date: 2026-02-25, amount: 175.95, category: transport, description: Gasolina}
+    - {date: 2026-02-26, amount: 35.64, category: groceries, description: Padaria, member_id: 2}
+    - {ref: near-order, date: 2026-02-27, amount: 68.54, category: dining, description: iFood}
+    - {date: 2026-02-27, amount: 33.84, category: dining, description: iFood, member_id: 2}
+    - {date: 2026-02-27, amount: 15.35, category: groceries, description: Padaria}
+    - {date: 2026-02-27, amount: 11.41, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2026-02-27, amount: 8.04, category: groceries, description: Padaria}
+    - {date: 2026-02-27, amount: 246.11, category: transport, description: Gasolina, member_id: 2}
+    - {date: 2026-02-27, amount: 16.32, category: transport, description: Estacionamento, member_id: 2}
+    - {date: 2026-02-28, amount: 27.73, category: groceries, description: Padaria}
+    - {date: 2026-03-01, amount: 36.95, category: dining, description: iFood}
+    - {date: 2026-03-01, amount: 64.46, category: dining, description: iFood}
+    - {date: 2026-03-01, amount: 14.82, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2026-03-02, amount: 38.75, category: dining, description: iFood}
+    - {date: 2026-03-03, amount: 78.46, category: dining, description: iFood, member_id: 2}
+    - {date: 2026-03-03, amount: 27.38, category: groceries, description: Padaria}
+    - {date: 2026-03-03, amount: 373.58, category: groceries, description: Supermercado}
+    - {ref: same-price, date: 2026-03-04, amount: 49.90, category: dining, description: iFood}
+    - {date: 2026-03-05, amount: 6200.00, category: salary, description: Salário Ana, type: income}
+    - {date: 2026-03-06, amount: 4850.00, category: salary, description: Salário Bruno, type: income, member_id: 2}
+    - {date: 2026-03-06, amount: 13.25, category: dining, description: Café, member_id: 2}
+    - {date: 2026-03-06, amount: 17.18, category: dining, description: Café}
+    - {date: 2026-03-06, amount: 182.81, category: groceries, description: Supermercado}
+    - {date: 2026-03-07, amount: 66.53, category: dining, description: iFood, member_id: 2}
+    - {date: 2026-03-07, amount: 7.92, category: dining, description: Café}
+    - {date: 2026-03-07, amount: 19.65, category: transport, description: Estacionamento}
+    - {date: 2026-03-08, amount: 44.90, category: subscriptions, description: Netflix}
+    - {date: 2026-03-08, amount: 136.50, category: dining, description: iFood, member_id: 2}
+    - {date: 2026-03-08, amount: 40.33, category: dining, description: iFood, member_id: 2}
+    - {date: 2026-03-08, amount: 16.99, category: dining, description: Café}
+    - {date: 2026-03-08, amount: 17.82, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2026-03-09, amount: 18.61, category: dining, description: Café}
+    - {date: 2026-03-09, amount: 32.88, category: transport, description: Estacionamento, member_id: 2}
+    - {date: 2026-03-09, amount: 23.88, category: transport, description: Estacionamento}
+    - {date: 2026-03-10, amount: 2100.00, category: housing, description: Aluguel}
+    - {date: 2026-03-10, amount: 262.91, category: groceries, description: Supermercado, member_id: 2}
+    - {date: 2026-03-10, amount: 14.72, category: transport, description: Estacionamento}
+    - {date: 2026-03-11, amount: 78.63, category: leisure, description: Cinema, member_id: 2}
+    - {date: 2026-03-12, amount: 24.52, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2026-03-12, amount: 15.45, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2026-03-13, amount: 73.41, category: dining, description: iFood, member_id: 2}
+    - {date: 2026-03-13, amount: 94.77, category: dining, description: iFood}
+    - {date: 2026-03-13, amount: 33.25, category: groceries, description: Padaria}
+    - {date: 2026-03-14, amount: 52.63, category: dining, description: iFood}
+    - {date: 2026-03-15, amount: 191.58, category: groceries, description: Supermercado, member_id: 2}
+    - {date: 2026-03-15, amount: 236.83, category: groceries, description: Supermercado, member_id: 2}
+    - {date: 2026-03-16, amount: 52.38, category: health, description: Farmácia, member_id: 2}
+
+year: # 1002 rows
+  transactions:
+    - {date: 2025-03-02, amount: 114.55, category: leisure, description: Bar, member_id: 2}
+    - {date: 2025-03-03, amount: 50.94, category: transport, description: Uber, member_id: 2}
+    - {date: 2025-03-03, amount: 38.00, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-03-03, amount: 15.39, category: groceries, description: Padaria}
+    - {date: 2025-03-05, amount: 8200.00, category: salary, description: Salário Ana, type: income}
+    - {date: 2025-03-06, amount: 4850.00, category: salary, description: Salário Bruno, type: income, member_id: 2}
+    - {date: 2025-03-06, amount: 43.78, category: transport, description: Uber, member_id: 2}
+    - {date: 2025-03-06, amount: 46.69, category: transport, description: Uber, member_id: 2}
+    - {date: 2025-03-06, amount: 28.93, category: groceries, description: Padaria}
+    - {date: 2025-03-07, amount: 35.94, category: transport, description: Uber}
+    - {date: 2025-03-07, amount: 285.57, category: groceries, description: Supermercado}
+    - {date: 2025-03-07, amount: 357.28, category: groceries, description: Supermercado}
+    - {date: 2025-03-07, amount: 178.75, category: leisure, description: Bar, member_id: 2}
+    - {date: 2025-03-08, amount: 44.90, category: subscriptions, description: Netflix}
+    - {date: 2025-03-08, amount: 29.30, category: groceries, description: Padaria}
+    - {ref: work-ride, date: 2025-03-09, amount: 41.85, category: transport, description: Uber}
+    - {date: 2025-03-09, amount: 34.72, category: transport, description: Uber, member_id: 2}
+    - {date: 2025-03-09, amount: 10.73, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-03-10, amount: 2100.00, category: housing, description: Aluguel}
+    - {date: 2025-03-10, amount: 20.33, category: groceries, description: Padaria}
+    - {date: 2025-03-10, amount: 36.30, category: dining, description: Almoço}
+    - {date: 2025-03-10, amount: 87.00, category: other, description: Pet shop, member_id: 2}
+    - {date: 2025-03-11, amount: 6.15, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-03-11, amount: 13.54, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-03-11, amount: 23.11, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-03-11, amount: 27.59, category: dining, description: Almoço, member_id: 2}
+    - {date: 2025-03-11, amount: 27.35, category: dining, description: Almoço, member_id: 2}
+    - {date: 2025-03-11, amount: 38.17, category: dining, description: Almoço, member_id: 2}
+    - {date: 2025-03-12, amount: 25.46, category: transport, description: Uber, member_id: 2}
+    - {date: 2025-03-13, amount: 51.53, category: transport, description: Uber, member_id: 2}
+    - {date: 2025-03-13, amount: 369.44, category: groceries, description: Supermercado, member_id: 2}
+    - {date: 2025-03-13, amount: 29.17, category: dining, description: Almoço, member_id: 2}
+    - {date: 2025-03-13, amount: 113.14, category: health, description: Farmácia, member_id: 2}
+    - {date: 2025-03-13, amount: 133.75, category: leisure, description: Bar}
+    - {date: 2025-03-14, amount: 12.34, category: transport, description: Uber, member_id: 2}
+    - {date: 2025-03-15, amount: 25.67, category: groceries, description: Feira}
+    - {date: 2025-03-15, amount: 141.27, category: health, description: Farmácia}
+    - {date: 2025-03-16, amount: 248.38, category: groceries, description: Supermercado}
+    - {date: 2025-03-16, amount: 43.69, category: dining, description: Almoço, member_id: 2}
+    - {date: 2025-03-16, amount: 124.64, category: health, description: Farmácia}
+    - {date: 2025-03-17, amount: 11.45, category: transport, description: Uber}
+    - {date: 2025-03-17, amount: 34.28, category: groceries, description: Padaria}
+    - {date: 2025-03-17, amount: 7.69, category: groceries, description: Padaria}
+    - {date: 2025-03-18, amount: 206.93, category: groceries, description: Supermercado, member_id: 2}
+    - {date: 2025-03-18, amount: 328.54, category: groceries, description: Supermercado, member_id: 2}
+    - {date: 2025-03-18, amount: 36.58, category: health, description: Farmácia, member_id: 2}
+    - {date: 2025-03-18, amount: 122.27, category: health, description: Farmácia, member_id: 2}
+    - {date: 2025-03-20, amount: 10.76, category: transport, description: Uber, member_id: 2}
+    - {date: 2025-03-20, amount: 36.94, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-03-20, amount: 50.28, category: dining, description: Almoço}
+    - {date: 2025-03-20, amount: 41.60, category: dining, description: Almoço}
+    - {date: 2025-03-22, amount: 27.64, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-03-22, amount: 250.92, category: groceries, description: Supermercado}
+    - {date: 2025-03-22, amount: 88.46, category: groceries, description: Feira, member_id: 2}
+    - {date: 2025-03-22, amount: 42.41, category: dining, description: Almoço}
+    - {date: 2025-03-22, amount: 54.93, category: dining, description: Almoço, member_id: 2}
+    - {date: 2025-03-23, amount: 12.90, category: transport, description: Uber}
+    - {date: 2025-03-23, amount: 359.02, category: groceries, description: Supermercado}
+    - {date: 2025-03-23, amount: 403.41, category: groceries, description: Supermercado}
+    - {date: 2025-03-24, amount: 93.05, category: health, description: Farmácia}
+    - {date: 2025-03-25, amount: 37.31, category: groceries, description: Padaria}
+    - {date: 2025-03-25, amount: 33.68, category: dining, description: Almoço, member_id: 2}
+    - {date: 2025-03-25, amount: 91.36, category: dining, description: iFood}
+    - {date: 2025-03-26, amount: 375.61, category: groceries, description: Supermercado, member_id: 2}
+    - {date: 2025-03-26, amount: 92.80, category: groceries, description: Feira, member_id: 2}
+    - {date: 2025-03-26, amount: 82.38, category: dining, description: iFood}
+    - {date: 2025-03-27, amount: 36.45, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-03-28, amount: 29.07, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-03-28, amount: 410.15, category: groceries, description: Supermercado, member_id: 2}
+    - {date: 2025-03-28, amount: 46.12, category: groceries, description: Feira}
+    - {date: 2025-03-28, amount: 174.79, category: leisure, description: Bar}
+    - {date: 2025-03-30, amount: 129.36, category: groceries, description: Supermercado}
+    - {date: 2025-03-30, amount: 345.96, category: groceries, description: Supermercado, member_id: 2}
+    - {date: 2025-03-30, amount: 265.36, category: groceries, description: Supermercado}
+    - {date: 2025-03-30, amount: 86.28, category: groceries, description: Feira, member_id: 2}
+    - {date: 2025-03-30, amount: 53.40, category: dining, description: Almoço}
+    - {date: 2025-03-31, amount: 22.78, category: transport, description: Uber, member_id: 2}
+    - {date: 2025-03-31, amount: 11.35, category: groceries, description: Padaria}
+    - {date: 2025-03-31, amount: 53.32, category: dining, description: Almoço, member_id: 2}
+    - {date: 2025-03-31, amount: 42.84, category: dining, description: Almoço}
+    - {date: 2025-04-01, amount: 6.00, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-04-01, amount: 322.99, category: groceries, description: Supermercado}
+    - {date: 2025-04-02, amount: 200.18, category: groceries, description: Supermercado, member_id: 2}
+    - {date: 2025-04-03, amount: 40.44, category: dining, description: Almoço, member_id: 2}
+    - {date: 2025-04-03, amount: 129.91, category: other, description: Pet shop, member_id: 2}
+    - {date: 2025-04-03, amount: 155.25, category: leisure, description: Bar, member_id: 2}
+    - {date: 2025-04-04, amount: 33.59, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-04-05, amount: 8200.00, category: salary, description: Salário Ana, type: income}
+    - {date: 2025-04-05, amount: 40.81, category: transport, description: Uber, member_id: 2}
+    - {date: 2025-04-05, amount: 61.55, category: dining, description: Almoço}
+    - {date: 2025-04-05, amount: 44.29, category: dining, description: iFood, member_id: 2}
+    - {date: 2025-04-06, amount: 4850.00, category: salary, description: Salário Bruno, type: income, member_id: 2}
+    - {date: 2025-04-06, amount: 16.87, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-04-06, amount: 16.36, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-04-07, amount: 41.68, category: transport, description: Uber}
+    - {date: 2025-04-07, amount: 365.07, category: groceries, description: Supermercado, member_id: 2}
+    - {date: 2025-04-07, amount: 30.07, category: dining, description: Almoço, member_id: 2}
+    - {date: 2025-04-07, amount: 37.05, category: dining, description: Almoço}
+    - {date: 2025-04-07, amount: 34.02, category: dining, description: Almoço, member_id: 2}
+    - {date: 2025-04-08, amount: 44.90, category: subscriptions, description: Netflix}
+    - {date: 2025-04-08, amount: 28.78, category: transport, description: Uber, member_id: 2}
+    - {date: 2025-04-08, amount: 30.86, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-04-08, amount: 178.95, category: groceries, description: Supermercado, member_id: 2}
+    - {date: 2025-04-08, amount: 52.12, category: groceries, description: Feira, member_id: 2}
+    - {date: 2025-04-08, amount: 98.77, category: leisure, description: Bar, member_id: 2}
+    - {date: 2025-04-09, amount: 78.32, category: dining, description: iFood, member_id: 2}
+    - {date: 2025-04-10, amount: 2100.00, category: housing, description: Aluguel}
+    - {date: 2025-04-11, amount: 41.43, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-04-11, amount: 183.06, category: groceries, description: Supermercado}
+    - {date: 2025-04-11, amount: 277.65, category: groceries, description: Supermercado, member_id: 2}
+    - {date: 2025-04-11, amount: 70.20, category: groceries, description: Feira, member_id: 2}
+    - {date: 2025-04-11, amount: 57.10, category: leisure, description: Bar}
+    - {date: 2025-04-12, amount: 612.37, category: groceries, description: Supermercado, member_id: 2}
+    - {date: 2025-04-12, amount: 30.57, category: dining, description: Almoço}
+    - {date: 2025-04-13, amount: 14.43, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-04-13, amount: 92.03, category: groceries, description: Feira}
+    - {date: 2025-04-14, amount: 38.05, category: groceries, description: Padaria}
+    - {date: 2025-04-14, amount: 8.75, category: groceries, description: Padaria}
+    - {date: 2025-04-14, amount: 47.42, category: dining, description: Almoço, member_id: 2}
+    - {date: 2025-04-15, amount: 15.26, category: transport, description: Uber, member_id: 2}
+    - {date: 2025-04-15, amount: 38.34, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-04-15, amount: 51.46, category: dining, description: Almoço, member_id: 2}
+    - {date: 2025-04-16, amount: 29.92, category: transport, description: Uber}
+    - {date: 2025-04-17, amount: 32.42, category: transport, description: Uber}
+    - {date: 2025-04-17, amount: 100.58, category: groceries, description: Supermercado, member_id: 2}
+    - {date: 2025-04-18, amount: 7.81, category: groceries, description: Padaria}
+    - {date: 2025-04-18, amount: 22.42, category: groceries, description: Padaria}
+    - {date: 2025-04-18, amount: 55.98, category: dining, description: Almoço}
+    - {date: 2025-04-18, amount: 167.90, category: other, description: Pet shop, member_id: 2}
+    - {date: 2025-04-19, amount: 97.75, category: dining, description: iFood}
+    - {date: 2025-04-19, amount: 96.94, category: dining, description: iFood, member_id: 2}
+    - {date: 2025-04-20, amount: 20.53, category: transport, description: Uber}
+    - {date: 2025-04-20, amount: 71.45, category: groceries, description: Feira, member_id: 2}
+    - {date: 2025-04-20, amount: 39.81, category: dining, description: Almoço}
+    - {date: 2025-04-20, amount: 139.94, category: health, description: Farmácia}
+    - {date: 2025-04-22, amount: 41.34, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-04-23, amount: 22.19, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-04-23, amount: 90.65, category: groceries, description: Feira, member_id: 2}
+    - {date: 2025-04-24, amount: 333.32, category: groceries, description: Supermercado}
+    - {date: 2025-04-24, amount: 46.11, category: dining, description: Almoço, member_id: 2}
+    - {date: 2025-04-24, amount: 48.77, category: dining, description: Almoço, member_id: 2}
+    - {date: 2025-04-25, amount: 6.90, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-04-26, amount: 9.93, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-04-27, amount: 37.09, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-04-27, amount: 25.11, category: dining, description: Almoço, member_id: 2}
+    - {date: 2025-04-27, amount: 54.64, category: dining, description: iFood, member_id: 2}
+    - {date: 2025-04-28, amount: 38.61, category: groceries, description: Padaria}
+    - {date: 2025-04-28, amount: 31.77, category: dining, description: Almoço, member_id: 2}
+    - {date: 2025-05-01, amount: 21.25, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-05-01, amount: 415.01, category: groceries, description: Supermercado}
+    - {date: 2025-05-02, amount: 33.42, category: groceries, description: Padaria}
+    - {date: 2025-05-02, amount: 20.08, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-05-03, amount: 32.35, category: transport, description: Uber, member_id: 2}
+    - {date: 2025-05-03, amount: 10.93, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-05-03, amount: 86.89, category: dining, description: iFood}
+    - {date: 2025-05-03, amount: 118.86, category: dining, description: iFood, member_id: 2}
+    - {date: 2025-05-04, amount: 39.34, category: transport, description: Uber}
+    - {date: 2025-05-04, amount: 24.89, category: transport, description: Uber, member_id: 2}
+    - {date: 2025-05-04, amount: 29.37, category: transport, description: Uber}
+    - {date: 2025-05-04, amount: 8.04, category: groceries, description: Padaria}
+    - {date: 2025-05-04, amount: 25.54, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-05-04, amount: 389.80, category: groceries, description: Supermercado}
+    - {date: 2025-05-04, amount: 91.45, category: dining, description: iFood, member_id: 2}
+    - {date: 2025-05-05, amount: 8200.00, category: salary, description: Salário Ana, type: income}
+    - {date: 2025-05-05, amount: 14.14, category: groceries, description: Padaria}
+    - {date: 2025-05-05, amount: 60.89, category: dining, description: Almoço}
+    - {date: 2025-05-06, amount: 4850.00, category: salary, description: Salário Bruno, type: income, member_id: 2}
+    - {date: 2025-05-06, amount: 36.93, category: dining, description: Almoço, member_id: 2}
+    - {date: 2025-05-06, amount: 51.44, category: dining, description: Almoço, member_id: 2}
+    - {date: 2025-05-06, amount: 53.69, category: dining, description: Almoço}
+    - {date: 2025-05-06, amount: 26.37, category: dining, description: Almoço}
+    - {date: 2025-05-07, amount: 34.41, category: transport, description: Uber}
+    - {date: 2025-05-07, amount: 40.45, category: groceries, description: Padaria}
+    - {date: 2025-05-07, amount: 35.56, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-05-08, amount: 44.90, category: subscriptions, description: Netflix}
+    - {date: 2025-05-08, amount: 10.77, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-05-08, amount: 47.02, category: dining, description: Almoço, member_id: 2}
+    - {date: 2025-05-09, amount: 39.83, category: transport, description: Uber}
+    - {date: 2025-05-10, amount: 2100.00, category: housing, description: Aluguel}
+    - {date: 2025-05-10, amount: 156.01, category: leisure, description: Bar}
+    - {date: 2025-05-11, amount: 31.60, category: dining, description: Almoço, member_id: 2}
+    - {date: 2025-05-11, amount: 42.13, category: dining, description: iFood, member_id: 2}
+    - {date: 2025-05-13, amount: 28.45, category: transport, description: Uber, member_id: 2}
+    - {date: 2025-05-13, amount: 13.14, category: transport, description: Uber}
+    - {date: 2025-05-13, amount: 51.51, category: groceries, description: Feira, member_id: 2}
+    - {date: 2025-05-13, amount: 32.80, category: health, description: Farmácia, member_id: 2}
+    - {date: 2025-05-13, amount: 71.01, category: other, description: Pet shop, member_id: 2}
+    - {date: 2025-05-14, amount: 23.23, category: transport, description: Uber, member_id: 2}
+    - {date: 2025-05-14, amount: 39.38, category: transport, description: Uber, member_id: 2}
+    - {date: 2025-05-14, amount: 23.39, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-05-14, amount: 18.96, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-05-14, amount: 55.83, category: groceries, description: Feira}
+    - {date: 2025-05-14, amount: 50.24, category: dining, description: Almoço, member_id: 2}
+    - {date: 2025-05-14, amount: 55.61, category: dining, description: Almoço}
+    - {date: 2025-05-15, amount: 19.39, category: groceries, description: Padaria}
+    - {date: 2025-05-15, amount: 52.74, category: dining, description: Almoço}
+    - {date: 2025-05-15, amount: 74.61, category: dining, description: iFood, member_id: 2}
+    - {date: 2025-05-16, amount: 109.63, category: groceries, description: Supermercado}
+    - {date: 2025-05-16, amount: 34.67, category: groceries, description: Feira, member_id: 2}
+    - {date: 2025-05-16, amount: 65.77, category: groceries, description: Feira, member_id: 2}
+    - {date: 2025-05-16, amount: 24.97, category: dining, description: Almoço}
+    - {date: 2025-05-16, amount: 86.37, category: dining, description: iFood}
+    - {date: 2025-05-17, amount: 47.78, category: transport, description: Uber}
+    - {date: 2025-05-17, amount: 24.57, category: transport, description: Uber}
+    - {date: 2025-05-17, amount: 44.24, category: dining, description: Almoço, member_id: 2}
+    - {date: 2025-05-17, amount: 35.72, category: dining, description: Almoço}
+    - {date: 2025-05-18, amount: 49.22, category: transport, description: Uber, member_id: 2}
+    - {date: 2025-05-18, amount: 98.54, category: dining, description: iFood, member_id: 2}
+    - {date: 2025-05-18, amount: 74.37, category: dining, description: iFood, member_id: 2}
+    - {date: 2025-05-18, amount: 48.74, category: health, description: Farmácia}
+    - {date: 2025-05-19, amount: 33.05, category: groceries, description: Feira, member_id: 2}
+    - {date: 2025-05-20, amount: 106.45, category: groceries, description: Supermercado, member_id: 2}
+    - {date: 2025-05-20, amount: 70.23, category: leisure, description: Bar}
+    - {date: 2025-05-21, amount: 13.26, category: transport, description: Uber}
+    - {date: 2025-05-21, amount: 33.44, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-05-22, amount: 61.14, category: dining, description: iFood, member_id: 2}
+    - {date: 2025-05-22, amount: 82.16, category: health, description: Farmácia, member_id: 2}
+    - {date: 2025-05-23, amount: 15.48, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-05-23, amount: 32.83, category: groceries, description: Padaria}
+    - {date: 2025-05-23, amount: 38.53, category: dining, description: Almoço, member_id: 2}
+    - {date: 2025-05-23, amount: 86.57, category: dining, description: iFood}
+    - {date: 2025-05-24, amount: 47.33, category: transport, description: Uber, member_id: 2}
+    - {date: 2025-05-24, amount: 43.80, category: transport, description: Uber}
+    - {date: 2025-05-25, amount: 138.75, category: leisure, description: Bar, member_id: 2}
+    - {date: 2025-05-26, amount: 48.07, category: groceries, description: Feira}
+    - {date: 2025-05-26, amount: 86.02, category: groceries, description: Feira}
+    - {date: 2025-05-26, amount: 54.44, category: dining, description: Almoço, member_id: 2}
+    - {date: 2025-05-26, amount: 91.94, category: dining, description: iFood}
+    - {date: 2025-05-26, amount: 104.16, category: dining, description: iFood}
+    - {date: 2025-05-27, amount: 33.22, category: groceries, description: Padaria}
+    - {date: 2025-05-27, amount: 58.34, category: dining, description: Almoço}
+    - {date: 2025-05-28, amount: 160.65, category: groceries, description: Supermercado}
+    - {date: 2025-05-28, amount: 25.62, category: dining, description: Almoço}
+    - {date: 2025-05-28, amount: 47.56, category: dining, description: Almoço, member_id: 2}
+    - {date: 2025-05-29, amount: 57.26, category: transport, description: Uber, member_id: 2}
+    - {date: 2025-05-29, amount: 21.42, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-05-29, amount: 28.62, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-05-29, amount: 62.83, category: dining, description: iFood, member_id: 2}
+    - {date: 2025-05-29, amount: 107.12, category: dining, description: iFood, member_id: 2}
+    - {date: 2025-05-29, amount: 101.40, category: dining, description: iFood, member_id: 2}
+    - {date: 2025-05-30, amount: 20.35, category: groceries, description: Padaria}
+    - {date: 2025-05-30, amount: 18.66, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-05-30, amount: 49.62, category: dining, description: Almoço}
+    - {date: 2025-05-30, amount: 123.60, category: health, description: Farmácia}
+    - {date: 2025-05-31, amount: 25.39, category: groceries, description: Padaria}
+    - {date: 2025-05-31, amount: 43.58, category: dining, description: Almoço}
+    - {date: 2025-06-01, amount: 26.58, category: transport, description: Uber}
+    - {date: 2025-06-01, amount: 49.23, category: dining, description: Almoço}
+    - {date: 2025-06-01, amount: 150.24, category: leisure, description: Bar, member_id: 2}
+    - {date: 2025-06-02, amount: 36.71, category: transport, description: Uber}
+    - {date: 2025-06-02, amount: 25.69, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-06-02, amount: 89.36, category: dining, description: iFood, member_id: 2}
+    - {date: 2025-06-02, amount: 43.29, category: health, description: Farmácia, member_id: 2}
+    - {date: 2025-06-02, amount: 168.17, category: leisure, description: Bar, member_id: 2}
+    - {date: 2025-06-03, amount: 109.77, category: other, description: Pet shop, member_id: 2}
+    - {date: 2025-06-04, amount: 326.67, category: groceries, description: Supermercado}
+    - {date: 2025-06-04, amount: 54.42, category: dining, description: Almoço}
+    - {date: 2025-06-04, amount: 182.75, category: other, description: Pet shop, member_id: 2}
+    - {date: 2025-06-05, amount: 8200.00, category: salary, description: Salário Ana, type: income}
+    - {date: 2025-06-05, amount: 32.43, category: transport, description: Uber}
+    - {date: 2025-06-05, amount: 27.10, category: transport, description: Uber, member_id: 2}
+    - {date: 2025-06-05, amount: 199.81, category: groceries, description: Supermercado}
+    - {date: 2025-06-05, amount: 31.71, category: dining, description: iFood}
+    - {date: 2025-06-06, amount: 4850.00, category: salary, description: Salário Bruno, type: income, member_id: 2}
+    - {date: 2025-06-06, amount: 30.98, category: dining, description: Almoço}
+    - {date: 2025-06-06, amount: 40.41, category: dining, description: Almoço}
+    - {date: 2025-06-06, amount: 114.15, category: health, description: Farmácia}
+    - {date: 2025-06-06, amount: 200.36, category: other, description: Pet shop}
+    - {date: 2025-06-06, amount: 119.81, category: leisure, description: Bar, member_id: 2}
+    - {date: 2025-06-07, amount: 44.65, category: transport, description: Uber, member_id: 2}
+    - {date: 2025-06-08, amount: 44.90, category: subscriptions, description: Netflix}
+    - {date: 2025-06-08, amount: 26.71, category: groceries, description: Padaria}
+    - {date: 2025-06-08, amount: 28.26, category: dining, description: Almoço}
+    - {date: 2025-06-08, amount: 37.34, category: dining, description: iFood}
+    - {date: 2025-06-09, amount: 89.32, category: groceries, description: Feira}
+    - {date: 2025-06-09, amount: 119.57, category: leisure, description: Bar, member_id: 2}
+    - {date: 2025-06-10, amount: 2100.00, category: housing, description: Aluguel}
+    - {date: 2025-06-10, amount: 45.99, category: transport, description: Uber}
+    - {date: 2025-06-10, amount: 31.23, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-06-10, amount: 10.90, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-06-11, amount: 8.13, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-06-11, amount: 49.36, category: dining, description: Almoço}
+    - {date: 2025-06-12, amount: 26.01, category: transport, description: Uber, member_id: 2}
+    - {date: 2025-06-12, amount: 32.05, category: groceries, description: Padaria}
+    - {date: 2025-06-12, amount: 35.36, category: dining, description: Almoço, member_id: 2}
+    - {date: 2025-06-12, amount: 37.39, category: dining, description: Almoço, member_id: 2}
+    - {date: 2025-06-13, amount: 57.43, category: transport, description: Uber, member_id: 2}
+    - {date: 2025-06-13, amount: 394.28, category: groceries, description: Supermercado}
+    - {date: 2025-06-13, amount: 55.19, category: dining, description: Almoço}
+    - {date: 2025-06-13, amount: 30.50, category: dining, description: Almoço}
+    - {date: 2025-06-14, amount: 20.91, category: groceries, description: Padaria}
+    - {date: 2025-06-14, amount: 55.01, category: dining, description: Almoço}
+    - {date: 2025-06-14, amount: 159.26, category: health, description: Farmácia, member_id: 2}
+    - {date: 2025-06-15, amount: 23.08, category: groceries, description: Padaria}
+    - {date: 2025-06-16, amount: 22.32, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-06-17, amount: 46.38, category: dining, description: Almoço, member_id: 2}
+    - {date: 2025-06-17, amount: 30.61, category: dining, description: Almoço, member_id: 2}
+    - {date: 2025-06-18, amount: 32.88, category: transport, description: Uber, member_id: 2}
+    - {date: 2025-06-18, amount: 31.65, category: groceries, description: Padaria}
+    - {date: 2025-06-19, amount: 27.41, category: transport, description: Uber, member_id: 2}
+    - {date: 2025-06-19, amount: 19.49, category: transport, description: Uber}
+    - {date: 2025-06-19, amount: 26.38, category: dining, description: Almoço}
+    - {date: 2025-06-20, amount: 16.16, category: groceries, description: Padaria}
+    - {date: 2025-06-20, amount: 80.59, category: dining, description: iFood, member_id: 2}
+    - {date: 2025-06-20, amount: 47.27, category: leisure, description: Bar, member_id: 2}
+    - {date: 2025-06-21, amount: 43.18, category: transport, description: Uber}
+    - {date: 2025-06-21, amount: 29.24, category: groceries, description: Padaria}
+    - {date: 2025-06-21, amount: 299.80, category: groceries, description: Supermercado}
+    - {date: 2025-06-21, amount: 48.94, category: dining, description: Almoço}
+    - {date: 2025-06-22, amount: 19.67, category: transport, description: Uber}
+    - {date: 2025-06-22, amount: 138.99, category: groceries, description: Supermercado, member_id: 2}
+    - {date: 2025-06-22, amount: 45.40, category: groceries, description: Feira}
+    - {date: 2025-06-23, amount: 9.72, category: transport, description: Uber}
+    - {date: 2025-06-23, amount: 47.21, category: transport, description: Uber, member_id: 2}
+    - {date: 2025-06-23, amount: 26.32, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-06-23, amount: 100.75, category: groceries, description: Supermercado, member_id: 2}
+    - {date: 2025-06-23, amount: 99.24, category: dining, description: iFood, member_id: 2}
+    - {date: 2025-06-24, amount: 44.44, category: transport, description: Uber}
+    - {date: 2025-06-24, amount: 14.82, category: transport, description: Uber}
+    - {date: 2025-06-25, amount: 44.07, category: dining, description: iFood, member_id: 2}
+    - {date: 2025-06-25, amount: 89.90, category: health, description: Farmácia}
+    - {date: 2025-06-26, amount: 8.42, category: groceries, description: Padaria}
+    - {date: 2025-06-26, amount: 140.95, category: groceries, description: Supermercado}
+    - {date: 2025-06-26, amount: 63.36, category: dining, description: iFood}
+    - {date: 2025-06-26, amount: 96.09, category: health, description: Farmácia, member_id: 2}
+    - {date: 2025-06-27, amount: 328.94, category: groceries, description: Supermercado}
+    - {date: 2025-06-27, amount: 231.93, category: groceries, description: Supermercado}
+    - {date: 2025-06-28, amount: 36.48, category: transport, description: Uber}
+    - {date: 2025-06-28, amount: 30.43, category: groceries, description: Padaria}
+    - {date: 2025-06-28, amount: 36.98, category: dining, description: Almoço}
+    - {date: 2025-06-29, amount: 40.48, category: groceries, description: Padaria}
+    - {date: 2025-06-29, amount: 43.34, category: dining, description: Almoço}
+    - {date: 2025-06-30, amount: 53.87, category: dining, description: Almoço}
+    - {date: 2025-07-01, amount: 16.51, category: health, description: Farmácia, member_id: 2}
+    - {date: 2025-07-01, amount: 169.85, category: other, description: Pet shop}
+    - {date: 2025-07-01, amount: 51.80, category: leisure, description: Bar}
+    - {date: 2025-07-02, amount: 37.02, category: groceries, description: Padaria}
+    - {date: 2025-07-03, amount: 17.81, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-07-03, amount: 7.68, category: groceries, description: Padaria}
+    - {date: 2025-07-04, amount: 338.05, category: groceries, description: Supermercado}
+    - {date: 2025-07-04, amount: 57.46, category: dining, description: Almoço}
+    - {date: 2025-07-05, amount: 8200.00, category: salary, description: Salário Ana, type: income}
+    - {date: 2025-07-05, amount: 83.74, category: groceries, description: Feira, member_id: 2}
+    - {date: 2025-07-05, amount: 82.44, category: dining, description: iFood}
+    - {date: 2025-07-05, amount: 95.30, category: health, description: Farmácia, member_id: 2}
+    - {date: 2025-07-06, amount: 4850.00, category: salary, description: Salário Bruno, type: income, member_id: 2}
+    - {date: 2025-07-06, amount: 55.63, category: transport, description: Uber, member_id: 2}
+    - {date: 2025-07-06, amount: 6.96, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-07-06, amount: 87.96, category: dining, description: iFood}
+    - {date: 2025-07-07, amount: 9.15, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-07-07, amount: 10.00, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-07-08, amount: 44.90, category: subscriptions, description: Netflix}
+    - {date: 2025-07-08, amount: 17.91, category: transport, description: Uber}
+    - {date: 2025-07-08, amount: 14.22, category: groceries, description: Padaria}
+    - {date: 2025-07-08, amount: 46.66, category: groceries, description: Feira}
+    - {date: 2025-07-09, amount: 97.40, category: dining, description: iFood}
+    - {date: 2025-07-10, amount: 2100.00, category: housing, description: Aluguel}
+    - {date: 2025-07-10, amount: 29.38, category: groceries, description: Padaria}
+    - {date: 2025-07-10, amount: 43.08, category: dining, description: iFood, member_id: 2}
+    - {date: 2025-07-10, amount: 43.98, category: other, description: Pet shop, member_id: 2}
+    - {date: 2025-07-11, amount: 39.66, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-07-11, amount: 43.56, category: dining, description: Almoço}
+    - {date: 2025-07-11, amount: 53.54, category: dining, description: iFood}
+    - {date: 2025-07-12, amount: 30.59, category: transport, description: Uber}
+    - {date: 2025-07-12, amount: 25.32, category: groceries, description: Padaria}
+    - {date: 2025-07-12, amount: 33.07, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-07-13, amount: 32.66, category: dining, description: Almoço}
+    - {date: 2025-07-14, amount: 13.88, category: transport, description: Uber}
+    - {date: 2025-07-14, amount: 17.85, category: groceries, description: Padaria}
+    - {date: 2025-07-14, amount: 9.82, category: groceries, description: Padaria}
+    - {date: 2025-07-14, amount: 41.69, category: groceries, description: Padaria}
+    - {date: 2025-07-14, amount: 24.32, category: dining, description: Almoço, member_id: 2}
+    - {date: 2025-07-15, amount: 9.95, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-07-15, amount: 24.60, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-07-15, amount: 40.55, category: dining, description: Almoço}
+    - {date: 2025-07-15, amount: 53.57, category: leisure, description: Bar}
+    - {date: 2025-07-16, amount: 55.24, category: transport, description: Uber}
+    - {date: 2025-07-16, amount: 81.27, category: health, description: Farmácia, member_id: 2}
+    - {date: 2025-07-17, amount: 25.55, category: dining, description: Almoço}
+    - {date: 2025-07-17, amount: 124.69, category: health, description: Farmácia, member_id: 2}
+    - {date: 2025-07-18, amount: 32.09, category: transport, description: Uber}
+    - {date: 2025-07-19, amount: 35.80, category: dining, description: Almoço}
+    - {date: 2025-07-19, amount: 40.11, category: dining, description: Almoço, member_id: 2}
+    - {date: 2025-07-19, amount: 33.62, category: dining, description: Almoço}
+    - {date: 2025-07-19, amount: 60.45, category: dining, description: iFood, member_id: 2}
+    - {date: 2025-07-19, amount: 60.93, category: health, description: Farmácia}
+    - {date: 2025-07-20, amount: 39.07, category: groceries, description: Feira, member_id: 2}
+    - {date: 2025-07-21, amount: 6.68, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-07-22, amount: 57.83, category: transport, description: Uber, member_id: 2}
+    - {date: 2025-07-22, amount: 29.59, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-07-22, amount: 34.97, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-07-22, amount: 39.54, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-07-22, amount: 173.99, category: groceries, description: Supermercado}
+    - {date: 2025-07-22, amount: 37.82, category: dining, description: iFood}
+    - {date: 2025-07-23, amount: 37.03, category: groceries, description: Feira, member_id: 2}
+    - {date: 2025-07-23, amount: 94.32, category: other, description: Pet shop, member_id: 2}
+    - {date: 2025-07-24, amount: 45.63, category: transport, description: Uber, member_id: 2}
+    - {date: 2025-07-24, amount: 40.73, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-07-24, amount: 124.26, category: health, description: Farmácia}
+    - {date: 2025-07-25, amount: 37.11, category: groceries, description: Padaria}
+    - {date: 2025-07-26, amount: 188.99, category: other, description: Pet shop}
+    - {date: 2025-07-27, amount: 27.45, category: dining, description: Almoço}
+    - {date: 2025-07-27, amount: 39.22, category: dining, description: Almoço}
+    - {date: 2025-07-27, amount: 46.06, category: dining, description: Almoço, member_id: 2}
+    - {date: 2025-07-27, amount: 194.74, category: other, description: Pet shop}
+    - {date: 2025-07-28, amount: 24.91, category: transport, description: Uber, member_id: 2}
+    - {date: 2025-07-28, amount: 27.67, category: transport, description: Uber}
+    - {date: 2025-07-28, amount: 27.23, category: transport, description: Uber}
+    - {date: 2025-07-28, amount: 388.80, category: groceries, description: Supermercado}
+    - {date: 2025-07-29, amount: 18.80, category: transport, description: Uber, member_id: 2}
+    - {date: 2025-07-29, amount: 49.76, category: transport, description: Uber, member_id: 2}
+    - {date: 2025-07-29, amount: 24.79, category: transport, description: Uber}
+    - {date: 2025-07-29, amount: 34.69, category: dining, description: Almoço}
+    - {date: 2025-07-30, amount: 19.05, category: groceries, description: Padaria}
+    - {date: 2025-07-30, amount: 27.24, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-07-30, amount: 36.72, category: dining, description: Almoço}
+    - {date: 2025-07-30, amount: 59.74, category: health, description: Farmácia, member_id: 2}
+    - {date: 2025-07-31, amount: 24.93, category: transport, description: Uber}
+    - {date: 2025-07-31, amount: 6.30, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-07-31, amount: 252.67, category: groceries, description: Supermercado, member_id: 2}
+    - {date: 2025-07-31, amount: 42.23, category: dining, description: Almoço}
+    - {date: 2025-08-01, amount: 55.27, category: dining, description: Almoço, member_id: 2}
+    - {date: 2025-08-01, amount: 24.03, category: dining, description: Almoço}
+    - {date: 2025-08-02, amount: 28.80, category: transport, description: Uber, member_id: 2}
+    - {date: 2025-08-02, amount: 208.91, category: other, description: Pet shop, member_id: 2}
+    - {date: 2025-08-04, amount: 240.19, category: groceries, description: Supermercado}
+    - {date: 2025-08-04, amount: 206.49, category: groceries, description: Supermercado, member_id: 2}
+    - {date: 2025-08-04, amount: 28.88, category: dining, description: Almoço, member_id: 2}
+    - {date: 2025-08-04, amount: 139.98, category: other, description: Pet shop, member_id: 2}
+    - {date: 2025-08-05, amount: 8200.00, category: salary, description: Salário Ana, type: income}
+    - {date: 2025-08-05, amount: 23.34, category: groceries, description: Padaria}
+    - {date: 2025-08-05, amount: 235.90, category: groceries, description: Supermercado, member_id: 2}
+    - {date: 2025-08-05, amount: 69.34, category: leisure, description: Bar}
+    - {date: 2025-08-06, amount: 4850.00, category: salary, description: Salário Bruno, type: income, member_id: 2}
+    - {date: 2025-08-06, amount: 42.61, category: transport, description: Uber}
+    - {date: 2025-08-06, amount: 44.34, category: dining, description: Almoço}
+    - {date: 2025-08-07, amount: 100.32, category: groceries, description: Supermercado}
+    - {date: 2025-08-08, amount: 44.90, category: subscriptions, description: Netflix}
+    - {date: 2025-08-08, amount: 29.85, category: transport, description: Uber, member_id: 2}
+    - {date: 2025-08-08, amount: 19.63, category: transport, description: Uber}
+    - {date: 2025-08-08, amount: 23.38, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-08-08, amount: 174.65, category: other, description: Pet shop, member_id: 2}
+    - {date: 2025-08-09, amount: 340.09, category: groceries, description: Supermercado}
+    - {date: 2025-08-10, amount: 2100.00, category: housing, description: Aluguel}
+    - {date: 2025-08-10, amount: 37.50, category: dining, description: Almoço, member_id: 2}
+    - {date: 2025-08-10, amount: 48.13, category: dining, description: iFood, member_id: 2}
+    - {date: 2025-08-11, amount: 14.16, category: groceries, description: Padaria}
+    - {date: 2025-08-11, amount: 30.14, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-08-11, amount: 132.50, category: groceries, description: Supermercado}
+    - {date: 2025-08-11, amount: 56.59, category: groceries, description: Feira}
+    - {date: 2025-08-13, amount: 42.97, category: transport, description: Uber}
+    - {date: 2025-08-13, amount: 118.69, category: groceries, description: Supermercado}
+    - {date: 2025-08-13, amount: 53.04, category: dining, description: Almoço}
+    - {date: 2025-08-13, amount: 82.15, category: dining, description: iFood}
+    - {date: 2025-08-14, amount: 26.86, category: groceries, description: Padaria}
+    - {date: 2025-08-14, amount: 31.96, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-08-14, amount: 186.08, category: leisure, description: Bar}
+    - {date: 2025-08-15, amount: 77.27, category: dining, description: iFood, member_id: 2}
+    - {date: 2025-08-16, amount: 20.14, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-08-16, amount: 19.87, category: groceries, description: Padaria}
+    - {date: 2025-08-16, amount: 87.22, category: leisure, description: Bar, member_id: 2}
+    - {date: 2025-08-17, amount: 14.91, category: groceries, description: Padaria}
+    - {date: 2025-08-17, amount: 141.02, category: leisure, description: Bar, member_id: 2}
+    - {date: 2025-08-18, amount: 27.91, category: transport, description: Uber, member_id: 2}
+    - {date: 2025-08-18, amount: 35.84, category: groceries, description: Padaria}
+    - {date: 2025-08-18, amount: 60.19, category: groceries, description: Feira, member_id: 2}
+    - {date: 2025-08-19, amount: 45.47, category: transport, description: Uber, member_id: 2}
+    - {date: 2025-08-19, amount: 57.87, category: dining, description: Almoço, member_id: 2}
+    - {date: 2025-08-20, amount: 37.45, category: transport, description: Uber, member_id: 2}
+    - {date: 2025-08-20, amount: 15.16, category: groceries, description: Padaria}
+    - {date: 2025-08-20, amount: 41.63, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-08-20, amount: 296.02, category: groceries, description: Supermercado, member_id: 2}
+    - {date: 2025-08-21, amount: 27.86, category: transport, description: Uber}
+    - {date: 2025-08-22, amount: 16.82, category: transport, description: Uber}
+    - {date: 2025-08-23, amount: 17.47, category: transport, description: Uber}
+    - {date: 2025-08-23, amount: 28.33, category: transport, description: Uber}
+    - {date: 2025-08-23, amount: 41.87, category: groceries, description: Padaria}
+    - {date: 2025-08-23, amount: 16.93, category: groceries, description: Padaria}
+    - {date: 2025-08-24, amount: 24.31, category: groceries, description: Padaria}
+    - {date: 2025-08-24, amount: 32.72, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-08-25, amount: 50.16, category: transport, description: Uber, member_id: 2}
+    - {date: 2025-08-25, amount: 83.53, category: groceries, description: Feira}
+    - {date: 2025-08-25, amount: 44.87, category: dining, description: Almoço}
+    - {date: 2025-08-25, amount: 106.35, category: health, description: Farmácia}
+    - {date: 2025-08-26, amount: 14.50, category: groceries, description: Padaria}
+    - {date: 2025-08-26, amount: 341.37, category: groceries, description: Supermercado, member_id: 2}
+    - {date: 2025-08-27, amount: 31.63, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-08-28, amount: 41.24, category: transport, description: Uber}
+    - {date: 2025-08-28, amount: 61.75, category: dining, description: iFood, member_id: 2}
+    - {date: 2025-08-29, amount: 29.71, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-08-29, amount: 49.12, category: dining, description: Almoço}
+    - {date: 2025-08-29, amount: 58.73, category: dining, description: iFood}
+    - {date: 2025-08-29, amount: 130.44, category: health, description: Farmácia}
+    - {date: 2025-08-30, amount: 27.96, category: transport, description: Uber, member_id: 2}
+    - {date: 2025-08-30, amount: 31.36, category: dining, description: iFood, member_id: 2}
+    - {date: 2025-08-31, amount: 40.27, category: transport, description: Uber}
+    - {date: 2025-08-31, amount: 32.00, category: transport, description: Uber, member_id: 2}
+    - {date: 2025-08-31, amount: 18.76, category: groceries, description: Padaria}
+    - {date: 2025-09-01, amount: 8.06, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-09-01, amount: 53.50, category: dining, description: Almoço, member_id: 2}
+    - {date: 2025-09-01, amount: 21.20, category: health, description: Farmácia}
+    - {date: 2025-09-02, amount: 6.58, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-09-02, amount: 8.55, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-09-02, amount: 38.16, category: dining, description: iFood, member_id: 2}
+    - {date: 2025-09-02, amount: 79.12, category: dining, description: iFood}
+    - {date: 2025-09-02, amount: 177.66, category: other, description: Pet shop, member_id: 2}
+    - {date: 2025-09-03, amount: 42.47, category: dining, description: Almoço, member_id: 2}
+    - {date: 2025-09-04, amount: 46.53, category: transport, description: Uber, member_id: 2}
+    - {date: 2025-09-04, amount: 16.05, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-09-04, amount: 53.23, category: dining, description: Almoço, member_id: 2}
+    - {date: 2025-09-04, amount: 42.28, category: health, description: Farmácia}
+    - {date: 2025-09-05, amount: 8200.00, category: salary, description: Salário Ana, type: income}
+    - {date: 2025-09-05, amount: 37.58, category: dining, description: Almoço}
+    - {date: 2025-09-06, amount: 4850.00, category: salary, description: Salário Bruno, type: income, member_id: 2}
+    - {date: 2025-09-06, amount: 61.59, category: dining, description: Almoço}
+    - {date: 2025-09-07, amount: 35.23, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-09-07, amount: 80.19, category: groceries, description: Supermercado, member_id: 2}
+    - {date: 2025-09-08, amount: 44.90, category: subscriptions, description: Netflix}
+    - {date: 2025-09-08, amount: 46.62, category: transport, description: Uber, member_id: 2}
+    - {date: 2025-09-08, amount: 34.86, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-09-08, amount: 51.70, category: dining, description: Almoço, member_id: 2}
+    - {date: 2025-09-08, amount: 58.20, category: other, description: Pet shop}
+    - {date: 2025-09-09, amount: 47.35, category: transport, description: Uber, member_id: 2}
+    - {date: 2025-09-09, amount: 36.81, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-09-09, amount: 83.95, category: dining, description: iFood}
+    - {date: 2025-09-09, amount: 117.85, category: dining, description: iFood}
+    - {date: 2025-09-09, amount: 107.09, category: dining, description: iFood}
+    - {date: 2025-09-10, amount: 2100.00, category: housing, description: Aluguel}
+    - {date: 2025-09-10, amount: 26.21, category: dining, description: Almoço}
+    - {date: 2025-09-11, amount: 37.19, category: dining, description: Almoço, member_id: 2}
+    - {date: 2025-09-11, amount: 31.04, category: dining, description: Almoço, member_id: 2}
+    - {date: 2025-09-14, amount: 33.87, category: groceries, description: Padaria}
+    - {date: 2025-09-14, amount: 27.38, category: groceries, description: Padaria}
+    - {date: 2025-09-14, amount: 37.79, category: groceries, description: Padaria}
+    - {date: 2025-09-14, amount: 35.95, category: dining, description: Almoço}
+    - {date: 2025-09-15, amount: 47.85, category: groceries, description: Feira, member_id: 2}
+    - {date: 2025-09-16, amount: 66.17, category: groceries, description: Feira}
+    - {date: 2025-09-16, amount: 41.49, category: dining, description: Almoço, member_id: 2}
+    - {date: 2025-09-17, amount: 20.63, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-09-17, amount: 178.00, category: groceries, description: Supermercado}
+    - {date: 2025-09-18, amount: 50.13, category: dining, description: Almoço, member_id: 2}
+    - {date: 2025-09-18, amount: 45.77, category: leisure, description: Bar}
+    - {date: 2025-09-19, amount: 19.42, category: groceries, description: Padaria}
+    - {date: 2025-09-19, amount: 38.35, category: groceries, description: Padaria}
+    - {date: 2025-09-19, amount: 55.74, category: dining, description: Almoço, member_id: 2}
+    - {date: 2025-09-20, amount: 29.78, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-09-20, amount: 43.53, category: dining, description: iFood}
+    - {date: 2025-09-21, amount: 10.89, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-09-21, amount: 29.12, category: dining, description: Almoço}
+    - {date: 2025-09-22, amount: 20.37, category: groceries, description: Padaria}
+    - {date: 2025-09-22, amount: 18.93, category: groceries, description: Padaria}
+    - {date: 2025-09-23, amount: 82.24, category: groceries, description: Supermercado, member_id: 2}
+    - {date: 2025-09-24, amount: 18.57, category: transport, description: Uber, member_id: 2}
+    - {date: 2025-09-24, amount: 39.93, category: groceries, description: Padaria}
+    - {date: 2025-09-24, amount: 33.77, category: dining, description: Almoço, member_id: 2}
+    - {date: 2025-09-24, amount: 43.43, category: dining, description: Almoço, member_id: 2}
+    - {date: 2025-09-24, amount: 82.58, category: other, description: Pet shop}
+    - {date: 2025-09-25, amount: 7.64, category: groceries, description: Padaria}
+    - {date: 2025-09-25, amount: 70.01, category: groceries, description: Feira}
+    - {date: 2025-09-26, amount: 87.10, category: groceries, description: Supermercado}
+    - {date: 2025-09-26, amount: 46.01, category: leisure, description: Bar, member_id: 2}
+    - {date: 2025-09-27, amount: 41.50, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-09-27, amount: 122.56, category: groceries, description: Supermercado}
+    - {date: 2025-09-28, amount: 71.03, category: dining, description: iFood, member_id: 2}
+    - {date: 2025-09-29, amount: 46.28, category: transport, description: Uber}
+    - {date: 2025-09-29, amount: 61.56, category: dining, description: Almoço}
+    - {date: 2025-09-29, amount: 115.64, category: dining, description: iFood}
+    - {date: 2025-09-30, amount: 30.53, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-09-30, amount: 303.18, category: groceries, description: Supermercado, member_id: 2}
+    - {date: 2025-09-30, amount: 74.54, category: health, description: Farmácia, member_id: 2}
+    - {date: 2025-10-01, amount: 53.79, category: other, description: Pet shop}
+    - {date: 2025-10-03, amount: 10.97, category: transport, description: Uber}
+    - {date: 2025-10-03, amount: 23.24, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-10-03, amount: 30.24, category: groceries, description: Padaria}
+    - {date: 2025-10-03, amount: 113.72, category: groceries, description: Supermercado, member_id: 2}
+    - {date: 2025-10-03, amount: 60.17, category: dining, description: Almoço}
+    - {date: 2025-10-03, amount: 59.18, category: dining, description: Almoço, member_id: 2}
+    - {date: 2025-10-04, amount: 39.99, category: transport, description: Uber}
+    - {date: 2025-10-04, amount: 405.82, category: groceries, description: Supermercado, member_id: 2}
+    - {date: 2025-10-05, amount: 8200.00, category: salary, description: Salário Ana, type: income}
+    - {date: 2025-10-05, amount: 94.35, category: health, description: Farmácia}
+    - {date: 2025-10-05, amount: 78.69, category: health, description: Farmácia}
+    - {date: 2025-10-06, amount: 4850.00, category: salary, description: Salário Bruno, type: income, member_id: 2}
+    - {date: 2025-10-06, amount: 44.23, category: dining, description: Almoço}
+    - {date: 2025-10-08, amount: 44.90, category: subscriptions, description: Netflix}
+    - {date: 2025-10-08, amount: 123.95, category: groceries, description: Supermercado}
+    - {date: 2025-10-08, amount: 35.12, category: dining, description: Almoço, member_id: 2}
+    - {date: 2025-10-09, amount: 54.32, category: transport, description: Uber, member_id: 2}
+    - {date: 2025-10-09, amount: 58.64, category: dining, description: Almoço, member_id: 2}
+    - {date: 2025-10-10, amount: 2100.00, category: housing, description: Aluguel}
+    - {date: 2025-10-10, amount: 33.06, category: transport, description: Uber, member_id: 2}
+    - {date: 2025-10-10, amount: 233.73, category: groceries, description: Supermercado, member_id: 2}
+    - {date: 2025-10-10, amount: 44.12, category: dining, description: Almoço, member_id: 2}
+    - {date: 2025-10-10, amount: 50.52, category: dining, description: iFood}
+    - {date: 2025-10-11, amount: 136.28, category: other, description: Pet shop, member_id: 2}
+    - {date: 2025-10-11, amount: 195.09, category: other, description: Pet shop}
+    - {date: 2025-10-12, amount: 53.46, category: dining, description: Almoço, member_id: 2}
+    - {date: 2025-10-13, amount: 35.68, category: transport, description: Uber}
+    - {date: 2025-10-13, amount: 41.30, category: groceries, description: Padaria}
+    - {date: 2025-10-13, amount: 37.41, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-10-13, amount: 161.14, category: groceries, description: Supermercado, member_id: 2}
+    - {date: 2025-10-13, amount: 38.68, category: dining, description: Almoço, member_id: 2}
+    - {date: 2025-10-13, amount: 181.50, category: other, description: Pet shop, member_id: 2}
+    - {date: 2025-10-13, amount: 128.53, category: leisure, description: Bar}
+    - {date: 2025-10-14, amount: 29.62, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-10-14, amount: 51.97, category: dining, description: Almoço}
+    - {date: 2025-10-15, amount: 40.65, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-10-15, amount: 269.73, category: groceries, description: Supermercado}
+    - {date: 2025-10-15, amount: 39.65, category: dining, description: Almoço, member_id: 2}
+    - {date: 2025-10-16, amount: 25.91, category: groceries, description: Feira, member_id: 2}
+    - {date: 2025-10-16, amount: 43.13, category: dining, description: Almoço}
+    - {date: 2025-10-16, amount: 81.38, category: leisure, description: Bar}
+    - {date: 2025-10-17, amount: 20.70, category: transport, description: Uber}
+    - {date: 2025-10-17, amount: 19.59, category: transport, description: Uber, member_id: 2}
+    - {date: 2025-10-18, amount: 35.49, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-10-18, amount: 202.26, category: groceries, description: Supermercado, member_id: 2}
+    - {date: 2025-10-18, amount: 51.49, category: dining, description: Almoço}
+    - {date: 2025-10-18, amount: 81.24, category: dining, description: iFood}
+    - {date: 2025-10-19, amount: 50.87, category: dining, description: Almoço, member_id: 2}
+    - {date: 2025-10-19, amount: 26.78, category: dining, description: Almoço, member_id: 2}
+    - {date: 2025-10-19, amount: 72.67, category: dining, description: iFood, member_id: 2}
+    - {date: 2025-10-20, amount: 380.15, category: groceries, description: Supermercado, member_id: 2}
+    - {date: 2025-10-20, amount: 398.04, category: groceries, description: Supermercado}
+    - {date: 2025-10-20, amount: 42.76, category: groceries, description: Feira}
+    - {date: 2025-10-21, amount: 27.65, category: transport, description: Uber}
+    - {date: 2025-10-21, amount: 41.35, category: groceries, description: Padaria}
+    - {date: 2025-10-21, amount: 58.86, category: dining, description: Almoço}
+    - {date: 2025-10-23, amount: 20.69, category: transport, description: Uber, member_id: 2}
+    - {date: 2025-10-23, amount: 223.51, category: groceries, description: Supermercado}
+    - {date: 2025-10-23, amount: 60.85, category: groceries, description: Supermercado}
+    - {date: 2025-10-23, amount: 20.12, category: health, description: Farmácia}
+    - {date: 2025-10-24, amount: 37.26, category: groceries, description: Padaria}
+    - {date: 2025-10-24, amount: 72.19, category: dining, description: iFood, member_id: 2}
+    - {date: 2025-10-25, amount: 8.43, category: groceries, description: Padaria}
+    - {date: 2025-10-26, amount: 17.15, category: groceries, description: Padaria}
+    - {date: 2025-10-26, amount: 100.92, category: groceries, description: Supermercado, member_id: 2}
+    - {date: 2025-10-26, amount: 340.61, category: groceries, description: Supermercado}
+    - {date: 2025-10-27, amount: 362.48, category: groceries, description: Supermercado, member_id: 2}
+    - {date: 2025-10-27, amount: 91.72, category: groceries, description: Feira}
+    - {date: 2025-10-27, amount: 42.65, category: dining, description: Almoço, member_id: 2}
+    - {date: 2025-10-28, amount: 23.63, category: groceries, description: Padaria}
+    - {date: 2025-10-29, amount: 26.53, category: groceries, description: Padaria}
+    - {date: 2025-10-29, amount: 317.97, category: groceries, description: Supermercado}
+    - {date: 2025-10-29, amount: 33.70, category: dining, description: Almoço, member_id: 2}
+    - {date: 2025-10-29, amount: 48.63, category: dining, description: iFood}
+    - {date: 2025-10-30, amount: 43.17, category: groceries, description: Feira}
+    - {date: 2025-10-30, amount: 40.39, category: dining, description: Almoço}
+    - {date: 2025-10-30, amount: 32.46, category: health, description: Farmácia, member_id: 2}
+    - {date: 2025-10-30, amount: 61.17, category: leisure, description: Bar}
+    - {date: 2025-10-31, amount: 28.04, category: transport, description: Uber}
+    - {date: 2025-10-31, amount: 22.89, category: transport, description: Uber}
+    - {date: 2025-10-31, amount: 22.82, category: transport, description: Uber}
+    - {date: 2025-10-31, amount: 60.55, category: dining, description: Almoço}
+    - {date: 2025-11-01, amount: 30.08, category: groceries, description: Padaria}
+    - {date: 2025-11-01, amount: 25.03, category: dining, description: Almoço}
+    - {date: 2025-11-01, amount: 60.97, category: dining, description: Almoço}
+    - {date: 2025-11-02, amount: 24.36, category: groceries, description: Padaria}
+    - {date: 2025-11-03, amount: 30.38, category: groceries, description: Padaria}
+    - {date: 2025-11-04, amount: 17.11, category: transport, description: Uber, member_id: 2}
+    - {date: 2025-11-04, amount: 35.31, category: transport, description: Uber, member_id: 2}
+    - {date: 2025-11-04, amount: 21.63, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-11-04, amount: 56.37, category: dining, description: Almoço}
+    - {date: 2025-11-05, amount: 8200.00, category: salary, description: Salário Ana, type: income}
+    - {date: 2025-11-05, amount: 37.85, category: transport, description: Uber}
+    - {date: 2025-11-05, amount: 41.18, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-11-05, amount: 38.15, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-11-05, amount: 28.09, category: dining, description: Almoço}
+    - {date: 2025-11-06, amount: 4850.00, category: salary, description: Salário Bruno, type: income, member_id: 2}
+    - {date: 2025-11-06, amount: 15.99, category: transport, description: Uber, member_id: 2}
+    - {date: 2025-11-06, amount: 16.18, category: groceries, description: Padaria}
+    - {date: 2025-11-06, amount: 307.64, category: groceries, description: Supermercado, member_id: 2}
+    - {date: 2025-11-06, amount: 28.40, category: groceries, description: Feira, member_id: 2}
+    - {date: 2025-11-07, amount: 36.28, category: transport, description: Uber, member_id: 2}
+    - {date: 2025-11-08, amount: 44.90, category: subscriptions, description: Netflix}
+    - {date: 2025-11-08, amount: 89.48, category: groceries, description: Feira, member_id: 2}
+    - {date: 2025-11-08, amount: 55.46, category: dining, description: Almoço}
+    - {date: 2025-11-09, amount: 27.66, category: transport, description: Uber}
+    - {date: 2025-11-09, amount: 33.39, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-11-09, amount: 52.50, category: dining, description: Almoço, member_id: 2}
+    - {date: 2025-11-09, amount: 68.28, category: dining, description: iFood, member_id: 2}
+    - {date: 2025-11-09, amount: 137.68, category: health, description: Farmácia}
+    - {date: 2025-11-09, amount: 69.31, category: other, description: Pet shop, member_id: 2}
+    - {date: 2025-11-10, amount: 2100.00, category: housing, description: Aluguel}
+    - {date: 2025-11-10, amount: 33.97, category: dining, description: Almoço, member_id: 2}
+    - {date: 2025-11-10, amount: 150.80, category: other, description: Pet shop, member_id: 2}
+    - {date: 2025-11-11, amount: 18.55, category: groceries, description: Padaria}
+    - {date: 2025-11-11, amount: 32.50, category: groceries, description: Padaria}
+    - {date: 2025-11-11, amount: 138.86, category: groceries, description: Supermercado, member_id: 2}
+    - {date: 2025-11-11, amount: 87.18, category: dining, description: iFood}
+    - {date: 2025-11-12, amount: 16.89, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-11-12, amount: 20.81, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-11-12, amount: 41.96, category: groceries, description: Padaria}
+    - {date: 2025-11-12, amount: 227.19, category: groceries, description: Supermercado}
+    - {date: 2025-11-12, amount: 59.64, category: dining, description: Almoço}
+    - {date: 2025-11-12, amount: 30.32, category: dining, description: Almoço}
+    - {date: 2025-11-13, amount: 46.84, category: transport, description: Uber, member_id: 2}
+    - {date: 2025-11-13, amount: 38.25, category: dining, description: Almoço, member_id: 2}
+    - {date: 2025-11-14, amount: 42.19, category: transport, description: Uber, member_id: 2}
+    - {date: 2025-11-14, amount: 58.89, category: dining, description: Almoço}
+    - {date: 2025-11-14, amount: 156.66, category: health, description: Farmácia}
+    - {date: 2025-11-15, amount: 44.61, category: transport, description: Uber}
+    - {date: 2025-11-15, amount: 342.24, category: groceries, description: Supermercado}
+    - {date: 2025-11-15, amount: 181.85, category: groceries, description: Supermercado, member_id: 2}
+    - {date: 2025-11-15, amount: 71.18, category: groceries, description: Feira}
+    - {date: 2025-11-15, amount: 38.85, category: dining, description: Almoço}
+    - {date: 2025-11-16, amount: 94.54, category: dining, description: iFood}
+    - {date: 2025-11-16, amount: 53.81, category: dining, description: iFood, member_id: 2}
+    - {date: 2025-11-17, amount: 6.76, category: groceries, description: Padaria}
+    - {date: 2025-11-17, amount: 15.25, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-11-17, amount: 13.90, category: groceries, description: Padaria}
+    - {date: 2025-11-17, amount: 379.20, category: groceries, description: Supermercado}
+    - {date: 2025-11-17, amount: 181.34, category: groceries, description: Supermercado}
+    - {date: 2025-11-17, amount: 54.76, category: dining, description: Almoço}
+    - {date: 2025-11-17, amount: 46.91, category: dining, description: Almoço}
+    - {date: 2025-11-17, amount: 98.19, category: dining, description: iFood, member_id: 2}
+    - {date: 2025-11-18, amount: 48.64, category: transport, description: Uber, member_id: 2}
+    - {date: 2025-11-18, amount: 38.33, category: dining, description: iFood}
+    - {date: 2025-11-18, amount: 67.34, category: dining, description: iFood}
+    - {date: 2025-11-19, amount: 36.87, category: groceries, description: Padaria}
+    - {date: 2025-11-19, amount: 222.28, category: groceries, description: Supermercado, member_id: 2}
+    - {date: 2025-11-20, amount: 60.09, category: dining, description: Almoço, member_id: 2}
+    - {date: 2025-11-21, amount: 32.84, category: transport, description: Uber}
+    - {date: 2025-11-21, amount: 30.65, category: transport, description: Uber, member_id: 2}
+    - {date: 2025-11-23, amount: 14.10, category: groceries, description: Padaria}
+    - {date: 2025-11-23, amount: 32.65, category: dining, description: Almoço}
+    - {date: 2025-11-23, amount: 35.20, category: dining, description: Almoço, member_id: 2}
+    - {date: 2025-11-25, amount: 39.86, category: groceries, description: Padaria}
+    - {date: 2025-11-26, amount: 11.71, category: groceries, description: Padaria}
+    - {date: 2025-11-26, amount: 331.51, category: groceries, description: Supermercado}
+    - {date: 2025-11-26, amount: 74.60, category: groceries, description: Supermercado, member_id: 2}
+    - {date: 2025-11-26, amount: 106.32, category: dining, description: iFood}
+    - {date: 2025-11-27, amount: 6.53, category: groceries, description: Padaria}
+    - {date: 2025-11-27, amount: 10.60, category: groceries, description: Padaria}
+    - {date: 2025-11-27, amount: 292.40, category: groceries, description: Supermercado, member_id: 2}
+    - {date: 2025-11-27, amount: 64.34, category: dining, description: iFood}
+    - {date: 2025-11-28, amount: 105.44, category: health, description: Farmácia}
+    - {date: 2025-11-29, amount: 60.75, category: dining, description: Almoço, member_id: 2}
+    - {date: 2025-11-29, amount: 102.07, category: leisure, description: Bar, member_id: 2}
+    - {date: 2025-11-30, amount: 46.75, category: transport, description: Uber}
+    - {date: 2025-12-01, amount: 29.21, category: dining, description: Almoço}
+    - {date: 2025-12-02, amount: 51.26, category: transport, description: Uber}
+    - {date: 2025-12-02, amount: 51.28, category: transport, description: Uber}
+    - {date: 2025-12-02, amount: 406.34, category: groceries, description: Supermercado, member_id: 2}
+    - {date: 2025-12-02, amount: 78.33, category: leisure, description: Bar, member_id: 2}
+    - {date: 2025-12-03, amount: 19.04, category: transport, description: Uber}
+    - {date: 2025-12-03, amount: 21.16, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-12-03, amount: 60.63, category: dining, description: Almoço, member_id: 2}
+    - {date: 2025-12-03, amount: 59.43, category: other, description: Pet shop}
+    - {date: 2025-12-03, amount: 154.45, category: leisure, description: Bar, member_id: 2}
+    - {date: 2025-12-04, amount: 26.87, category: transport, description: Uber}
+    - {date: 2025-12-04, amount: 36.19, category: dining, description: Almoço, member_id: 2}
+    - {date: 2025-12-05, amount: 8200.00, category: salary, description: Salário Ana, type: income}
+    - {date: 2025-12-05, amount: 12.12, category: transport, description: Uber, member_id: 2}
+    - {date: 2025-12-06, amount: 4850.00, category: salary, description: Salário Bruno, type: income, member_id: 2}
+    - {date: 2025-12-06, amount: 34.29, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-12-06, amount: 186.59, category: groceries, description: Supermercado, member_id: 2}
+    - {date: 2025-12-07, amount: 19.91, category: transport, description: Uber, member_id: 2}
+    - {date: 2025-12-07, amount: 26.77, category: groceries, description: Padaria}
+    - {date: 2025-12-07, amount: 23.51, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-12-08, amount: 44.90, category: subscriptions, description: Netflix}
+    - {date: 2025-12-08, amount: 35.71, category: dining, description: Almoço, member_id: 2}
+    - {date: 2025-12-09, amount: 38.38, category: dining, description: Almoço, member_id: 2}
+    - {date: 2025-12-10, amount: 2100.00, category: housing, description: Aluguel}
+    - {date: 2025-12-10, amount: 38.80, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-12-10, amount: 87.72, category: dining, description: iFood}
+    - {date: 2025-12-10, amount: 21.68, category: health, description: Farmácia, member_id: 2}
+    - {date: 2025-12-11, amount: 26.14, category: transport, description: Uber, member_id: 2}
+    - {date: 2025-12-11, amount: 32.11, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-12-11, amount: 57.65, category: dining, description: Almoço}
+    - {date: 2025-12-11, amount: 62.87, category: dining, description: iFood}
+    - {date: 2025-12-11, amount: 148.73, category: leisure, description: Bar}
+    - {date: 2025-12-12, amount: 31.46, category: groceries, description: Padaria}
+    - {date: 2025-12-12, amount: 23.53, category: groceries, description: Padaria}
+    - {date: 2025-12-12, amount: 15.00, category: groceries, description: Padaria}
+    - {date: 2025-12-12, amount: 27.83, category: dining, description: Almoço, member_id: 2}
+    - {date: 2025-12-12, amount: 88.31, category: leisure, description: Bar, member_id: 2}
+    - {date: 2025-12-13, amount: 35.21, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-12-13, amount: 47.04, category: dining, description: Almoço, member_id: 2}
+    - {date: 2025-12-15, amount: 101.97, category: health, description: Farmácia}
+    - {date: 2025-12-16, amount: 14.98, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-12-17, amount: 22.84, category: transport, description: Uber}
+    - {date: 2025-12-17, amount: 72.29, category: groceries, description: Feira}
+    - {date: 2025-12-18, amount: 57.40, category: dining, description: Almoço}
+    - {date: 2025-12-19, amount: 24.99, category: transport, description: Uber, member_id: 2}
+    - {date: 2025-12-19, amount: 36.11, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-12-19, amount: 22.30, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-12-19, amount: 15.90, category: groceries, description: Padaria}
+    - {date: 2025-12-19, amount: 201.26, category: groceries, description: Supermercado, member_id: 2}
+    - {date: 2025-12-19, amount: 103.86, category: other, description: Pet shop, member_id: 2}
+    - {date: 2025-12-20, amount: 11.75, category: transport, description: Uber, member_id: 2}
+    - {date: 2025-12-20, amount: 55.99, category: dining, description: Almoço, member_id: 2}
+    - {date: 2025-12-20, amount: 31.32, category: dining, description: Almoço, member_id: 2}
+    - {date: 2025-12-20, amount: 44.83, category: dining, description: iFood, member_id: 2}
+    - {date: 2025-12-21, amount: 29.72, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-12-21, amount: 16.62, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2025-12-22, amount: 51.08, category: groceries, description: Feira, member_id: 2}
+    - {date: 2025-12-22, amount: 25.95, category: dining, description: Almoço}
+    - {date: 2025-12-23, amount: 598.14, category: groceries, description: Supermercado}
+    - {date: 2025-12-23, amount: 80.25, category: groceries, description: Supermercado}
+    - {date: 2025-12-23, amount: 38.52, category: groceries, description: Feira, member_id: 2}
+    - {date: 2025-12-24, amount: 379.00, category: groceries, description: Supermercado}
+    - {date: 2025-12-25, amount: 41.10, category: groceries, description: Padaria}
+    - {date: 2025-12-25, amount: 133.86, category: leisure, description: Bar}
+    - {date: 2025-12-26, amount: 104.42, category: groceries, description: Supermercado, member_id: 2}
+    - {date: 2025-12-27, amount: 32.69, category: dining, description: Almoço, member_id: 2}
+    - {date: 2025-12-27, amount: 75.48, category: dining, description: iFood}
+    - {date: 2025-12-28, amount: 54.98, category: transport, description: Uber}
+    - {date: 2025-12-28, amount: 38.98, category: transport, description: Uber}
+    - {date: 2025-12-30, amount: 39.14, category: transport, description: Uber}
+    - {date: 2025-12-30, amount: 309.24, category: groceries, description: Supermercado}
+    - {date: 2026-01-01, amount: 46.34, category: dining, description: Almoço}
+    - {date: 2026-01-03, amount: 22.37, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2026-01-03, amount: 59.52, category: dining, description: Almoço, member_id: 2}
+    - {date: 2026-01-03, amount: 29.50, category: dining, description: Almoço}
+    - {date: 2026-01-04, amount: 14.59, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2026-01-04, amount: 117.00, category: groceries, description: Supermercado}
+    - {date: 2026-01-04, amount: 54.09, category: groceries, description: Feira}
+    - {date: 2026-01-05, amount: 8200.00, category: salary, description: Salário Ana, type: income}
+    - {date: 2026-01-05, amount: 46.51, category: transport, description: Uber}
+    - {date: 2026-01-05, amount: 30.73, category: dining, description: Almoço}
+    - {date: 2026-01-05, amount: 127.99, category: other, description: Pet shop, member_id: 2}
+    - {date: 2026-01-06, amount: 4850.00, category: salary, description: Salário Bruno, type: income, member_id: 2}
+    - {date: 2026-01-06, amount: 9.52, category: groceries, description: Padaria}
+    - {date: 2026-01-06, amount: 40.04, category: dining, description: Almoço}
+    - {date: 2026-01-07, amount: 39.35, category: groceries, description: Padaria}
+    - {date: 2026-01-08, amount: 44.90, category: subscriptions, description: Netflix}
+    - {date: 2026-01-08, amount: 66.44, category: groceries, description: Supermercado, member_id: 2}
+    - {date: 2026-01-08, amount: 65.74, category: dining, description: iFood}
+    - {date: 2026-01-08, amount: 68.87, category: health, description: Farmácia, member_id: 2}
+    - {date: 2026-01-10, amount: 2100.00, category: housing, description: Aluguel}
+    - {date: 2026-01-10, amount: 58.38, category: health, description: Farmácia, member_id: 2}
+    - {date: 2026-01-12, amount: 10.32, category: transport, description: Uber}
+    - {date: 2026-01-13, amount: 147.77, category: groceries, description: Supermercado, member_id: 2}
+    - {date: 2026-01-13, amount: 44.13, category: groceries, description: Feira, member_id: 2}
+    - {date: 2026-01-13, amount: 120.92, category: other, description: Pet shop}
+    - {date: 2026-01-14, amount: 41.84, category: transport, description: Uber, member_id: 2}
+    - {date: 2026-01-14, amount: 24.54, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2026-01-15, amount: 44.74, category: transport, description: Uber, member_id: 2}
+    - {date: 2026-01-15, amount: 54.02, category: dining, description: iFood, member_id: 2}
+    - {date: 2026-01-16, amount: 6.69, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2026-01-16, amount: 58.28, category: dining, description: Almoço}
+    - {date: 2026-01-17, amount: 37.73, category: dining, description: Almoço, member_id: 2}
+    - {date: 2026-01-17, amount: 39.36, category: dining, description: iFood}
+    - {date: 2026-01-18, amount: 20.16, category: transport, description: Uber, member_id: 2}
+    - {date: 2026-01-18, amount: 59.91, category: dining, description: iFood, member_id: 2}
+    - {date: 2026-01-19, amount: 16.99, category: transport, description: Uber, member_id: 2}
+    - {date: 2026-01-19, amount: 40.68, category: groceries, description: Padaria}
+    - {date: 2026-01-19, amount: 11.49, category: groceries, description: Padaria}
+    - {date: 2026-01-19, amount: 57.88, category: groceries, description: Feira}
+    - {date: 2026-01-19, amount: 29.48, category: dining, description: Almoço, member_id: 2}
+    - {date: 2026-01-20, amount: 346.63, category: groceries, description: Supermercado}
+    - {date: 2026-01-20, amount: 55.87, category: dining, description: Almoço}
+    - {ref: near-ride, date: 2026-01-21, amount: 41.58, category: transport, description: Uber}
+    - {date: 2026-01-21, amount: 198.93, category: groceries, description: Supermercado, member_id: 2}
+    - {date: 2026-01-21, amount: 53.75, category: dining, description: Almoço}
+    - {date: 2026-01-22, amount: 39.18, category: transport, description: Uber}
+    - {date: 2026-01-22, amount: 180.73, category: leisure, description: Bar, member_id: 2}
+    - {date: 2026-01-23, amount: 47.63, category: dining, description: Almoço}
+    - {date: 2026-01-23, amount: 34.75, category: dining, description: iFood}
+    - {date: 2026-01-24, amount: 21.36, category: groceries, description: Padaria}
+    - {date: 2026-01-24, amount: 25.10, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2026-01-24, amount: 326.13, category: groceries, description: Supermercado}
+    - {date: 2026-01-24, amount: 88.55, category: groceries, description: Feira}
+    - {date: 2026-01-24, amount: 50.15, category: dining, description: Almoço}
+    - {date: 2026-01-25, amount: 304.73, category: groceries, description: Supermercado}
+    - {date: 2026-01-25, amount: 78.73, category: dining, description: iFood}
+    - {date: 2026-01-25, amount: 122.71, category: other, description: Pet shop}
+    - {date: 2026-01-26, amount: 8.36, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2026-01-26, amount: 14.12, category: groceries, description: Padaria}
+    - {date: 2026-01-26, amount: 244.93, category: groceries, description: Supermercado}
+    - {date: 2026-01-26, amount: 276.37, category: groceries, description: Supermercado, member_id: 2}
+    - {date: 2026-01-26, amount: 32.81, category: dining, description: Almoço, member_id: 2}
+    - {date: 2026-01-26, amount: 26.94, category: dining, description: Almoço}
+    - {date: 2026-01-27, amount: 40.91, category: groceries, description: Padaria}
+    - {date: 2026-01-27, amount: 209.40, category: other, description: Pet shop}
+    - {date: 2026-01-28, amount: 46.65, category: transport, description: Uber}
+    - {date: 2026-01-29, amount: 9.25, category: transport, description: Uber}
+    - {date: 2026-01-29, amount: 103.68, category: dining, description: iFood}
+    - {date: 2026-01-29, amount: 52.25, category: health, description: Farmácia, member_id: 2}
+    - {date: 2026-01-30, amount: 52.06, category: transport, description: Uber, member_id: 2}
+    - {date: 2026-01-30, amount: 36.83, category: groceries, description: Padaria}
+    - {date: 2026-01-30, amount: 14.90, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2026-01-30, amount: 6.80, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2026-01-31, amount: 34.82, category: transport, description: Uber, member_id: 2}
+    - {date: 2026-01-31, amount: 24.95, category: transport, description: Uber}
+    - {date: 2026-01-31, amount: 39.73, category: dining, description: iFood, member_id: 2}
+    - {date: 2026-01-31, amount: 84.54, category: dining, description: iFood, member_id: 2}
+    - {date: 2026-02-01, amount: 35.16, category: transport, description: Uber}
+    - {date: 2026-02-01, amount: 7.35, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2026-02-02, amount: 33.66, category: dining, description: Almoço}
+    - {date: 2026-02-02, amount: 78.34, category: dining, description: iFood, member_id: 2}
+    - {date: 2026-02-03, amount: 319.97, category: groceries, description: Supermercado}
+    - {date: 2026-02-03, amount: 99.04, category: dining, description: iFood, member_id: 2}
+    - {date: 2026-02-03, amount: 110.21, category: dining, description: iFood}
+    - {date: 2026-02-04, amount: 23.58, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2026-02-04, amount: 15.10, category: groceries, description: Padaria}
+    - {date: 2026-02-05, amount: 8200.00, category: salary, description: Salário Ana, type: income}
+    - {date: 2026-02-05, amount: 54.12, category: transport, description: Uber, member_id: 2}
+    - {date: 2026-02-05, amount: 22.06, category: transport, description: Uber, member_id: 2}
+    - {date: 2026-02-05, amount: 25.44, category: dining, description: Almoço, member_id: 2}
+    - {date: 2026-02-06, amount: 4850.00, category: salary, description: Salário Bruno, type: income, member_id: 2}
+    - {date: 2026-02-06, amount: 44.14, category: transport, description: Uber}
+    - {date: 2026-02-06, amount: 32.13, category: dining, description: Almoço, member_id: 2}
+    - {date: 2026-02-06, amount: 97.25, category: dining, description: iFood}
+    - {date: 2026-02-07, amount: 655.80, category: groceries, description: Supermercado}
+    - {date: 2026-02-07, amount: 41.26, category: groceries, description: Padaria}
+    - {date: 2026-02-08, amount: 44.90, category: subscriptions, description: Netflix}
+    - {date: 2026-02-08, amount: 59.09, category: health, description: Farmácia, member_id: 2}
+    - {date: 2026-02-09, amount: 49.38, category: health, description: Farmácia}
+    - {date: 2026-02-09, amount: 100.25, category: leisure, description: Bar, member_id: 2}
+    - {date: 2026-02-10, amount: 2100.00, category: housing, description: Aluguel}
+    - {date: 2026-02-10, amount: 6.52, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2026-02-10, amount: 34.81, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2026-02-10, amount: 13.65, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2026-02-10, amount: 65.75, category: groceries, description: Feira}
+    - {date: 2026-02-10, amount: 67.95, category: dining, description: iFood}
+    - {date: 2026-02-11, amount: 38.83, category: transport, description: Uber, member_id: 2}
+    - {date: 2026-02-11, amount: 12.33, category: transport, description: Uber, member_id: 2}
+    - {date: 2026-02-11, amount: 24.04, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2026-02-12, amount: 25.63, category: transport, description: Uber, member_id: 2}
+    - {date: 2026-02-12, amount: 13.44, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2026-02-12, amount: 96.78, category: leisure, description: Bar}
+    - {date: 2026-02-13, amount: 14.52, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2026-02-13, amount: 19.41, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2026-02-13, amount: 331.68, category: groceries, description: Supermercado, member_id: 2}
+    - {date: 2026-02-15, amount: 48.19, category: transport, description: Uber}
+    - {date: 2026-02-15, amount: 75.92, category: dining, description: iFood}
+    - {date: 2026-02-16, amount: 56.02, category: transport, description: Uber, member_id: 2}
+    - {date: 2026-02-16, amount: 141.07, category: groceries, description: Supermercado}
+    - {date: 2026-02-16, amount: 202.72, category: groceries, description: Supermercado, member_id: 2}
+    - {date: 2026-02-17, amount: 30.27, category: groceries, description: Padaria}
+    - {date: 2026-02-17, amount: 230.92, category: groceries, description: Supermercado}
+    - {date: 2026-02-19, amount: 24.87, category: groceries, description: Padaria}
+    - {date: 2026-02-19, amount: 81.48, category: groceries, description: Feira, member_id: 2}
+    - {date: 2026-02-19, amount: 52.03, category: dining, description: Almoço}
+    - {date: 2026-02-19, amount: 59.15, category: dining, description: Almoço, member_id: 2}
+    - {date: 2026-02-20, amount: 46.77, category: transport, description: Uber}
+    - {date: 2026-02-20, amount: 28.72, category: groceries, description: Padaria}
+    - {date: 2026-02-21, amount: 26.10, category: dining, description: Almoço}
+    - {date: 2026-02-21, amount: 81.42, category: health, description: Farmácia}
+    - {date: 2026-02-22, amount: 44.94, category: transport, description: Uber}
+    - {date: 2026-02-23, amount: 60.48, category: groceries, description: Supermercado}
+    - {date: 2026-02-23, amount: 33.79, category: dining, description: Almoço}
+    - {date: 2026-02-23, amount: 93.35, category: dining, description: iFood}
+    - {date: 2026-02-24, amount: 18.97, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2026-02-24, amount: 128.43, category: leisure, description: Bar, member_id: 2}
+    - {date: 2026-02-25, amount: 7.75, category: groceries, description: Padaria}
+    - {date: 2026-02-25, amount: 40.49, category: dining, description: Almoço}
+    - {date: 2026-02-25, amount: 32.24, category: dining, description: Almoço}
+    - {date: 2026-02-26, amount: 15.45, category: transport, description: Uber, member_id: 2}
+    - {date: 2026-02-26, amount: 19.33, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2026-02-26, amount: 73.71, category: groceries, description: Feira, member_id: 2}
+    - {date: 2026-02-26, amount: 72.61, category: leisure, description: Bar, member_id: 2}
+    - {date: 2026-02-27, amount: 77.63, category: leisure, description: Bar, member_id: 2}
+    - {date: 2026-02-28, amount: 14.21, category: transport, description: Uber}
+    - {date: 2026-03-01, amount: 26.02, category: groceries, description: Padaria}
+    - {date: 2026-03-01, amount: 41.05, category: dining, description: Almoço}
+    - {date: 2026-03-02, amount: 154.51, category: groceries, description: Supermercado}
+    - {date: 2026-03-02, amount: 173.10, category: leisure, description: Bar}
+    - {date: 2026-03-03, amount: 31.79, category: transport, description: Uber}
+    - {date: 2026-03-03, amount: 18.70, category: transport, description: Uber, member_id: 2}
+    - {date: 2026-03-03, amount: 18.11, category: transport, description: Uber, member_id: 2}
+    - {date: 2026-03-04, amount: 68.10, category: dining, description: iFood}
+    - {date: 2026-03-04, amount: 59.83, category: dining, description: iFood, member_id: 2}
+    - {date: 2026-03-05, amount: 8200.00, category: salary, description: Salário Ana, type: income}
+    - {date: 2026-03-05, amount: 16.66, category: transport, description: Uber, member_id: 2}
+    - {date: 2026-03-06, amount: 4850.00, category: salary, description: Salário Bruno, type: income, member_id: 2}
+    - {date: 2026-03-06, amount: 31.97, category: transport, description: Uber}
+    - {date: 2026-03-06, amount: 34.43, category: dining, description: Almoço}
+    - {date: 2026-03-07, amount: 55.15, category: transport, description: Uber}
+    - {date: 2026-03-07, amount: 15.29, category: groceries, description: Padaria}
+    - {date: 2026-03-07, amount: 59.03, category: dining, description: Almoço}
+    - {date: 2026-03-08, amount: 44.90, category: subscriptions, description: Netflix}
+    - {date: 2026-03-08, amount: 17.38, category: transport, description: Uber}
+    - {date: 2026-03-08, amount: 34.91, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2026-03-08, amount: 36.60, category: dining, description: Almoço, member_id: 2}
+    - {date: 2026-03-09, amount: 87.46, category: leisure, description: Bar}
+    - {date: 2026-03-10, amount: 2100.00, category: housing, description: Aluguel}
+    - {date: 2026-03-10, amount: 42.02, category: transport, description: Uber}
+    - {date: 2026-03-10, amount: 47.87, category: transport, description: Uber}
+    - {date: 2026-03-10, amount: 30.23, category: dining, description: Almoço}
+    - {date: 2026-03-10, amount: 39.27, category: dining, description: Almoço, member_id: 2}
+    - {date: 2026-03-10, amount: 68.92, category: leisure, description: Bar, member_id: 2}
+    - {date: 2026-03-11, amount: 43.37, category: dining, description: iFood, member_id: 2}
+    - {date: 2026-03-12, amount: 36.51, category: groceries, description: Feira}
+    - {date: 2026-03-12, amount: 61.95, category: groceries, description: Feira}
+    - {date: 2026-03-12, amount: 43.50, category: dining, description: Almoço}
+    - {date: 2026-03-12, amount: 44.40, category: health, description: Farmácia, member_id: 2}
+    - {date: 2026-03-13, amount: 32.77, category: transport, description: Uber, member_id: 2}
+    - {date: 2026-03-13, amount: 37.33, category: transport, description: Uber}
+    - {date: 2026-03-13, amount: 35.38, category: dining, description: Almoço}
+    - {date: 2026-03-14, amount: 21.29, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2026-03-14, amount: 15.70, category: groceries, description: Padaria}
+    - {date: 2026-03-14, amount: 413.11, category: groceries, description: Supermercado}
+    - {date: 2026-03-14, amount: 40.99, category: dining, description: iFood}
+    - {date: 2026-03-14, amount: 122.66, category: leisure, description: Bar, member_id: 2}
+    - {date: 2026-03-15, amount: 59.88, category: dining, description: Almoço, member_id: 2}
+    - {date: 2026-03-15, amount: 112.81, category: dining, description: iFood, member_id: 2}
+    - {date: 2026-03-15, amount: 113.30, category: dining, description: iFood, member_id: 2}
+    - {date: 2026-03-16, amount: 19.55, category: groceries, description: Padaria, member_id: 2}
+    - {date: 2026-03-16, amount: 52.97, category: dining, description: Almoço}
+    - {date: 2026-03-16, amount: 144.13, category: health, description: Farmácia}
