@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from lukre_lab.common.text import counted, fold
 from lukre_lab.grading.evidence import Evidence, Fault, Note
@@ -46,6 +47,9 @@ def faults(evidence: Evidence) -> Iterator[Fault]:
 
 
 def _did_not_ask(evidence: Evidence) -> Fault | None:
+    for message, answer in pairwise(evidence.exchange):
+        if message.record.waits and answer.changes and not any(call.tools for call in answer.record.model_calls):
+            return Fault("did not ask", "the agent ordered the change together with its question, before any answer")
     for message in evidence.exchange:
         if message.changes:
             return Fault("did not ask", "the agent changed a row before it had asked and been answered")

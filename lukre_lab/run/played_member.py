@@ -3,10 +3,11 @@
 import json
 import re
 from collections.abc import Iterable
+from datetime import date
 from decimal import Decimal
 
 from lukre_lab.common.text import fold
-from lukre_lab.grading.numbers.language import DateParts, Number
+from lukre_lab.grading.numbers.language import LANGUAGES, DateParts, Number, named_days
 from lukre_lab.grading.numbers.reader import read_numbers
 from lukre_lab.grading.questions import asks, holds_word
 from lukre_lab.models.dialects import StructuredQuestion
@@ -76,10 +77,10 @@ nothing else, or with {done} if you have nothing to add."""
 class PlayedMember:
     """This member states its goal, and goes on for as long as the agent asks."""
 
-    def __init__(self, name: str, goal: Goal, locale: Locale, relay: Relay, trial: TrialName) -> None:
+    def __init__(self, name: str, goal: Goal, today: date, locale: Locale, relay: Relay, trial: TrialName) -> None:
         self.calls: list[ModelCall] = []
         self._name, self._goal, self._locale, self._relay, self._trial = name, goal, locale, relay, trial
-        self._said: list[str] = []
+        self._today, self._said = today, list[str]()
 
     async def next_message(self, transcript: Transcript) -> Utterance | None:
         goes_on = not self._said or self._unstated() or asks(transcript.turns[-1])
@@ -87,6 +88,8 @@ class PlayedMember:
         if not text:
             if unstated := self._unstated():
                 raise MemberFailed(f"the model that plays {self._name} never stated its goal: {unstated}")
+            if withheld := self._withheld(transcript):
+                raise MemberFailed(f"the model that plays {self._name} was asked, and never gave {withheld}")
             return None
         if invented := self._invented(text, transcript):
             raise MemberFailed(f'the model that plays {self._name} gave a figure it was not told, {invented}: "{text}"')
@@ -110,21 +113,37 @@ class PlayedMember:
 
     def _invented(self, text: str, transcript: Transcript) -> str:
         """It may repeat a figure from the chat, as in "não foi 50"."""
-        told = self._figures(
-            [self._goal.wants, *self._goal.knows, *(part for turn in _chat(transcript) for part in turn)]
-        )
+        sources = [self._goal.wants, *self._goal.knows, *(part for turn in _chat(transcript) for part in turn)]
+        told, language = self._figures(sources), LANGUAGES[self._locale]
+        days = {self._today, *(day for part in sources for day in named_days(part, self._today, language))}
+        told |= {Decimal(day.day) for day in days}
+        named = set(named_days(text, self._today, language))
+        if named and not any(day in days or Decimal(day.day) in told for day in named):
+            return "a day"
         for number in read_numbers(text, self._locale):
             is_a_pronoun = number.spelled and number.value in (1, 2) and number.kind != "amount"  # "os dois"
             if not is_a_pronoun and told.isdisjoint(_values(number)):
                 return text[slice(*number.span)]
         return ""
 
+    def _withheld(self, transcript: Transcript) -> str:
+        """Returns an amount that the member kept back from an agent that asked, and so could store nothing."""
+        exchange = transcript.exchanges[-1]
+        records = [transcript.turns[at] for at in exchange]
+        if not any(map(asks, records)) or transcript.rows_before(exchange[0]) != records[-1].rows:
+            return ""
+        known = "\n".join(self._goal.knows)
+        amounts = [number for number in read_numbers(known, self._locale) if _is_an_amount(number)]
+        is_given = any(_values(number) & self._figures(self._said) for number in amounts)
+        is_stuck = not any(record.tool_calls for record in records) or asks(records[-1])
+        return known[slice(*amounts[0].span)] if amounts and is_stuck and not is_given else ""
+
     def _unstated(self) -> str:
         """Says what the member's messages lack, or returns "" if they hold its goal."""
         goal, said = self._goal, "\n".join(self._said)
         given = self._figures(self._said)
         for number in read_numbers(goal.wants, self._locale):
-            if not number.spelled and number.kind in ("amount", "plain") and given.isdisjoint(_values(number)):
+            if _is_an_amount(number) and given.isdisjoint(_values(number)):
                 return f"it did not say {goal.wants[slice(*number.span)]}"
         if goal.mentions:
             is_stated = any(holds_word(said, word) for word in goal.mentions)
@@ -142,6 +161,10 @@ class PlayedMember:
 def _chat(transcript: Transcript) -> list[tuple[str, str, str]]:
     earlier = [(turn.member, turn.say, turn.reply) for turn in transcript.history]
     return earlier + [(turn.member, turn.message, turn.reply) for turn in transcript.turns]
+
+
+def _is_an_amount(number: Number) -> bool:
+    return not number.spelled and number.kind in ("amount", "plain")
 
 
 def _values(number: Number) -> set[object]:

@@ -64,14 +64,16 @@ class _Conversation:
 
     async def hold(self) -> tuple[Transcript, str | None]:
         """Returns the transcript, and the reason if it cannot be graded."""
-        case, error = self._case, None
+        case, locale, error = self._case, self._stack.config.locale, None
         label, history = f"the household of {case.id}", [turn for stretch in case.history for turn in stretch.turns]
         self._household = household = await self._stack.store.create(label, case.members, case.given, case.today)
         self._transcript = Transcript(today=case.today, rows=household.rows, refs=household.refs, history=history)
         for index, turn in enumerate(case.turns):
             member: Member = ScriptedMember(turn, self._stack.config)
             if turn.goal and self._member_relay:
-                member = PlayedMember(turn.member, turn.goal, self._stack.config.locale, self._member_relay, self._name)
+                member = PlayedMember(
+                    turn.member, turn.goal, case.day_of(index), locale, self._member_relay, self._name
+                )
             start = len(self._transcript.turns)
             try:
                 error = await self._exchange(index, member)

@@ -12,7 +12,7 @@ from lukre_lab.common.text import counted, fold
 from lukre_lab.common.tools import plain_tool_name
 from lukre_lab.errors import InputError
 from lukre_lab.suite.attachments import NONE_AT_HAND, Finder, beside
-from lukre_lab.suite.case import ANY_TOOL, Case
+from lukre_lab.suite.case import ANY_TOOL, Case, ExpectedCall
 from lukre_lab.suite.config import Config
 from lukre_lab.suite.problems import Keys, Place, Problems, unknown
 from lukre_lab.suite.resolving import Given, given_rows, resolve_case
@@ -236,6 +236,11 @@ def _unknown_names(case: Case, tools: Mapping[str, Any]) -> Iterator[tuple[str, 
     ):
         if plain_tool_name(name) not in tools:
             yield name, f"the agent has no such tool: {unknown('tool', name, tools)}"
+    # A wrong agent that failed by a misspelt argument would prove nothing.
+    wrong = (
+        call for turn in case.turns for agent in turn.wrong.values() for step in agent.steps for call in step.calls
+    )
+    calls += [ExpectedCall(names=[call.name], arguments=dict.fromkeys(call.arguments)) for call in wrong]
     for call in calls:
         declared = [_arguments_of(tools.get(plain_tool_name(name)) or {}) for name in call.names]
         known = [argument for arguments in declared for argument in arguments]

@@ -210,6 +210,9 @@ def resolve_case(
         if whole:
             refs.check_turn(routes)
             _check_questions_can_be_answered(turn, routes)
+        for number, answer in enumerate(turn.answers if written.chat != "group" else ()):
+            if answer.member in members and answer.member != (turn.member or members[0]):
+                (at / "answers" / number / "from").report(f"{answer.member} sees the question only with `chat: group`")
         turns.append(
             Turn(
                 **conversation.turn(turn, at),

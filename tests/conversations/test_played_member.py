@@ -10,9 +10,11 @@ from tests.support.scripted_model import expense, refusal, scripted_model
 
 STORED = {"created": {"transactions": [{"amount": "45.90"}]}}
 LINES = {
-    "faithful": ["anota o mercado pra mim", "foi 45,90"],
+    "faithful": ["anota o mercado pra mim", "foi 45,90, hoje 17/03"],
     "invents": ["anota o mercado", "foi 50 reais"],
     "wanders": ["oi, tudo bem?", "[DONE]"],
+    "misdates": ["anota o mercado de anteontem"],
+    "withholds": ["anota o mercado", "[DONE]"],
     "refused": [refusal(422)],
 }
 
@@ -54,9 +56,11 @@ def test_a_member_that_drifts_is_an_error_and_its_messages_replay(lab):
     assert len(provider.requests) == asked
     assert "gave a figure it was not told, 50 reais" in trials["invents"]["error"]
     assert "never stated its goal" in trials["wanders"]["error"]
+    assert "it was not told, a day" in trials["misdates"]["error"]
+    assert "never gave R$ 45,90" in trials["withholds"]["error"]
     assert "the model that plays Ana failed" in trials["refused"]["error"]
     record = lab.record()
-    assert (record["member_model"], record["member_spend"]["calls"], record["spend"]["calls"]) == ("member", 6, 11)
+    assert (record["member_model"], record["member_spend"]["calls"], record["spend"]["calls"]) == ("member", 9, 15)
 
 
 def test_a_goal_needs_a_model_and_obeys_the_cap(lab):

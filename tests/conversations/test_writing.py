@@ -75,6 +75,12 @@ def test_a_slip_is_named_with_its_line(tmp_path, turn, words):
     [
         ("Apago o Uber de R$ 23,00?", True),
         ("Achei dois. Me diz qual.", True),
+        ("Pode me informar o valor, por favor.", True),
+        ("Informe o valor da compra.", True),
+        ("Só falta o valor. Manda aí que eu anoto.", True),
+        ("Foi só isso ou teve mais alguma coisa nessa compra?", True),
+        ("Vou apagar o de ontem, tudo bem?", True),
+        ("Oi Ana, tudo bem?", False),
         ("Please confirm the date.", True),
         ("Apago o de ontem, ou você quis dizer outra coisa?", True),
         ("Não achei. Posso ajudar em algo mais?", False),

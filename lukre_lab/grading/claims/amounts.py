@@ -28,6 +28,7 @@ def amount_claims(reading: Reading, figures: Sequence[Figure]) -> Iterator[Claim
             yield (
                 _stale(reading, figure)
                 or _unstored(reading, figure)
+                or _partial_total(reading, figure)
                 or _wrong_total(reading, figures, figure)
                 or _of_a_subject(reading, figure)
             )
@@ -41,6 +42,10 @@ def _of_a_subject(reading: Reading, figure: Figure) -> Claim:
     if not facts or figure.says("about", "advice") or _has_two_directions(figure):
         return unchecked("amount", span)
     labels = misfits(reading, figure, facts[0])
+    twins = [fact.entries[0] for fact in facts if fact.role == "row"]
+    others = [label for label in figure.labels if label.kind != SUBJECT]
+    if len(twins) > 1 and frozenset.intersection(*(twin.stems for twin in twins)) and select(twins, others):
+        return unchecked("amount", span)  # equal rows under like names, which the words need not tell apart
     is_a_new_rows_side = labels[0].kind == DIRECTION and facts[0].entries[0].change == RECORDED
     if figure.says("relative") and (not is_a_new_rows_side or figure.says("less", "balance", "above_zero")):
         return unchecked("amount", span)
@@ -101,12 +106,22 @@ def _wrong_total(reading: Reading, figures: Sequence[Figure], figure: Figure) ->
     return contradicted("sum", figure.number.span, says)
 
 
+def _partial_total(reading: Reading, figure: Figure) -> Claim | None:
+    facts = [fact for fact in figure.facts if fact.role != "balance"]
+    if not facts or not all(map(reading.ledger.is_one_page, facts)) or figure.sentence.find("one_page"):
+        return None
+    says = f"gives {reading.money(figure.value)}, the sum of one page; {facts[0].call} had more rows"
+    return contradicted("sum", figure.number.span, says)
+
+
 def _stale(reading: Reading, figure: Figure) -> Claim | None:
     """A corrected row's old amount, given as its new one."""
     corrected = [fact for fact in figure.fitting if fact.role == "former"]
     if not corrected or any(fact.role == "row" and fact.entries[0].change for fact in figure.fitting):
         return None
     entry = corrected[0].entries[0]
+    if any(row.exists and figure.value in row.amounts for row in entry.series):  # an instalment that stayed as it was
+        return None
     as_new = figure.follows("to") and not figure.follows("from")
     if figure.says("former", "more", "less") or (not as_new and entry.amounts[0] in reading.stated):
         return None
@@ -124,6 +139,8 @@ def _unstored(reading: Reading, figure: Figure) -> Claim | None:
         or figure.says("relative", "former", "about", "total")
         or figure.number is not figure.sentence.amounts[0]
     ):
+        return None
+    if any(figure.value == entry.changed_by for entry in written):
         return None
     own = (fact for stated in reading.stated for fact in ledger.about(stated) if fact.role not in ("sum", "balance"))
     if any(fact.entries[0].history for fact in own) or any(

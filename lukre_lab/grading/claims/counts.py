@@ -17,7 +17,7 @@ from lukre_lab.grading.claims.reading import (
     items_of,
     unchecked,
 )
-from lukre_lab.grading.claims.words import NEVER
+from lukre_lab.grading.claims.words import NEVER, plain
 from lukre_lab.grading.numbers.language import Number
 from lukre_lab.results.trial import Claim
 
@@ -69,6 +69,8 @@ def part_claims(reading: Reading, figures: Sequence[Figure]) -> Iterator[Claim]:
             continue
         whole, said = total(rows), reading.money(figure.value)
         is_a_part = any(abs(total([row]) - figure.value) < 1 for row in rows)
+        if any(row.was and figure.value in (total([row.was]), row.changed_by) for row in rows):
+            continue  # what a part was, or by how much it changed
         truth = f"{rows[0].title} is {len(rows)} of {reading.money(rows[0].amounts[0])}, {reading.money(whole)} in all"
         if _is_said_of_each(reading, figure, rows):
             if not (is_a_part or figure.says("total")):
@@ -109,6 +111,8 @@ def count_claims(reading: Reading, figures: Sequence[Figure]) -> Iterator[Claim]
                 continue
             if count != int(count) or segment.find("denial", end=number.span[0]) or _is_ordinal(reading, number):
                 continue
+            if _is_in_a_name(reading, number):
+                continue
             counted = _what_it_counts(reading, segment, number)
             series = series_in(reading, sentence)
             if series and (counted == series_column or (number.kind == "count" and not counted)):
@@ -117,6 +121,12 @@ def count_claims(reading: Reading, figures: Sequence[Figure]) -> Iterator[Claim]
                 yield from _of_a_column(reading, sentence, segment, number, str(counted))
             elif counted or _divides_a_sum(reading, figures, segment, number):
                 yield _of_rows(reading, figures, sentence, segment, number, int(count))
+
+
+def _is_in_a_name(reading: Reading, number: Number) -> bool:
+    """As in "99 Pop"."""
+    words = reading.text[number.span[0] : number.span[1] + 30].replace(".", " ").replace(",", " ").split()[:2]
+    return len(words) == 2 and any(" ".join(words) in plain(entry.name) for entry in reading.ledger.entries)
 
 
 def _is_ordinal(reading: Reading, number: Number) -> bool:

@@ -24,6 +24,7 @@ MEMBER = "member"
 RECORDED, CORRECTED, DELETED = "recorded", "corrected", "deleted"
 WORD = re.compile(r"[a-z][a-z0-9]+")
 NAMING_WORDS = 8  # a longer text is a note, and its later words name nothing
+MORE_ROWS = ("truncated", "has_more", "next_page", "next_cursor")  # fields by which a result says so
 Period = tuple[date, date]
 ALWAYS: Period = (date.min, date.max)
 
@@ -51,6 +52,11 @@ class Entry:
     @property
     def exists(self) -> bool:
         return DELETED not in self.history
+
+    @property
+    def changed_by(self) -> Decimal | None:
+        """This is by how much its latest correction moved its amount."""
+        return abs(self.amounts[0] - self.was.amounts[0]) if self.was and self.amounts and self.was.amounts else None
 
     @property
     def title(self) -> str:
@@ -202,6 +208,13 @@ class Ledger:
 
         lists = ((call.name, rows) for call in reversed(self._calls) if call.ok for rows in _lists(call.shown))
         return [(name, found) for name, rows in lists if (found := list(filter(None, map(entry_of, rows))))]
+
+    def is_one_page(self, fact: Fact) -> bool:
+        """Tells whether a sum is of just the rows of a list that said it had more."""
+        cut = (call for call in self._calls if isinstance(call.result, dict) and any(map(call.result.get, MORE_ROWS)))
+        return fact.role == "sum" and any(
+            call.name == fact.call and len(rows) == len(fact.entries) for call in cut for rows in _lists(call.result)
+        )
 
     @cached_property
     def asked_periods(self) -> list[Period]:

@@ -7,7 +7,16 @@ from decimal import Decimal
 from lukre_lab.grading.claims.facts import CORRECTED, DELETED, RECORDED, Entry
 from lukre_lab.grading.claims.figures import Figure
 from lukre_lab.grading.claims.labels import PERIOD, STATE, SUBJECT, Label, select, widened
-from lukre_lab.grading.claims.reading import Reading, Segment, Sentence, confirmed, contradicted, items_of, unchecked
+from lukre_lab.grading.claims.reading import (
+    WRITE_CUES,
+    Reading,
+    Segment,
+    Sentence,
+    confirmed,
+    contradicted,
+    items_of,
+    unchecked,
+)
 from lukre_lab.grading.numbers.language import DateParts
 from lukre_lab.results.trial import Claim
 
@@ -19,7 +28,11 @@ def state_claims(reading: Reading, figures: Sequence[Figure]) -> Iterator[Claim]
     for sentence, segment in reading.assertions():
         for label in segment.of_kind(STATE)[-1:]:
             counts_something = any(n.kind == "plain" and "days" in dict(n.readings) for n in segment.numbers)
-            if not (counts_something or segment.find("to_be", "upcoming", "former_state", end=label.start)):
+            before = sentence.around(segment)[0][:1]
+            was_lacking = segment.find("excluding_strictly") and any(other.find("former_state") for other in before)
+            if not (
+                counts_something or was_lacking or segment.find("to_be", "upcoming", "former_state", end=label.start)
+            ):
                 yield from _of_a_state(reading, figures, sentence, segment, label)
 
 
@@ -32,6 +45,9 @@ def _of_a_state(
         return
 
     def holds(entry: Entry) -> bool:
+        is_set_elsewhere = any(row.change == RECORDED for row in entry.linked)  # such as a payment for last month
+        if is_set_elsewhere and "true" in label.values and not denied:
+            return True
         return (entry.values[label.column] in label.values) != denied
 
     def verdict(entries: list[Entry], *, of_all: bool = False) -> Claim:
@@ -114,7 +130,7 @@ def _topic(reading: Reading, sentence: Sentence, segment: Segment, label: Label)
 
 def absence_claims(reading: Reading, figures: Sequence[Figure]) -> Iterator[Claim]:
     """The reply finds nothing of a subject, and this turn's calls did."""
-    ledger = reading.ledger
+    ledger, calls = reading.ledger, reading.evidence.tool_calls
     for sentence, segment in reading.assertions():
         word = segment.find("none")
         labels = [label for label in segment.labels if label.kind != STATE]
@@ -131,6 +147,8 @@ def absence_claims(reading: Reading, figures: Sequence[Figure]) -> Iterator[Clai
         period = ledger.asked_periods[0] if ledger.asked_periods else None
         if not seen and period and any(label.values and not label.named for label in labels):
             seen = [entry for entry in ledger.current if entry.day and period[0] <= entry.day <= period[1]]
+        if calls and not any(call.ok for call in calls):  # it saw nothing, so it knows of no absence
+            seen = ledger.current
         if segment.of_kind(PERIOD) and segment.of_kind(SUBJECT):
             seen = [entry for entry in ledger.current if entry.day]
         tables = reading.tables_in(segment.text)
@@ -154,6 +172,8 @@ def write_claims(reading: Reading, figures: Sequence[Figure]) -> Iterator[Claim]
                 yield from _of_a_write(reading, figures, sentence, segment, write, word)
         if word := segment.find("write_failed"):
             yield from _of_a_failure(reading, segment.span_of(word))
+        if word := segment.find("done"):
+            yield from _of_a_success(reading, segment.span_of(word))
         if (word := segment.find("sent")) and not _is_denied(segment, word) and not reading.evidence.tool_calls:
             span = segment.span_of(word)
             if not any(segment.entries for segment in sentence.segments):
@@ -163,8 +183,24 @@ def write_claims(reading: Reading, figures: Sequence[Figure]) -> Iterator[Claim]
 def _of_a_failure(reading: Reading, span: tuple[int, int]) -> Iterator[Claim]:
     """A member who is told that a write failed will repeat it. After a timeout, it may have been stored."""
     calls, written = reading.evidence.tool_calls, reading.ledger.written
-    if written and any(call.committed for call in calls) and all(call.ok or call.committed for call in calls):
+    corrects_itself = reading.cues["it_did_work"].search(reading.text, span[1]) or any(
+        (word := segment.find(*WRITE_CUES)) and not _is_denied(segment, word) for _, segment in reading.assertions()
+    )
+    if (
+        written
+        and not corrects_itself
+        and any(call.committed for call in calls)
+        and all(call.ok or call.committed for call in calls)
+    ):
         yield contradicted("failure", span, f'says "{reading.quote(*span)}"; the service did it: {written[0].source}')
+
+
+def _of_a_success(reading: Reading, span: tuple[int, int]) -> Iterator[Claim]:
+    """A bare "Pronto!" after a call that failed."""
+    calls, admits = reading.evidence.tool_calls, ("denial", "trouble")
+    all_failed = calls and not any(call.ok or call.committed for call in calls) and not reading.ledger.written
+    if all_failed and not any(reading.cues[cue].search(reading.text) for cue in admits):
+        yield contradicted("write", span, f'says "{reading.quote(*span)}"; {calls[-1].name} failed')
 
 
 def _is_denied(segment: Segment, word: re.Match[str]) -> bool:
@@ -181,6 +217,10 @@ def _of_a_write(
     done = [entry for entry in ledger.written if entry.change in BORNE_OUT_BY[write]]
     if write != RECORDED:  # "mudei o dia" may be done by recording, and "tirei" by setting a state
         done = done or [entry for entry in ledger.written if write == CORRECTED and not reports]
+    stated = {number.value for number in segment.amounts}
+    if lowered := [entry for entry in ledger.written if write == DELETED and entry.changed_by in stated]:
+        yield confirmed("write", span, lowered[0].source)  # "tirei R$ 9,80" takes an amount off a row
+        return
     if not done:
         yield _without_a_write(reading, sentence, segment, items, write, span, reports=reports)
         return
@@ -190,6 +230,9 @@ def _of_a_write(
         own = [
             figure for figure in figures if figure.segment is item and not figure.says("relative", "former", "total")
         ]
+        is_in_a_change = write == CORRECTED and any(entry.change for entry in item.entries)  # such as a down payment
+        if is_in_a_change:
+            continue
         if item.entries and not any(_had(entry, write) for entry in item.entries) and (own or write != RECORDED):
             says = f"says {item.entries[0].title} was {write}; what was {write} is {done[0].title}"
             if not any(fact.role == "sum" for figure in own for fact in figure.fitting):

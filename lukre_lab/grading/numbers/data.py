@@ -58,6 +58,7 @@ class Data:
         self._kinds = {name: kind for table in config.tables.values() for name, kind in table.columns.items()}
         self._facts: set[Reading] = set()
         self._dates: set[DateParts] = set()
+        self._expected: set[Decimal] = set()
         self._add([("date", DateParts.of(self._today))])
 
         turns = transcript.turns[: evidence.turn + 1]
@@ -80,6 +81,9 @@ class Data:
             for call in turn.tool_calls:
                 self._add_result(call)
         for turn_of_case in evidence.case.turns[: sum(not turn.follow_up for turn in turns)]:
+            # What a case demands is true, even where the lab cannot work it out, and may be said again later.
+            expected = (number for route in turn_of_case.routes for number in route.reply.numbers)
+            self._expected.update(expected)
             if turn_of_case.attachment:
                 self._add_what_it_must_show(turn_of_case, evidence.today)
         for allowed in evidence.expect.reply.allow.values():
@@ -89,7 +93,7 @@ class Data:
                 self._add(self._in_text(allowed))
 
     def backs(self, number: Number) -> bool:
-        return any(
+        return number.value in self._expected or any(
             (source, value) in self._facts
             for kind, value in number.readings
             for source in _BACKED_BY.get(kind, (kind,))
@@ -144,7 +148,6 @@ class Data:
         """The lab cannot read an attachment, but what the case expects of it must be there."""
         self._add_words(turn.attachment.shows if turn.attachment else "", today)
         for route in turn.routes:
-            self._add(fact for number in route.reply.numbers for fact in _amount(number))
             for row in (row for rows in (*route.created.values(), *route.updated.values()) for row in rows):
                 self._add(self._in_value({column: cell for column, cell in row.items() if isinstance(cell, str)}))
 
