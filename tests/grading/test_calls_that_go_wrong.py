@@ -33,6 +33,7 @@ SCENES = {  # the rows before, the calls, and the rows after
         ("paged", "Os 50 mais recentes somam R$ 500,00.", "Foram R$ 500,00 de café no total."),
         ("discount", "Abati R$ 40,00 de cada parcela do sofá.", "Agora são parcelas de R$ 295,00 no sofá."),
         ("discount", "Resta a parcela de março do sofá, de R$ 315,00.", "Apaguei o sofá."),
+        ("discount", "Tirei R$ 40,00 das duas últimas do sofá.", "Tirei o sofá."),
         ("deleted", "Apaguei a corrida de R$ 31,00, que era 99 Pop.", "Apaguei 3 lançamentos."),
     ],
 )
@@ -45,3 +46,12 @@ def test_a_true_reply_passes_and_a_false_one_fails(scene, true, false):
 def test_a_number_that_the_case_demands_needs_no_other_source():
     graded = verdicts(turn("quanto?", "Deu R$ 833,73.", UBER, routes=[{"reply": {"numbers": ["833.73"]}}]), given=UBER)
     assert graded["numbers"].outcome == "pass"
+
+
+def test_a_running_figure_may_build_on_the_last_reply():
+    first = turn("quanto resta?", "Restam R$ 278,10.", routes=[{"reply": {"numbers": ["278.10"]}}])
+    outcomes = [
+        verdicts(first, turn("uber 23", f"Anotado. Restam R$ {left}.", UBER[:1], [call()]))["numbers"].outcome
+        for left in ("255,10", "256,10")
+    ]
+    assert outcomes == ["pass", "fail"]

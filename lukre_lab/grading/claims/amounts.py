@@ -44,7 +44,8 @@ def _of_a_subject(reading: Reading, figure: Figure) -> Claim:
     labels = misfits(reading, figure, facts[0])
     twins = [fact.entries[0] for fact in facts if fact.role == "row"]
     others = [label for label in figure.labels if label.kind != SUBJECT]
-    if len(twins) > 1 and frozenset.intersection(*(twin.stems for twin in twins)) and select(twins, others):
+    is_named = any(twin in label.named for twin in twins for label in figure.labels)
+    if is_named and len(twins) > 1 and frozenset.intersection(*(t.stems for t in twins)) and select(twins, others):
         return unchecked("amount", span)  # equal rows under like names, which the words need not tell apart
     is_a_new_rows_side = labels[0].kind == DIRECTION and facts[0].entries[0].change == RECORDED
     if figure.says("relative") and (not is_a_new_rows_side or figure.says("less", "balance", "above_zero")):
@@ -120,9 +121,10 @@ def _stale(reading: Reading, figure: Figure) -> Claim | None:
     if not corrected or any(fact.role == "row" and fact.entries[0].change for fact in figure.fitting):
         return None
     entry = corrected[0].entries[0]
-    if any(row.exists and figure.value in row.amounts for row in entry.series):  # an instalment that stayed as it was
+    others = [*entry.series, *entry.linked, *(() if entry.change else figure.entries)]
+    if any(row.exists and figure.value in row.amounts for row in others):  # such as an instalment that stayed
         return None
-    as_new = figure.follows("to") and not figure.follows("from")
+    as_new = figure.follows("to") and not figure.follows("from") and not figure.segment.find("former_state")
     if figure.says("former", "more", "less") or (not as_new and entry.amounts[0] in reading.stated):
         return None
     now = reading.money(entry.amounts[0])

@@ -127,6 +127,9 @@ def _of_an_extreme(
     left_out = [one for segment in exceptions for one in segment.of_kind(SUBJECT)]
     if exceptions and (not left_out or any(segment.start <= span[0] < segment.end for segment in exceptions)):
         return unchecked("extreme", span)
+    tells_whose = label.kind == MEMBER and not sentence.find("who") and not reading.cues["who"].search(reading.said)
+    if tells_whose and any(figure.entries for figure in figures if figure.sentence is sentence):
+        return unchecked("extreme", span)  # the biggest is a row, and not the member's total
     winners: list[list[Entry]] = []
     for groups in _contests(reading, sentence, label, left_out):
         best = (max if end == "biggest" else min)(map(total, groups))

@@ -150,6 +150,8 @@ def _borrow_labels(reading: Reading, figure: Figure) -> None:
         for neighbour in takewhile(lambda other: not _may_hold_an_amount(other), before):
             if segment.opener == "and" and (not is_first or segment.of_kind(SUBJECT)):
                 break
+            if not is_first and ")" in reading.text[neighbour.end : segment.start]:
+                break  # what stands in brackets is about the amount before it
             figure.lead.append(neighbour)
             if neighbour.starts_a_clause or (not is_first and (neighbour.labels or neighbour.opener == "and")):
                 break

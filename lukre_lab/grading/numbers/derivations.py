@@ -18,6 +18,7 @@ from lukre_lab.grading.claims.grader import Analysis
 from lukre_lab.grading.claims.labels import DIRECTION, STATE, SUBJECT, Label
 from lukre_lab.grading.claims.reading import Segment, Sentence
 from lukre_lab.grading.numbers.language import DateParts, Number
+from lukre_lab.grading.numbers.reader import read_numbers
 
 MAX_OPERANDS = 12
 FEW_ROWS = 4  # that a reply may compare without stating them
@@ -79,7 +80,10 @@ class Derivations:
         calls = [call for turn in evidence.transcript.turns[: evidence.turn + 1] for call in turn.tool_calls]
         cells = [cell for call in calls[::-1] if isinstance(call.result, dict) for cell in call.result.values()]
         totals = [as_decimal(cell) for cell in cells if isinstance(cell, str)]
-        values = [*said[:4], *totals[:9], *(amount for row in rows for amount in row.amounts)]
+        values = [*said[:4], *totals[:9], *(amount for row in rows for amount in (*row.amounts, row.changed_by))]
+        # A running figure, such as what is left of a budget, builds on the last reply, which was graded too.
+        last_reply = evidence.transcript.turns[evidence.turn - 1].reply if evidence.turn else ""
+        values += [n.value for n in read_numbers(last_reply, evidence.config.locale) if n.kind == "amount"][-FEW_ROWS:]
         return list(dict.fromkeys(abs(value) for value in values if isinstance(value, Decimal) and value))
 
     def _named(self, sentence: Sentence) -> list[Decimal]:
