@@ -29,7 +29,9 @@ def as_text(value: JsonValue) -> str:
 
 def as_decimal(value: JsonValue) -> Decimal | None:
     """A number as programs write it, in JSON or in a string."""
-    text = as_text(value)
+    if isinstance(value, bool | list | dict | None):
+        return None
+    text = str(value)
     return Decimal(text) if _DECIMAL.fullmatch(text) else None
 
 

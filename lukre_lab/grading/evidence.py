@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property
+from typing import TypeVar, cast
 
 from pydantic import JsonValue
 
@@ -12,6 +13,8 @@ from lukre_lab.results.transcript import Changes, Rows, ToolCall, Transcript, Tu
 from lukre_lab.results.trial import Claim
 from lukre_lab.suite.case import Case, Expectation
 from lukre_lab.suite.config import Config
+
+Known = TypeVar("Known")
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,13 @@ class Evidence:
     refs: Mapping[str, JsonValue] = field(default_factory=dict)  # ref -> key, as the turn begins
     instructions: str = ""  # the profile's SOUL.md
     shared: dict[type, object] = field(default_factory=dict, compare=False)  # work that the turn's graders reuse
+    known: dict[object, object] = field(default_factory=dict, compare=False)  # likewise, and whatever the reply says
+
+    def once(self, kind: "Callable[[Evidence], Known]") -> Known:
+        """Builds what depends on the rows and the calls alone, unless that has been done."""
+        if kind not in self.known:
+            self.known[kind] = kind(self)
+        return cast(Known, self.known[kind])
 
     @property
     def record(self) -> TurnRecord:
@@ -57,7 +67,7 @@ class Evidence:
         start = self.turn
         while start and self.transcript.turns[start].follow_up:
             start -= 1
-        return [*(replace(self, turn=at, shared={}) for at in range(start, self.turn)), self]
+        return [*(replace(self, turn=at, shared={}, known={}) for at in range(start, self.turn)), self]
 
     @cached_property
     def exchange_changes(self) -> Changes:

@@ -16,7 +16,7 @@ from lukre_lab.grading.claims import grader as claims
 from lukre_lab.grading.evidence import Evidence, Fault, Grader, Note
 from lukre_lab.grading.numbers import grader as numbers
 from lukre_lab.results.keys import KeyMask
-from lukre_lab.results.transcript import Transcript
+from lukre_lab.results.transcript import Rows, Transcript
 from lukre_lab.results.trial import Claim, Trial, Verdict, outcome_of
 from lukre_lab.suite.case import Case, Expectation, ExpectedReply, Turn
 from lukre_lab.suite.config import Config
@@ -62,13 +62,20 @@ def grade(
 
 
 class Grading:
-    """This grades the turns of one case."""
+    """This grades the turns of one trial, and its mutants."""
 
     def __init__(self, case: Case, config: Config, extra: Mapping[str, Grader], instructions: str) -> None:
         if taken := sorted(BUILT_IN.keys() & extra.keys()):
             raise InputError(f"The grader name {taken[0]!r} belongs to a built-in grader. Give yours another.")
         self._case, self._config, self._instructions = case, config, instructions
         self._graders = {name: each for name, each in {**BUILT_IN, **extra}.items() if name not in config.graders.off}
+        self._known: dict[tuple[int, int], tuple[Rows, dict[object, object]]] = {}
+
+    def records_fail(self, transcript: Transcript, turn: Turn, exchange: range, refs: Refs) -> bool:
+        """This is a quick test of whether the rows fit no route."""
+        last = Evidence(self._case, self._config, transcript, exchange[-1], turn.routes[0], refs)
+        routes = (replace(last, expect=expect) for expect in turn.routes)
+        return "records" in self._graders and all(any(records.faults(route)) for route in routes)
 
     def of_exchange(
         self, transcript: Transcript, turn: Turn, exchange: range, refs: Refs
@@ -79,7 +86,9 @@ class Grading:
         """
 
         def evidence(at: int, expect: Expectation) -> Evidence:
-            return Evidence(self._case, self._config, transcript, at, expect, refs, self._instructions)
+            rows = transcript.turns[at].rows  # copies of a transcript that differ only in a reply share these
+            _, known = self._known.setdefault((at, id(rows)), (rows, {}))
+            return Evidence(self._case, self._config, transcript, at, expect, refs, self._instructions, known=known)
 
         of_replies = {name: grader for name, grader in self._graders.items() if name not in ("records", "tools")}
         verdicts = [v for at in exchange[:-1] for v in _follow(evidence(at, _meanwhile(turn)), of_replies).verdicts]

@@ -40,6 +40,7 @@ class Mutant:
     transcript: Transcript  # ends with the changed turn's exchange
     allowed: bool = False  # the case says, by a matcher or another route, that this very change is right
     is_a_claim: bool = False  # `claims` may abstain, which no edit to the case can fix
+    changes_rows: bool = False
     free_text: str = ""  # the table.column, for text that the case leaves to the model's wording
 
 
@@ -170,7 +171,8 @@ class _Mutator:
     def _mutant(self, kind: str, change: str, allowed: bool = False, **fields: object) -> Mutant:
         turns = self.transcript.turns[: self.exchange.stop]
         turns[self.message] = self.record.model_copy(update=fields)
-        return Mutant(kind, self.turn, change, self.transcript.model_copy(update={"turns": turns}), allowed)
+        changed = self.transcript.model_copy(update={"turns": turns})
+        return Mutant(kind, self.turn, change, changed, allowed, changes_rows="rows" in fields)
 
 
 def _is_the_services(table: Table, column: str, row: Row, config: Config) -> bool:

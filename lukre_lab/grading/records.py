@@ -54,7 +54,10 @@ class _TableCheck:
         self.kinds = evidence.config.tables[name].columns
         self.expected_rows = evidence.expect.created.get(name, [])
         self.new_rows = evidence.exchange_changes.created.get(name, [])
-        self.before = rows_by_key(evidence.exchange[0].rows_before, name, evidence.config)
+
+    @cached_property
+    def before(self) -> dict[JsonValue, Row]:
+        return rows_by_key(self.evidence.exchange[0].rows_before, self.name, self.evidence.config)
 
     @cached_property
     def pairs(self) -> dict[int, int]:
@@ -85,6 +88,8 @@ class _TableCheck:
                 cause = "row missing" if self.new_rows else "nothing stored"
                 yield Fault(cause, f"expected a new row in {self.name}, not stored: {self._describe(wanted)}")
         paired = set(self.pairs.values())
+        if len(paired) == len(self.new_rows):
+            return
         known = {self._describe(row) for row in (*self.before.values(), *(self.new_rows[at] for at in paired))}
         for at, row in enumerate(self.new_rows):
             if at in paired:

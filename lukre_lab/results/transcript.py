@@ -194,6 +194,8 @@ class Changes:
 def changes_between(before: Rows, after: Rows, config: Config) -> Changes:
     changes = Changes()
     for table in config.tables:
+        if before.get(table) == after.get(table):
+            continue
         old, new = rows_by_key(before, table, config), rows_by_key(after, table, config)
         for key, row in new.items():
             if key not in old:

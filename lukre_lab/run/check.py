@@ -198,6 +198,9 @@ class _Checker:
             refs.append(grading.of_exchange(transcript, turn, exchange, refs[-1])[1])
         for mutant in chain(mutants_of(case, transcript, self._config), false_claims(case, transcript, self._config)):
             at = mutant.turn
+            if mutant.changes_rows and grading.records_fail(mutant.transcript, case.turns[at], exchanges[at], refs[at]):
+                self.result.mutants[mutant.kind]["killed"] += 1
+                continue
             verdicts, _ = grading.of_exchange(mutant.transcript, case.turns[at], exchanges[at], refs[at])
             if not mutant.is_a_claim:  # an agent that stored a wrong value would say that value too
                 verdicts = [verdict for verdict in verdicts if verdict.grader != "claims"] or verdicts

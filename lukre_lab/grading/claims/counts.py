@@ -206,7 +206,16 @@ def _of_rows(
     as_said = any(said.value == count for said in reading.said_numbers) and any(
         e.change == RECORDED for e in ledger.written
     )
-    if not groups or count < 2 or is_partial or as_said or not (reading.evidence.tool_calls or sentence.amounts):
+    own = [figure for figure in figures if figure.sentence is sentence]
+    is_partial_sum = ledger.has_long_lists and own and not any(figure.facts for figure in own)  # of rows that it chose
+    if (
+        not groups
+        or count < 2
+        or is_partial
+        or is_partial_sum
+        or as_said
+        or not (reading.evidence.tool_calls or sentence.amounts)
+    ):
         return unchecked("count", number.span)
     return contradicted(
         "count", number.span, f"says {reading.quote(number.span[0], segment.end)}; there are {len(groups[0])}"

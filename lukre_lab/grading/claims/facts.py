@@ -25,6 +25,7 @@ RECORDED, CORRECTED, DELETED = "recorded", "corrected", "deleted"
 WORD = re.compile(r"[a-z][a-z0-9]+")
 NAMING_WORDS = 8  # a longer text is a note, and its later words name nothing
 MORE_ROWS = ("truncated", "has_more", "next_page", "next_cursor")  # fields by which a result says so
+LONG_LIST = 20
 Period = tuple[date, date]
 ALWAYS: Period = (date.min, date.max)
 
@@ -208,6 +209,11 @@ class Ledger:
 
         lists = ((call.name, rows) for call in reversed(self._calls) if call.ok for rows in _lists(call.shown))
         return [(name, found) for name, rows in lists if (found := list(filter(None, map(entry_of, rows))))]
+
+    @property
+    def has_long_lists(self) -> bool:
+        """From these, a reply can pick rows in more ways than the lab can follow."""
+        return any(len(entries) >= LONG_LIST for _, entries in self.returned)
 
     def is_one_page(self, fact: Fact) -> bool:
         """Tells whether a sum is of just the rows of a list that said it had more."""

@@ -174,6 +174,8 @@ def _against_the_rows(
         not entries
         or (former and not as_new and (segment.find("from", end=span[0]) or _names_another_day(reading, span)))
         or segment.find("span")
+        or reading.cues["until"].match(reading.text, span[1] + 1)
+        or sentence.find("left_out")
         or (segment.find("former") and any(entry.was for entry in entries))
         or not (
             sentence.amounts

@@ -105,7 +105,7 @@ class Reading:
     """A reading is one turn's reply, split into sentences and linked to the ledger's rows."""
 
     def __init__(self, evidence: Evidence) -> None:
-        self.evidence, self.ledger, locale = evidence, Ledger(evidence), evidence.config.locale
+        self.evidence, self.ledger, locale = evidence, evidence.once(Ledger), evidence.config.locale
         self.cues, self.domain = cues_of(locale), domain_of(evidence.config.claims)
         self.reply = evidence.reply[:MAX_REPLY_CHARACTERS]
         self.text, self.said = plain(self.reply), plain(evidence.said)

@@ -2,12 +2,14 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
+from copy import copy
 from datetime import date, datetime
 from decimal import Decimal
 from functools import lru_cache
 from itertools import product
+from typing import Self
 
 from pydantic import JsonValue
 
@@ -86,11 +88,19 @@ class Data:
             self._expected.update(expected)
             if turn_of_case.attachment:
                 self._add_what_it_must_show(turn_of_case, evidence.today)
-        for allowed in evidence.expect.reply.allow.values():
+
+    def allowing(self, values: Collection[str]) -> Self:
+        """Returns a copy that also holds what one route allows."""
+        if not values:
+            return self
+        wider = copy(self)
+        wider._facts, wider._dates = set(self._facts), set(self._dates)
+        for allowed in values:
             if (value := as_decimal(allowed)) is not None:
-                self._add([*_amount(value), ("percent", value), ("count", value)])
+                wider._add([*_amount(value), ("percent", value), ("count", value)])
             else:
-                self._add(self._in_text(allowed))
+                wider._add(self._in_text(allowed))
+        return wider
 
     def backs(self, number: Number) -> bool:
         return number.value in self._expected or any(

@@ -50,6 +50,9 @@ class Derivations:
             return any(_is_near(value, share, is_rounded, 1) for share in self._shares(number, sentence))
         if number.kind == "count":  # "o dobro" in figures: "3x o de julho"
             return any(_is_near(value * 100, share, True, 50) for share in self._shares(number, sentence))
+        counts_some_rows = number.kind == "plain" and segment.find("which", start=number.span[1]) and value % 1 == 0
+        if counts_some_rows and self._ledger.has_long_lists and value < len(self._ledger.current):
+            return True  # "9 cobranças que estavam em lazer"
         exact = self._results(number, sentence, segment, is_rounded=False)
         if any(value in (round(result, 2), result.quantize(CENT, ROUND_DOWN)) for result in exact):
             return True
@@ -141,6 +144,8 @@ class Derivations:
             for first, second in combinations(stated + named if is_rounded else operands, 2):
                 if is_worked_out or first in stated:
                     yield from (first + second, abs(first - second))
+        if sentence.find("half"):  # what one owes the other
+            yield from (abs(first - second) / 2 for first, second in combinations(stated, 2))
         wholes = stated + named or operands
         if sentence.find("average"):
             yield from (result / count for run in sums for count, result in enumerate(run, 2))

@@ -131,7 +131,7 @@ def grade(evidence: Evidence) -> Iterator[Fault | Note]:
 def faults(evidence: Evidence) -> Iterator[Fault]:
     if not ((numbers := _stated(evidence)) or evidence.expect.reply.numbers):
         return
-    data = Data(evidence)
+    data = evidence.once(Data).allowing(evidence.expect.reply.allow.values())
     invented: dict[tuple[str, str], list[tuple[int, int]]] = defaultdict(list)
     for number in _unbacked(evidence, data, numbers):
         written = one_line(evidence.reply[slice(*number.span)].replace("*", ""))
