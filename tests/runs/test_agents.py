@@ -127,7 +127,7 @@ def test_every_case_meets_the_same_prompt_and_only_the_services_tools(run):
     asked = [asked for asked in run.model.requests if "(case-" in asked.said]
     assert len({json.dumps([one.body["messages"][0], one.body["tools"]]) for one in asked}) == 1
     assert {one.said for one in asked} == {case["turns"][0]["say"] for case in CROWD}  # no onboarding note
-    assert len(asked[0].body["tools"]) == 8
+    assert len(asked[0].body["tools"]) == 11
     assert "_caller" not in json.dumps(asked[-1].body)
 
 

@@ -26,7 +26,7 @@ def change_profile(lab, **changes):
 
 
 def set_hermes(lab, lines):
-    lab.edit("lab.toml", 'plugins = ["lukre-collector"]', lines)
+    lab.edit("lab.toml", 'plugins = ["lukre-collector", "lukre-calendar"]', lines)
 
 
 @pytest.fixture

@@ -54,7 +54,7 @@ def run(tmp_path_factory):
     command["turns"][0]["say"] = "/gasto 50"
     lab = Lab(tmp_path_factory.mktemp("member"), [*map(expense_case, BEHAVIOURS), command])
     lab.edit("profile/config.yaml", ", interim_assistant_messages: false", "")
-    lab.edit("lab.toml", '["lukre-collector"]', '["signing"]')
+    lab.edit("lab.toml", '["lukre-collector", "lukre-calendar"]', '["signing"]')
     (plugin := lab.root / "profile/plugins/signing").mkdir(parents=True)
     (plugin / "plugin.yaml").write_text("name: signing\n")
     (plugin / "__init__.py").write_text(SIGNING_PLUGIN)

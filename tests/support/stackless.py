@@ -62,7 +62,7 @@ class ToldAgent(HermesAgent):
         self._store, self._relay = stack.store, relay
         yield self
 
-    async def send(self, message, log):
+    async def send(self, message, log, staging):
         case, repeat = log.trial
         goes = self._lab.agent(case, repeat)
         goes = Goes(goes) if isinstance(goes, str) else goes
