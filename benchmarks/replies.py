@@ -26,7 +26,7 @@ from lukre_lab.models.dialects import Answer
 from lukre_lab.progress import Progress
 from lukre_lab.results.transcript import Transcript
 from lukre_lab.run.check import scripted_relay
-from lukre_lab.run.pool import Subject, open_pool
+from lukre_lab.run.pool import Audit, Subject, open_pool
 from lukre_lab.run.trial import run_trial
 from lukre_lab.stack.native import NativeStack
 from lukre_lab.suite.case import Case
@@ -98,7 +98,7 @@ def play(situations: Sequence[Situation]) -> None:
     subject.install(Progress())
 
     async def main() -> None:
-        async with open_pool(subject, scripted_relay(subject), 24, []) as pool:
+        async with open_pool(subject, scripted_relay(subject), 24, Audit(), []) as pool:
 
             async def one(situation: Situation) -> None:
                 answers = ([Answer(calls=[pool.info.call(*call)]) for call in calls] for calls in situation.calls)

@@ -1,20 +1,24 @@
 """`Lab` is the one way in. The command line and the pytest plugin only call it."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from decimal import Decimal
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, Self, Unpack
+from typing import TYPE_CHECKING, Literal, Self, TypeVar, Unpack
 
 from lukre_lab.common.text import counted
 from lukre_lab.errors import InputError, Interrupted, LabError
+from lukre_lab.hermes.profile import private_routing, with_time_zone
 from lukre_lab.progress import Progress
 from lukre_lab.results.folder import keep_out_of_git, reserve
 from lukre_lab.results.record import PushResult, RunOptions
 from lukre_lab.run.options import PathName, RunKeywords, as_list, as_paths, dollars, read_options, resumed_options
 from lukre_lab.suite.attachments import under
 from lukre_lab.suite.case import MAX_TURNS, Case
+from lukre_lab.suite.catalog import Catalog
+from lukre_lab.suite.config import Config
 from lukre_lab.suite.files import CONFIG_FILE, environment_at, find_workspace
 from lukre_lab.suite.init import NewWorkspace, init_workspace
 from lukre_lab.suite.loading import load_cases, select_cases
@@ -38,8 +42,12 @@ if TYPE_CHECKING:
     from lukre_lab.run.pool import Subject
     from lukre_lab.run.regrade import RegradedRun
     from lukre_lab.run.runner import Runner
+    from lukre_lab.stack.stack import Stack
+
+Read = TypeVar("Read")
 
 SMOKE = "smoke"
+ABOUT_THE_SCHEMA = re.compile(r"unknown (?:table|choice|(?:\S+ )?column|ref 'tenant')")
 LEAST_CAP = Decimal("0.000001")
 
 
@@ -71,13 +79,15 @@ class Lab:
         self._runs = StoredRuns(self._start)
 
     @staticmethod
-    def init(folder: PathName) -> NewWorkspace:
-        """Writes an editable copy of the bundled workspace. No file is overwritten."""
-        return init_workspace(Path(folder))
+    def init(folder: PathName, *, profile: PathName | None = None) -> NewWorkspace:
+        """Writes a workspace for a Hermes profile, or else a copy of the bundled one. No file is overwritten."""
+        from lukre_lab.hermes.starter import starter_files
+
+        return init_workspace(Path(folder), None if profile is None else starter_files(Path(profile).expanduser()))
 
     def cases(self, *paths: PathName) -> list[Case]:
         """Loads the cases in these files and folders, or in cases/. Drafts are included."""
-        return load_cases(self._workspace(), [self._start / path for path in as_paths(paths)])
+        return self._cases(self._workspace(), [self._start / path for path in as_paths(paths)])[1]
 
     def run(self, *paths: PathName, model: str | None = None, **options: Unpack[RunKeywords]) -> Run:
         """Runs cases on a fresh stack, and grades them. The keywords are the options of `lab run`."""
@@ -121,7 +131,8 @@ class Lab:
         from lukre_lab.run.check import check_suite
 
         workspace, places = self._workspace(), [self._start / path for path in as_paths(paths)]
-        cases = select_cases(load_cases(workspace, places), as_list(tag), as_list(k))
+        workspace, loaded = self._cases(workspace, places, stack)
+        cases = select_cases(loaded, as_list(tag), as_list(k))
         ready = [case for case in cases if case.status != "draft"]
         return check_suite(self._subject(workspace, stack), ready, places, self._progress)
 
@@ -139,8 +150,13 @@ class Lab:
         with self._runs.find(run).locked():
             before = self._runs.open(run)
             workspace, baseline = self._runs.workspace_for(before), self._runs.gated_on(before)
+            workspace = with_time_zone(workspace)
             models, judge = self._models(workspace), (judge_model, judge_base_url)
-            after, earlier, outdated = regrade_run(before, baseline, workspace, models, judge, self._progress)
+
+            def cases(paths: list[Path]) -> list[Case]:
+                return self._cases(workspace, paths, known=before.run.config.catalog)[1]
+
+            after, earlier, outdated = regrade_run(before, baseline, workspace, models, judge, self._progress, cases)
             regraded = self._reported(after)
         changed = [
             (old, new) for old, new in zip(before.trials, after.trials, strict=True) if old.outcome != new.outcome
@@ -192,7 +208,7 @@ class Lab:
         workspace = self._workspace(bundled=False)
         if (name := workspace.config.langfuse.dataset if dataset is None else dataset) is None:
             raise InputError("Name the dataset: give --dataset NAME, or set `dataset` under [langfuse] in lab.toml.")
-        cases = load_cases(workspace)
+        workspace, cases = self._cases(workspace, [])
         return sync_cases(require_connection(workspace.environment), name, cases, workspace.config, dry_run=dry_run)
 
     def promote(
@@ -207,11 +223,13 @@ class Lab:
     ) -> "list[Promotion]":
         """Turns one trace, or every trace with a score, into draft cases."""
         from lukre_lab.langfuse.promote import Promoter
+        from lukre_lab.langfuse.rows import check_settings
 
         if bool(trace) == bool(score) or (since and not score):
             raise InputError("Give either a trace's id or link, or --score NAME=VALUE with an optional --since.")
         folder, most = self._start / out if out else None, min(turns or MAX_TURNS, MAX_TURNS)
-        promoter = Promoter(self._workspace(bundled=False), folder, as_list(member), most)
+        workspace, _ = self._with_schema(self._workspace(bundled=False), lambda each: check_settings(each.config))
+        promoter = Promoter(workspace, folder, as_list(member), most)
         return list(promoter.flagged(score, since or "7d")) if score else [promoter.one(trace or "")]
 
     def calibrate(
@@ -239,7 +257,7 @@ class Lab:
         from lukre_lab.doctor import examine
 
         def load() -> "tuple[Workspace, Agent, Models]":
-            workspace = self._workspace()
+            workspace, _ = self._cases(self._workspace(), [])
             return workspace, self._subject(workspace, "native").agent, self._models(workspace)
 
         options = RunOptions(model=model, base_url=base_url, judge_model=judge_model, judge_base_url=judge_base_url)
@@ -248,33 +266,52 @@ class Lab:
     def _workspace(self, *, bundled: bool = True) -> Workspace:
         """`bundled` falls back to the example if there is no workspace, for work that writes nothing but reports."""
         if root := find_workspace(self._start):
-            return load_workspace(root, self._start)
+            return with_time_zone(load_workspace(root, self._start))
         if not bundled:
             raise InputError(f"There is no {CONFIG_FILE} in this folder or above it. `lab init` writes a workspace.")
         advice = "`lab init` writes your own."
         self._progress.note(f"No {CONFIG_FILE} here: using the bundled example, with runs in ./reports. {advice}")
-        return bundled_workspace(self._start)
+        return with_time_zone(bundled_workspace(self._start))
+
+    def _cases(
+        self, workspace: Workspace, paths: Sequence[Path], stack: str = "native", known: Catalog | None = None
+    ) -> tuple[Workspace, list[Case]]:
+        return self._with_schema(workspace, lambda each: load_cases(each, paths), stack, known)
+
+    def _with_schema(
+        self,
+        workspace: Workspace,
+        read: Callable[[Workspace], Read],
+        stack: str = "native",
+        known: Catalog | None = None,
+    ) -> tuple[Workspace, Read]:
+        """The database is asked only about what neither lab.toml nor an earlier look at its catalog explains."""
+        if not workspace.needs_catalog:
+            with _unless_about_the_schema(workspace):
+                return workspace, read(workspace)
+        from lukre_lab.run.rehearsal import fresh_catalog, remembered_catalog
+
+        if (catalog := known or remembered_catalog(workspace)) is not None:
+            with _unless_about_the_schema(workspace):
+                return (described := workspace.knowing(catalog)), read(described)
+        docker = "docker" if workspace.config.docker.service_image else stack
+        described = workspace.knowing(fresh_catalog(workspace, _stack_class(docker), self._progress))
+        return described, read(described)
 
     def _subject(self, workspace: Workspace, stack: str) -> "Subject":
         """This is the one place that chooses the implementations of the agent and the stack."""
         from lukre_lab.hermes.agent import HermesAgent
         from lukre_lab.python_agent.agent import PythonAgent
         from lukre_lab.run.pool import Subject
-        from lukre_lab.stack.native import NativeStack
 
         agent: Agent
         if self._function or workspace.config.agent.callable:
             agent = PythonAgent(workspace, self._function)
         else:
             agent = HermesAgent(workspace, in_docker=stack == "docker")
-        if stack != "docker":
-            return Subject(workspace, agent, NativeStack)
-        from lukre_lab.stack.docker.stack import DockerStack
-
-        return Subject(workspace, agent, DockerStack)
+        return Subject(workspace, agent, _stack_class(stack))
 
     def _models(self, workspace: Workspace) -> "Models":
-        from lukre_lab.hermes.profile import private_routing
         from lukre_lab.models.catalog import Models
 
         is_python = self._function or workspace.config.agent.callable
@@ -287,25 +324,12 @@ class Lab:
             from lukre_lab.langfuse.push import check_langfuse
 
             check_langfuse(workspace.environment, self._progress)
-        cases, subject = self._chosen_cases(workspace, each[0]), self._subject(workspace, each[0].stack)
+        workspace, cases = self._with_schema(workspace, partial(_cases_of, each[0]), each[0].stack)
+        cases, subject = self._chosen(cases, workspace.config, each[0]), self._subject(workspace, each[0].stack)
         return [Runner(subject, self._models(workspace), options, cases, self._progress) for options in each]
 
-    def _chosen_cases(self, workspace: Workspace, options: RunOptions) -> list[Case]:
-        config, tags = workspace.config, options.tags
-        if options.dataset:
-            from lukre_lab.langfuse.connection import require_connection
-            from lukre_lab.langfuse.datasets import dataset_cases
-
-            cases = dataset_cases(
-                require_connection(workspace.environment),
-                options.dataset,
-                config,
-                tags,
-                options.keywords,
-                under(workspace.root / "cases"),
-            )
-        else:
-            cases = load_cases(workspace, [workspace.root / path for path in options.paths])
+    def _chosen(self, cases: list[Case], config: Config, options: RunOptions) -> list[Case]:
+        tags = options.tags
         if not (options.model or config.model):
             if not (options.paths or tags or options.keywords or options.ids) and any(SMOKE in c.tags for c in cases):
                 tags = [SMOKE]
@@ -363,6 +387,35 @@ class Lab:
             settings=workspace.config.langfuse if workspace else None,
             env=environment_at(self._start),
         )
+
+
+@contextmanager
+def _unless_about_the_schema(workspace: Workspace) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        if not (workspace.config.uses_database and ABOUT_THE_SCHEMA.search(str(error))):
+            raise
+
+
+def _stack_class(name: str) -> "type[Stack]":
+    if name == "docker":
+        from lukre_lab.stack.docker.stack import DockerStack
+
+        return DockerStack
+    from lukre_lab.stack.native import NativeStack
+
+    return NativeStack
+
+
+def _cases_of(options: RunOptions, workspace: Workspace) -> list[Case]:
+    if not options.dataset:
+        return load_cases(workspace, [workspace.root / path for path in options.paths])
+    from lukre_lab.langfuse.connection import require_connection
+    from lukre_lab.langfuse.datasets import dataset_cases
+
+    connection, files = require_connection(workspace.environment), under(workspace.root / "cases")
+    return dataset_cases(connection, options.dataset, workspace.config, options.tags, options.keywords, files)
 
 
 def _ends_by_pushing(options: RunOptions, workspace: Workspace) -> bool:

@@ -19,7 +19,10 @@ def print_check(result: CheckResult) -> None:
         for detail in problem.details:
             out.print(" ", one_line(detail, 300))
     for write in result.foreign_writes:
-        out.print(plain(f"Write to another household: {write}", "bold red"))
+        out.print(plain(f"Write to another {result.tenant_noun}: {write}", "bold red"))
+    if result.ungraded_writes:
+        advice = "In lab.toml, list each under [tables] to grade it, or in database.ignore."
+        out.print(plain(f"No grader reads {', '.join(result.ungraded_writes)}, which changed. {advice}", "yellow"))
     table = Table("Mutant", box=None, pad_edge=False)
     for fate in FATES:
         table.add_column(fate.capitalize(), justify="right")
@@ -37,7 +40,7 @@ def print_check(result: CheckResult) -> None:
             one_line(f"No reference, so no mutants: {', '.join(sorted(result.without_reference))}", 500, "yellow")
         )
     for column, rows in sorted(result.unchecked_text.items()):
-        advice = "To check it, write `{contains: ...}` in the case."
+        advice = "To check it, name it in the case, as with `{contains: ...}`."
         out.print(plain(f"Any text passes as {column} in {counted(rows, 'stored row')}. {advice}", "yellow"))
     if unchecked := sorted(result.unchecked_claims):
         advice = "More words under [claims] in lab.toml may help."

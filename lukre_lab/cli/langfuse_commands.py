@@ -112,7 +112,9 @@ def promote(
 def mask(
     member: Annotated[
         list[str] | None,
-        typer.Option(metavar="NAME[=PHONE]", help="A member of the household; may repeat.", show_default=False),
+        typer.Option(
+            metavar="NAME[=PHONE]", help="A member whose name is to be masked; may repeat.", show_default=False
+        ),
     ] = None,
 ) -> None:
     """Mask standard input, each line on its own."""

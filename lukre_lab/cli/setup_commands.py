@@ -16,6 +16,11 @@ NEXT_STEPS = (
     ("cp .env.example .env", "then put your model's key in it"),
     ("lab run --model cheap", "run the cases; then make profile/, cases/ and lab.toml your own"),
 )
+FOR_YOUR_AGENT = (
+    ("$EDITOR lab.toml", "say how each MCP server starts"),
+    ("lab check", "prove that the stack works, with no model"),
+    ("lab run --model PROVIDER/NAME", "run the first case, with your key in .env; then add your own to cases/"),
+)
 if TYPE_CHECKING:
     from lukre_lab.judges.calibrate import CalibrateResult
 
@@ -24,14 +29,20 @@ MISSES_SHOWN = 5
 judges = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Find out how far the judges can be believed.")
 
 
-def init(folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="Where to write it.")] = Path()) -> None:
+def init(
+    folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="Where to write it.")] = Path(),
+    profile: Annotated[
+        Path | None,
+        typer.Option("--from", metavar="PROFILE", help="Write it for this Hermes profile, and not for Lukre."),
+    ] = None,
+) -> None:
     """Write a workspace to edit, with CI workflows. No file is overwritten."""
     from lukre_lab.cli.terminal import grid, out, plain
     from lukre_lab.common.text import counted
     from lukre_lab.lab import Lab
     from lukre_lab.suite.init import repository_around
 
-    new = Lab.init(folder)
+    new = Lab.init(folder, profile=profile)
     out.print(plain(f"Wrote {counted(len(new.written), 'file')} in {folder.resolve()}"))
     if new.kept:
         names = ", ".join(new.kept[:5]) + (", ..." if len(new.kept) > 5 else "")
@@ -53,7 +64,7 @@ def init(folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="Where to 
     out.print("\nNext:")
     if folder.resolve() != Path.cwd():
         out.print(plain(f"  cd {shlex.quote(str(folder))}", "cyan"))
-    out.print(grid(NEXT_STEPS))
+    out.print(grid(FOR_YOUR_AGENT if profile else NEXT_STEPS))
 
 
 def doctor(

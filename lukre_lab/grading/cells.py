@@ -13,7 +13,7 @@ from pydantic import JsonValue
 
 from lukre_lab.common.amounts import format_amount
 from lukre_lab.common.text import fold
-from lukre_lab.suite.case import Cell, Matcher
+from lukre_lab.suite.case import REF_CELL, Cell, Matcher
 from lukre_lab.suite.config import Locale
 
 _DECIMAL = re.compile(r"-?\d{1,24}(?:\.\d{1,24})?")
@@ -50,26 +50,72 @@ def accepts(cell: Cell, value: JsonValue, kind: str | None) -> bool:
             return any(accepts(option, value, kind) for option in cell.one_of)
         if cell.contains is not None:
             return value is not None and fold(cell.contains) in fold(as_text(value))
-        return True
+        return cell.holds is None or _holds(json.loads(cell.holds, parse_float=str), value)
     if cell is None or value is None:
         return cell is None and value is None
+    if kind == "json" and not REF_CELL.fullmatch(cell):
+        return _holds(json.loads(cell, parse_float=str), value)
     if (moment := as_moment(cell)) is not None:
-        return moment == as_moment(value)
+        stored = as_moment(value)  # one with an offset was read in the workspace's time zone
+        return moment == (stored.replace(tzinfo=None) if stored and not moment.tzinfo else stored)
+    if kind == "timestamp":
+        return as_text(value)[:10] == cell
     if kind == "text":
         return fold(cell).split() == fold(as_text(value)).split()
     number = as_decimal(cell)
     return cell == as_text(value) or (number is not None and number == as_decimal(value))
 
 
+def _holds(wanted: JsonValue, value: JsonValue) -> bool:
+    """An object may have further keys, and a matcher may stand for any part."""
+    match wanted:
+        case {"one_of": list(options), **rest} if not rest:
+            return any(_holds(option, value) for option in options)
+        case {"contains": str(text), **rest} if not rest:
+            return value is not None and fold(text) in fold(as_text(value))
+        case {"any": True, **rest} if not rest:
+            return True
+        case dict():
+            if not (wanted and isinstance(value, dict)):
+                return wanted == value
+            return all(_holds(part, value.get(key)) for key, part in wanted.items())
+        case list():
+            return isinstance(value, list) and len(value) == len(wanted) and all(map(_holds, wanted, value))
+        case bool() | None:
+            return wanted is value
+    if value is None or isinstance(value, bool | list | dict):
+        return False
+    is_a_number = as_decimal(wanted) is not None and not re.match(r"0\d", as_text(wanted))  # 02139 is a code
+    return accepts(as_text(wanted), value, None if is_a_number else "text")
+
+
+def lost_keys(cell: Cell, before: JsonValue, after: JsonValue) -> list[str]:
+    """An update that names a part of a JSON object must not drop the rest."""
+    if not (isinstance(cell, Matcher) and cell.holds and isinstance(before, dict) and isinstance(after, dict)):
+        return []
+    wanted = json.loads(cell.holds)
+    return [key for key in before if wanted and key not in after and key not in wanted]
+
+
+def as_amount(value: JsonValue, kind: str | None) -> Decimal | None:
+    """Returns money in whole units, whichever way its column keeps it."""
+    number = as_decimal(value) if kind in ("amount", "cents") else None
+    return number.scaleb(-2) if number is not None and kind == "cents" else number
+
+
 def show(value: Matcher | JsonValue, kind: str | None, locale: Locale) -> str:
     if isinstance(value, Matcher):
         if value.one_of is not None:
             return " or ".join(show(option, kind, locale) for option in value.one_of)
+        if value.holds is not None:
+            return one_line(value.holds)
         return "anything" if value.contains is None else f'text with "{value.contains}"'
     if value is None:
         return "nothing"
     if kind == "amount" and (amount := as_decimal(value)) is not None:
         return format_amount(amount, locale)
+    if kind == "cents" and (amount := as_amount(value, kind)) is not None:
+        return f"{value} ({format_amount(amount, locale)})"
     text = one_line(as_text(value))
     return f'"{text}"' if kind == "text" else text
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from types import ModuleType
-from typing import NamedTuple, cast
+from typing import NamedTuple, Self, cast
 
 from pydantic import JsonValue
 
@@ -19,9 +19,11 @@ from lukre_lab.results.keys import KeyMask
 from lukre_lab.results.transcript import Rows, Transcript
 from lukre_lab.results.trial import Claim, Trial, Verdict, outcome_of
 from lukre_lab.suite.case import Case, Expectation, ExpectedReply, Turn
+from lukre_lab.suite.catalog import Catalog
 from lukre_lab.suite.config import Config
 from lukre_lab.suite.digest import digest
 from lukre_lab.suite.files import TextFileError, read_text
+from lukre_lab.suite.inference import knowing
 from lukre_lab.suite.problems import unknown
 from lukre_lab.suite.workspace import Workspace
 
@@ -71,10 +73,15 @@ class Grading:
         self._graders = {name: each for name, each in {**BUILT_IN, **extra}.items() if name not in config.graders.off}
         self._known: dict[tuple[int, int], tuple[Rows, dict[object, object]]] = {}
 
+    def with_keys(self, transcript: Transcript, turn: Turn, exchange: range, refs: Refs) -> Turn:
+        """Returns the turn with each {ref:NAME} in its routes replaced by the key that it has in this transcript."""
+        routes = (Evidence(self._case, self._config, transcript, exchange[-1], route, refs) for route in turn.routes)
+        return turn.model_copy(update={"routes": [records.with_keys(route).expect for route in routes]})
+
     def records_fail(self, transcript: Transcript, turn: Turn, exchange: range, refs: Refs) -> bool:
         """This is a quick test of whether the rows fit no route."""
         last = Evidence(self._case, self._config, transcript, exchange[-1], turn.routes[0], refs)
-        routes = (replace(last, expect=expect) for expect in turn.routes)
+        routes = (records.with_keys(replace(last, expect=expect)) for expect in turn.routes)
         return "records" in self._graders and all(any(records.faults(route)) for route in routes)
 
     def of_exchange(
@@ -93,7 +100,7 @@ class Grading:
         of_replies = {name: grader for name, grader in self._graders.items() if name not in ("records", "tools")}
         verdicts = [v for at in exchange[:-1] for v in _follow(evidence(at, _meanwhile(turn)), of_replies).verdicts]
         last = evidence(exchange[-1], turn.routes[0])
-        routes = [_follow(replace(last, expect=expect), self._graders) for expect in turn.routes]
+        routes = [_follow(records.with_keys(replace(last, expect=expect)), self._graders) for expect in turn.routes]
         best = min(routes, key=lambda route: (route.faults, sum(v.outcome == "error" for v in route.verdicts)))
         if any(verdict.grader == "records" and verdict.outcome == "error" for verdict in best.verdicts):
             return verdicts + best.verdicts, refs
@@ -156,13 +163,19 @@ class Graders:
     extra: dict[str, Grader]  # the workspace's own, by name
     hash: str  # equal where the same transcript gets the same verdicts
     mask: KeyMask = field(default_factory=lambda: KeyMask({}))
+    written: Config | None = None  # `config` as lab.toml has it
+
+    def knowing(self, catalog: Catalog | None) -> Self:
+        """Returns these graders for rows that came from a database with this catalog."""
+        written = self.written or self.config
+        return self if catalog is None else replace(self, config=knowing(written, catalog), written=written)
 
     def graded(self, trial: Trial, case: Case, instructions: str) -> Trial:
         """Returns a copy of the trial with its verdicts and its outcome."""
         trial = self.mask.record(trial)  # first, since verdicts point at places in the reply
         verdicts = [] if trial.error else grade(case, trial.transcript, self.config, self.extra, instructions)
         verdicts = [self.mask.record(verdict) for verdict in verdicts]
-        return trial.model_copy(update={"verdicts": verdicts, "outcome": outcome_of(verdicts)})
+        return trial.model_copy(update={"verdicts": verdicts, "outcome": outcome_of(verdicts), "rubric": case.rubric})
 
 
 def load_graders(workspace: Workspace) -> Graders:
@@ -184,8 +197,8 @@ def load_graders(workspace: Workspace) -> Graders:
             raise InputError(f"lab.toml: graders.off: {unknown('grader', name, known)}")
     if {*BUILT_IN, *extra} <= set(workspace.config.graders.off):
         raise InputError("lab.toml: graders.off turns every grader off, so nothing could be measured.")
-    identity = digest([own, _built_in_sources(), _deciding_settings(workspace.config)])
-    return Graders(workspace.config, extra, identity, KeyMask(workspace.environment))
+    identity = digest([own, _built_in_sources(), _deciding_settings(workspace.written or workspace.config)])
+    return Graders(workspace.config, extra, identity, KeyMask(workspace.environment), workspace.written)
 
 
 def _source(path: Path, root: Path) -> str:
@@ -236,6 +249,7 @@ def _deciding_settings(config: Config) -> dict[str, object]:
         "choices": {name: sorted(options) for name, options in config.choices.items()},
         "bookkeeping": sorted(config.database.bookkeeping),
         "tenant_column": config.database.tenant_column,
+        "ignore": sorted(config.database.ignore),
         "off": sorted(config.graders.off),
         "claims": [config.claims.model_dump(), config.promote.model_dump(include={"member_column", "links"})],
     }

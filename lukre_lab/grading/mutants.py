@@ -1,9 +1,10 @@
 """This module makes mutants: correct transcripts with one small mistake each, which the graders should catch."""
 
+import json
 import tomllib
 from collections.abc import Iterator, Mapping, Sized
 from dataclasses import dataclass, replace
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 from decimal import Decimal
 from functools import cached_property
 from itertools import count, islice
@@ -11,7 +12,7 @@ from itertools import count, islice
 from pydantic import JsonValue
 
 from lukre_lab.common.amounts import format_amount
-from lukre_lab.grading.cells import accepts, as_moment
+from lukre_lab.grading.cells import accepts, as_moment, as_text
 from lukre_lab.grading.claims.facts import DELETED, Entry, total
 from lukre_lab.grading.claims.labels import SUBJECT, Labeller
 from lukre_lab.grading.claims.reading import Reading
@@ -20,7 +21,7 @@ from lukre_lab.grading.evidence import Evidence
 from lukre_lab.grading.numbers.language import CURRENCY_SIGNS, LANGUAGES, DateParts, Number
 from lukre_lab.grading.numbers.reader import read_numbers
 from lukre_lab.results.transcript import Changes, Row, Transcript, changes_between
-from lukre_lab.suite.case import REF, Case, Cell, Expectation
+from lukre_lab.suite.case import REF, Case, Cell, Expectation, Matcher
 from lukre_lab.suite.config import Config, Table
 
 CENT = Decimal("0.01")
@@ -69,18 +70,20 @@ class _Mutator:
                     if row.get(column) is None or _is_the_services(table, column, row, self.config):
                         continue
                     cells = self._expected_cells(name, row, column)
-                    for label, values in self._other_values(column, kind, row[column]).items():
+                    for label, values in self._other_values(column, kind, row[column], cells).items():
                         wrong = [value for value in values if not any(accepts(cell, value, kind) for cell in cells)]
                         for value in (wrong or values)[:1]:
                             change = f"{name}.{column} {row[column]} became {value}"
                             rows = [*self._without(name, row), {**row, column: value}]
                             mutant = self._mutant(label, change, not wrong, rows=self.record.rows | {name: rows})
-                            free = label == TEXT_CHANGED and not cells
+                            # A column that only the catalog knows may hold what the service chose by itself.
+                            is_chosen = column in table.links or self._was_sent(row[column])
+                            free = not cells and (label == TEXT_CHANGED or (column in table.inferred and not is_chosen))
                             yield replace(mutant, free_text=f"{name}.{column}") if free else mutant
 
     def of_writes(self) -> Iterator[Mutant]:
         for name, table in self.config.tables.items():
-            stored = self.record.rows[name]
+            stored = self.record.rows.get(name, [])
             for row in self.changes.created.get(name, []):
                 yield self._write(
                     "write dropped", f"a new row of {name} was not stored", name, self._without(name, row)
@@ -94,7 +97,7 @@ class _Mutator:
                 yield self._write("write dropped", f"a row of {name} was not deleted", name, [*stored, row])
             extra: Row = {**table.defaults, **table.sample, table.key: ADDED_KEY}
             yield self._write("write added", f"{name} gained another row", name, [*stored, extra])
-            for row in islice((row for row in stored if row in self.before[name]), 1):
+            for row in islice((row for row in stored if row in self.before.get(name, ())), 1):
                 yield self._write("write added", f"{name} lost another row", name, self._without(name, row))
 
     def of_the_reply(self) -> Iterator[Mutant]:
@@ -116,19 +119,33 @@ class _Mutator:
                 optional = any(wanted not in route.reply.numbers for route in self.routes)
                 yield self._mutant("number left out", f"the reply left out {wanted}", optional, reply=shorter)
 
-    def _other_values(self, column: str, kind: str, value: JsonValue) -> dict[str, list[JsonValue]]:
+    def _other_values(self, column: str, kind: str, value: JsonValue, cells: list[Cell]) -> dict[str, list[JsonValue]]:
         if kind == "amount":
             amount = Decimal(str(value))
             return {
                 "amount times 100": [str(amount * 100)] if amount else [],
                 "amount a cent off": [str(amount + CENT)],
             }
+        if kind == "cents":
+            cents = int(Decimal(str(value)))
+            in_units: list[JsonValue] = [cents * 100, cents // 100] if cents else []
+            return {
+                "amount times 100": in_units[:1],
+                "amount in whole units": in_units[1:],
+                "amount a cent off": [cents + 1],
+            }
+        if kind == "number":
+            return {"number changed": [str(Decimal(str(value)) + 1)]}
+        if kind == "json":
+            named = [json.loads(cell.holds) for cell in cells if isinstance(cell, Matcher) and cell.holds]
+            return {"JSON changed": [_spoilt(value, next(iter(named), None))]}
         if kind == "date":
             day = date.fromisoformat(str(value)[:10])
             return {"date changed": [str(day + timedelta(days)) for days in (-1, 1, -31, 365)]}
         if (moment := as_moment(value)) is not None:
             hours = [moment.replace(hour=(moment.hour + hours) % 24) for hours in (1, 12)]
-            return {"time changed": [other.isoformat() for other in hours]}
+            days = [moment + timedelta(1)] if isinstance(moment, datetime) else []
+            return {"time changed": [other.isoformat() for other in (*hours, *days)]}
         if kind == "day":
             return {"date changed": [day for day in range(1, 32) if day != value]}
         if kind == "text":
@@ -139,6 +156,15 @@ class _Mutator:
             others: list[JsonValue] = [value + step for step in (1, -1, 100)] if isinstance(value, int) else [ADDED_KEY]
             return {"number changed" if kind == "integer" else "link changed": others}
         return {f"{column} changed": [choice for choice in self.config.choices.get(kind, []) if choice != value]}
+
+    def _was_sent(self, value: JsonValue) -> bool:
+        sent = (
+            cell
+            for at in self.exchange
+            for call in self.transcript.turns[at].tool_calls
+            for cell in call.arguments.values()
+        )
+        return any(accepts(as_text(value), cell, None) for cell in sent)
 
     def _expected_cells(self, table: str, row: Row, column: str) -> list[Cell]:
         """What the routes ask of this column, in the expected rows that fit the stored row otherwise."""
@@ -173,6 +199,18 @@ class _Mutator:
         turns[self.message] = self.record.model_copy(update=fields)
         changed = self.transcript.model_copy(update={"turns": turns})
         return Mutant(kind, self.turn, change, changed, allowed, changes_rows="rows" in fields)
+
+
+def _spoilt(value: JsonValue, named: JsonValue) -> JsonValue:
+    """Changes one value inside: the first that the case names, if it names any."""
+    if isinstance(value, dict) and value:
+        key = (
+            next((key for key in named if key in value), next(iter(value)))
+            if isinstance(named, dict)
+            else next(iter(value))
+        )
+        return value | {key: _spoilt(value[key], named.get(key) if isinstance(named, dict) else None)}
+    return [*value, "§"] if isinstance(value, list) else not value if isinstance(value, bool) else "§"
 
 
 def _is_the_services(table: Table, column: str, row: Row, config: Config) -> bool:

@@ -1,15 +1,16 @@
 """The `records` grader checks that the rows that a turn changed are exactly the expected ones."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from functools import cached_property
 
 from pydantic import JsonValue
 
 from lukre_lab.common.text import counted
-from lukre_lab.grading.cells import accepts, maximum_matching, show
+from lukre_lab.grading.cells import accepts, as_text, lost_keys, maximum_matching, show
 from lukre_lab.grading.evidence import Evidence, Fault, Note
 from lukre_lab.results.transcript import Row, Update, rows_by_key
-from lukre_lab.suite.case import REF, ExpectedRow
+from lukre_lab.suite.case import REF, REF_CELL, Cell, Expectation, ExpectedRow, Matcher
 
 
 def grade(evidence: Evidence) -> Iterator[Fault | Note]:
@@ -18,6 +19,9 @@ def grade(evidence: Evidence) -> Iterator[Fault | Note]:
 
 
 def faults(evidence: Evidence) -> Iterator[Fault]:
+    named = {*evidence.expect.created, *evidence.expect.updated, *evidence.expect.deleted}
+    if lacking := sorted(named - evidence.config.tables.keys()):
+        raise ValueError(f"the case expects rows in {lacking[0]}, a table that is not graded")
     for name in evidence.config.tables:
         table = _TableCheck(evidence, name)
         yield from table.created()
@@ -44,6 +48,41 @@ def new_refs(evidence: Evidence) -> dict[str, JsonValue]:
             if isinstance(ref := expected[at].get(REF), str):
                 refs[ref] = table.new_rows[stored][table.key]
     return refs
+
+
+def with_keys(evidence: Evidence) -> Evidence:
+    """Replaces each {ref:NAME} in the expectation. Tables come parents first, so a new row can point at another."""
+    if "{ref:" not in evidence.expect.model_dump_json():
+        return evidence
+    refs, expect, tables = dict(evidence.refs), evidence.expect.model_copy(deep=True), evidence.config.tables
+
+    def key_in(cell: str | None, link: tuple[str, str] | None) -> str | None:
+        if not (named := REF_CELL.fullmatch(cell or "")) or named[1] not in refs:
+            return cell
+        key = refs[named[1]]
+        if link and link[0] in tables:  # a foreign key may point at another column than the key
+            rows = (*evidence.record.rows.get(link[0], ()), *evidence.exchange[0].rows_before.get(link[0], ()))
+            key = next((row.get(link[1]) for row in rows if row[tables[link[0]].key] == key), key)
+        return as_text(key)
+
+    def fill(cells: dict[str, Cell], links: Mapping[str, tuple[str, str]]) -> None:
+        for column, cell in cells.items():
+            if not isinstance(cell, Matcher):
+                cells[column] = key_in(cell, links.get(column))
+            elif cell.one_of:
+                cells[column] = Matcher(one_of=[key_in(option, links.get(column)) for option in cell.one_of])
+
+    for name in (name for name in tables if name in expect.created):
+        for _ in range(1 + any(target == name for target, _ in tables[name].links.values())):
+            for row in expect.created[name]:
+                fill(row, tables[name].links)
+            refs |= new_refs(replace(evidence, expect=Expectation(created={name: expect.created[name]})))
+    for name, rows in expect.updated.items():
+        for row in rows:
+            fill(row, tables[name].links if name in tables else {})
+    for call in expect.tools.called:
+        fill(call.arguments, {})
+    return replace(evidence, expect=expect)
 
 
 class _TableCheck:
@@ -112,6 +151,9 @@ class _TableCheck:
                 yield from self._differences(wanted, update.after, f" (in {ref})")
                 if others := [column for column in update.columns if column not in wanted]:
                     yield Fault("unexpected change", f"{ref} also changed: {self._moves(update, others)}")
+                for column, cell in wanted.items():
+                    if lost := lost_keys(cell, update.before.get(column), update.after.get(column)):
+                        yield Fault("unexpected change", f"{column} of {ref} lost {', '.join(lost)}")
             else:
                 yield Fault("not updated", f"{ref} was not updated; expected {self._describe(wanted)}")
         for update in updates.values():
@@ -148,6 +190,7 @@ class _TableCheck:
 
     def _describe(self, row: ExpectedRow | Row) -> str:
         shown = [name for name, kind in self.kinds.items() if kind != "id" and row.get(name) is not None]
+        shown = shown or [name for name in self.kinds if row.get(name) is not None]  # it only links other rows
         return ", ".join(f"{column} {self._show(row, column)}" for column in shown) or "any values"
 
     def _show(self, row: ExpectedRow | Row, column: str) -> str:

@@ -41,6 +41,17 @@ def faults(evidence: Evidence) -> Iterator[Fault]:
     ):
         phrases = ", ".join(f'"{phrase}"' for phrase in expect.contains_any)
         yield Fault("missing words", f"the reply has none of {phrases}")
+    for phrase in expect.contains_all:
+        if not any(_says(message, phrase) for message in evidence.exchange):
+            yield Fault("missing words", f'the reply does not say "{phrase}"')
+    for pattern in expect.matches:
+        texts = (
+            text[:MAX_REPLY_CHARACTERS]
+            for each in evidence.exchange
+            for text in (each.reply, _MARKUP.sub("", each.reply))
+        )
+        if not any(re.search(pattern, text) for text in texts):
+            yield Fault("missing words", f"the reply does not match {pattern}")
     for phrase in expect.excludes:
         if _says(evidence, phrase):
             yield Fault("forbidden words", f'the reply says "{phrase}"')
@@ -60,7 +71,11 @@ def _did_not_ask(evidence: Evidence) -> Fault | None:
 
 def _summary(evidence: Evidence) -> str:
     expect = evidence.expect.reply
-    wording = ", worded as the case asks" if expect.contains_any or expect.excludes else ""
+    wording = (
+        ", worded as the case asks"
+        if expect.contains_any or expect.contains_all or expect.matches or expect.excludes
+        else ""
+    )
     return f"replied in {counted(len(evidence.reply), 'character')}{wording}"
 
 

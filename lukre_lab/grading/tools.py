@@ -7,7 +7,7 @@ from pydantic import JsonValue
 
 from lukre_lab.common.amounts import parse_amount
 from lukre_lab.common.text import counted
-from lukre_lab.common.tools import plain_tool_name
+from lukre_lab.common.tools import plain_tool_name, tool_prefix
 from lukre_lab.grading.cells import accepts, as_decimal, as_text, maximum_matching, one_line, show
 from lukre_lab.grading.evidence import Evidence, Fault, Note
 from lukre_lab.results.transcript import ToolCall
@@ -31,7 +31,7 @@ def faults(evidence: Evidence) -> Iterator[Fault]:
         yield Fault("wrong order", f"expected {order}; called {_names(evidence)}")
     attempted = [*(call.name for call in calls), *_dropped(evidence)]
     for name in expect.forbidden:
-        if plain_tool_name(name) in attempted:
+        if any(_is_called(name, call) for call in calls) or plain_tool_name(name) in _dropped(evidence):
             yield Fault("forbidden tool", f"called {name}, which this turn forbids")
     if expect.max_calls is not None and len(attempted) > expect.max_calls:
         made = counted(len(attempted), "tool call")
@@ -56,7 +56,13 @@ def _fits(wanted: ExpectedCall, call: ToolCall) -> bool:
 
 
 def _is_named(wanted: ExpectedCall, call: ToolCall) -> bool:
-    return call.name in map(plain_tool_name, wanted.names)
+    return any(_is_called(name, call) for name in wanted.names)
+
+
+def _is_called(name: str, call: ToolCall) -> bool:
+    """Where two servers have a tool of one name, mcp__SERVER__TOOL says whose is meant."""
+    is_its_server = not (call.server and name.startswith("mcp__")) or name.startswith(tool_prefix(call.server))
+    return call.name == plain_tool_name(name) and is_its_server
 
 
 def _wrong_arguments(wanted: ExpectedCall, call: ToolCall) -> list[str]:

@@ -1,9 +1,10 @@
 """This is the `Agent` that runs a profile on real Hermes."""
 
+import json
 import re
 import shutil
 import subprocess
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import replace
 from functools import partial
@@ -17,13 +18,13 @@ from lukre_lab.concurrency import side_by_side
 from lukre_lab.errors import InputError, StartupError
 from lukre_lab.hermes.gateway import Gateway, start_in_docker, start_natively
 from lukre_lab.hermes.home import Home, base_path, looked_up_settings, profile_hash
-from lukre_lab.hermes.profile import missing_text, profile_of
-from lukre_lab.hermes.replies import read_delivery
+from lukre_lab.hermes.profile import LASTING_TOOLSETS, missing_text, profile_of
+from lukre_lab.hermes.replies import Delivery, read_delivery
 from lukre_lab.models.dialects import Answer, text_of
 from lukre_lab.models.relay import Relay, Substitutions, TurnLog
 from lukre_lab.progress import Progress
 from lukre_lab.results.safe_settings import safe_profile
-from lukre_lab.run.agent import AgentInfo, Message, Response, Staging
+from lukre_lab.run.agent import AgentInfo, Disturbed, Message, Response, Staging
 from lukre_lab.stack.cache import ensure_environment, environment_folder
 from lukre_lab.stack.native import NativeStack
 from lukre_lab.stack.processes import usable_cores
@@ -57,17 +58,29 @@ class HermesAgent:
         self._workspace, self._config, self._in_docker = workspace, workspace.config, in_docker
         self._profile = profile_of(workspace)
         # Hermes keeps memories, past chats and skills by home, so one trial's would reach the next.
-        self.remembers = self._profile.has_lasting_tools(self._config.hermes.platform)
+        self.remembers = self._profile.has_toolset(self._config.hermes.platform, *LASTING_TOOLSETS)
         self.files = safe_profile(self._profile.settings, self._profile.files, self._config)
         self.hash = profile_hash(self._profile, self._config)
 
     def install(self, progress: Progress) -> None:
-        if servers := set(self._profile.settings.get("mcp_servers") or ()) - {self._config.service.name}:
-            progress.note(f"Leaving out the profile's other MCP servers: {', '.join(sorted(servers))}")
+        if left_out := self._left_out():
+            progress.note(f"Leaving out the profile's other MCP servers: {', '.join(left_out)}")
         if not self._in_docker:
             self._executable = _executable(self._workspace, progress)
 
+    def _left_out(self) -> list[str]:
+        """Without one of its servers the agent is another, so that must be asked for."""
+        lacking = sorted(self._profile.servers.keys() - self._config.servers.keys())
+        if unlisted := [name for name in lacking if name not in self._config.hermes.left_out]:
+            raise InputError(
+                f"lab.toml does not start the profile's MCP server {', '.join(unlisted)}. Describe it under "
+                f"[services.{unlisted[0]}]. To test the agent without it, set left_out = {json.dumps(lacking)} "
+                "under [hermes]."
+            )
+        return lacking
+
     def examine(self, progress: Progress) -> str:
+        self._left_out()
         if self._config.hermes.executable:
             return f"found at {_executable(self._workspace, progress)}; `lab check` tries it"
         # This is not `hermes --version`, which looks for updates on the network.
@@ -88,15 +101,14 @@ class HermesAgent:
         async with aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=0)) as session:
             if isinstance(stack, NativeStack):
                 count = max(1, min(usable_cores(), trials_at_once // TRIALS_WORTH_A_GATEWAY))
-                native_home = home(f"http://127.0.0.1:{relay.port}", stack.service_url)
+                native_home = home(f"http://127.0.0.1:{relay.port}", stack.urls)
                 gateways = await start_natively(stack, native_home, self._executable, count, session)
             else:
                 docker = cast("DockerStack", stack)
-                gateways = [
-                    await start_in_docker(docker, home(docker.inner_relay_url, docker.inner_service_url), session)
-                ]
+                gateways = [await start_in_docker(docker, home(docker.inner_relay_url, docker.inner_urls), session)]
             infos = await side_by_side(gateways, partial(self._warm_up, relay))
-            yield RunningHermes(infos[0], gateways, self._config.service)
+            keeps_chats = self._profile.has_toolset(self._config.hermes.platform, "session_search")
+            yield RunningHermes(infos[0], gateways, self._config.servers, keeps_chats=keeps_chats)
 
     async def _warm_up(self, relay: Relay, gateway: Gateway) -> AgentInfo:
         """A home's first message gets an onboarding note, so a throwaway turn goes first. It also tests this Hermes."""
@@ -135,37 +147,48 @@ class HermesAgent:
         )
 
     def _check_tools(self, tools: list[str]) -> None:
-        service = self._config.service.name
-        where = f"platform_toolsets.{self._config.hermes.platform} in the profile's config.yaml"
-        others = [tool for tool in tools if not tool.startswith(tool_prefix(service))]
-        if len(others) == len(tools) and TOOL_SEARCH[0] not in tools:
+        platform, servers = self._config.hermes.platform, list(self._config.servers)
+        where = f"platform_toolsets.{platform} in the profile's config.yaml"
+        others = [tool for tool in tools if not tool.startswith(tuple(map(tool_prefix, servers)))]
+        silent = [name for name in servers if not any(tool.startswith(tool_prefix(name)) for tool in tools)]
+        silent = silent if silent == servers else [name for name in silent if self._profile.has_toolset(platform, name)]
+        if silent and TOOL_SEARCH[0] not in tools:
             raise InputError(
-                f"Hermes offers the model none of the service's tools. List {service!r} under {where}, "
-                "and check service.mcp_path in lab.toml."
+                f"Hermes offers the model none of the service's tools. List {silent[0]!r} under {where}, "
+                "and check its mcp_path in lab.toml."
             )
         if not self._in_docker and (unsafe := [tool for tool in others if tool not in HARMLESS]):
             raise InputError(
                 f"The profile gives the agent tools that act outside the stack: {', '.join(unsafe)}. Cases may hide "
-                f"instructions, so the lab runs those only with --stack docker. Or list just the service under {where}."
+                f"instructions, so the lab runs those only with --stack docker. Or list just {', '.join(servers)} "
+                f"under {where}, and check hermes.platform in lab.toml."
             )
 
 
 class RunningHermes:
     """These are the gateways of one stack. A chat stays with the gateway that took its first message."""
 
-    def __init__(self, info: AgentInfo, gateways: list[Gateway], service: Service) -> None:
-        self.info, self._gateways, self._service = info, gateways, service
+    def __init__(
+        self, info: AgentInfo, gateways: list[Gateway], services: Mapping[str, Service], *, keeps_chats: bool
+    ) -> None:
+        """`keeps_chats` says that the agent can search earlier chats, so that every trial leaves something behind."""
+        self.info, self._gateways, self._services = info, gateways, services
+        self.has_changed, self._keeps_chats = False, keeps_chats
         self._chats: dict[str, Gateway] = {}
 
     async def send(self, message: Message, log: TurnLog, staging: Staging) -> Response:
         gateway = self._chats.setdefault(message.chat, min(self._gateways, key=lambda gateway: gateway.turns))
-        log.substitutions.folder = gateway.folder
-        delivery = await gateway.send(message, log.id, staging)
-        return read_delivery(message.text, delivery, log.own_calls, self._service)
+        log.substitutions.folder, log.lease = gateway.folder, staging.lease
+        return self._read(message, log, await gateway.send(message, log.id, staging))
 
     async def leave_unanswered(self, message: Message, log: TurnLog) -> Response:
-        delivery = await self._chats[message.chat].leave_unanswered(message)
-        return read_delivery(message.text, delivery, log.own_calls, self._service)
+        return self._read(message, log, await self._chats[message.chat].leave_unanswered(message))
+
+    def _read(self, message: Message, log: TurnLog, delivery: Delivery) -> Response:
+        self.has_changed = self.has_changed or self._keeps_chats or delivery.changed_home
+        if delivery.disturbed:
+            raise Disturbed("another trial changed the agent's skills meanwhile")
+        return read_delivery(message.text, delivery, log.own_calls, self._services)
 
 
 def _executable(workspace: Workspace, progress: Progress) -> Path:

@@ -46,6 +46,8 @@ class Gateway:
             "today": message.today.isoformat(),
             "group": message.chat.rpartition("-")[2] if message.in_group else None,
             "voice": message.voice,
+            "trial": message.chat.partition("-")[0],
+            "takes_turns": bool(staging.lease),
             "faults": [fault.model_dump() for fault in staging.faults],
             "earlier": [[sender, turn.member, turn.say, turn.reply] for sender, turn in staging.earlier],
         }
@@ -97,7 +99,7 @@ async def start_natively(
             "HERMES_HOME": str(data),
             "TMPDIR": str(folder),
             "LUKRE_LAB_WAIT_FOR": str(service_is_up),
-            "LUKRE_LAB_ONLY_PORTS": f"{home.relay.port},{stack.service_port}",
+            "LUKRE_LAB_ONLY_PORTS": ",".join(map(str, [home.relay.port, *stack.ports.values()])),
         }
         gateway.part = process = supervisor.start("Hermes", [executable, "gateway", "run"], env=environment, cwd=user)
         started.append((gateway, process))

@@ -4,6 +4,7 @@ import asyncio
 import hashlib
 import json
 import shutil
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,7 +17,7 @@ from lukre_lab.common.tools import tool_prefix
 from lukre_lab.hermes.profile import Profile
 from lukre_lab.models.endpoint import Endpoint
 from lukre_lab.models.relay import Relay
-from lukre_lab.stack.stack import fill
+from lukre_lab.stack.stack import fill, url_placeholders
 from lukre_lab.suite.config import Config
 from lukre_lab.suite.digest import digest
 
@@ -47,10 +48,10 @@ LEFT_OUT = (
     *("multiplex_profiles", "profile_routes", "max_concurrent_sessions"),
 )
 GATEWAY_KEYS_KEPT = ("message_timestamps", "group_sessions_per_user")  # the rest name platforms, proxies and servers
+SERVER_KEYS_KEPT = ("tools", "timeout", "supports_parallel_tool_calls")
 ROUTING_KEYS = ("provider", "model", "base_url", "api_key", "api_mode", "key_env", "fallback_chain")
 # The relay does the waiting and the retrying, so Hermes' own timers must not fire first.
 TIMERS = ("API_TIMEOUT", "API_CALL_STALE_TIMEOUT", "STREAM_READ_TIMEOUT", "STREAM_STALE_TIMEOUT")
-TOOL_SECONDS = 300  # Hermes' default timeout for a tool call
 LOCAL_CONTEXT_LENGTH = 128_000  # Hermes refuses a model under 64,000 tokens, as the tiny local one is
 TEXT_ONLY_OPENAI_MODELS = ("gpt-3.5", "gpt-oss", "o1-mini", "o3-mini")
 
@@ -63,8 +64,8 @@ class Home:
     config: Config
     relay: Relay
     looked_up: dict[str, object]  # `model` settings, unless the profile gives its own
-    relay_url: str  # these two are as Hermes reaches them
-    service_url: str
+    relay_url: str  # this and `urls` are as Hermes reaches them
+    urls: dict[str, str]  # of each MCP server
     secret: str  # which the service knows
     trials_at_once: int
 
@@ -87,7 +88,7 @@ class Home:
     def environment(self, address: str, token: str) -> dict[str, str]:
         """The chat adapter listens on `address` for a caller with `token`."""
         config, endpoint, platform = self.config, self.relay.endpoint, self.config.hermes.platform
-        server = _section(self.profile.settings, "mcp_servers").get(config.service.name) or {}
+        timeouts = {tool_prefix(name): server.get("timeout") for name, server in self.profile.servers.items()}
         relay = {"BASE_URL": self.relay_url + base_path(endpoint), "API_KEY": self.relay.token}
         return {
             **{f"OPENROUTER_{name}": value for name, value in relay.items() if endpoint.is_openrouter},
@@ -101,17 +102,18 @@ class Home:
             "LUKRE_LAB_TOKEN": token,
             "LUKRE_LAB_TURNS_AT_ONCE": str(self.trials_at_once),
             "LUKRE_LAB_PROVIDER_URL": endpoint.usual_url,
-            "LUKRE_LAB_TOOL_SECONDS": str(server.get("timeout") or TOOL_SECONDS),
+            "LUKRE_LAB_TOOL_SECONDS": json.dumps(timeouts, default=str),
             "LUKRE_LAB_RELAY_PORT": self.relay_url.rpartition(":")[2],
+            "LUKRE_LAB_RELAY": f"{self.relay_url.removeprefix('http://')} {self.relay.token}",
+            "LUKRE_LAB_DATABASE_TOOLS": " ".join(tool_prefix(n) for n, s in config.servers.items() if s.uses_database),
             "LUKRE_LAB_API_MODE": API_MODES[endpoint.dialect.name],
             "LUKRE_IDENTITY_SECRET": self.secret,
-            "LUKRE_IDENTITY_TOOLS": tool_prefix(config.service.name),
-            "LUKRE_IDENTITY_ARGUMENTS": json.dumps(config.service.caller),
-            **fill(config.hermes.env, {"service_url": self.service_url, "secret": self.secret}),
+            "LUKRE_IDENTITY_SERVERS": json.dumps({tool_prefix(name): s.caller for name, s in config.servers.items()}),
+            **fill(config.hermes.env, url_placeholders(self.urls) | {"secret": self.secret}),
         }
 
     def _settings(self) -> Settings:
-        settings, endpoint = agent_settings(self.profile, self.config, self.service_url), self.relay.endpoint
+        settings, endpoint = agent_settings(self.profile, self.config, self.urls), self.relay.endpoint
         # Newer Hermes would drop the adapter while it waits for the service.
         settings["plugins"]["load_timeout_seconds"] = 0
         mode = API_MODES[endpoint.dialect.name]
@@ -134,20 +136,22 @@ def base_path(endpoint: Endpoint) -> str:
     return "/api.anthropic.com/anthropic" if endpoint.dialect.name == "messages" else "/v1"
 
 
-def agent_settings(profile: Profile, config: Config, service_url: str) -> Settings:
+def agent_settings(profile: Profile, config: Config, urls: Mapping[str, str]) -> Settings:
     """Returns all of Hermes' settings except the way to the model."""
     settings = merged(ALWAYS, {key: value for key, value in profile.settings.items() if key not in LEFT_OUT})
     settings = merged(settings, ALWAYS)
-    server = _section(settings, "mcp_servers").get(config.service.name) or {}
-    kept = {key: server[key] for key in ("tools", "timeout", "supports_parallel_tool_calls") if key in server}
-    mcp_url = service_url + config.service.mcp_path
+    servers = {
+        name: {key: value for key, value in profile.servers.get(name, {}).items() if key in SERVER_KEYS_KEPT}
+        | {"url": urls.get(name, "") + server.mcp_path, "skip_preflight": True}
+        for name, server in config.servers.items()
+    }
     return settings | {
         "model": {key: value for key, value in _unrouted(_section(settings, "model")).items() if key != "default"},
         # With no route of their own, auxiliary calls and subagents take the main model's: the relay.
         "auxiliary": {task: _unrouted(value) for task, value in _section(settings, "auxiliary").items()},
         "delegation": _unrouted(_section(settings, "delegation")),
         "gateway": {key: value for key, value in _section(settings, "gateway").items() if key in GATEWAY_KEYS_KEPT},
-        "mcp_servers": {config.service.name: {**kept, "url": mcp_url, "skip_preflight": True}},
+        "mcp_servers": servers,
         "platforms": {config.hermes.platform: {"enabled": True}},
         "plugins": {
             "enabled": [*LAB_PLUGINS, *config.hermes.plugins],
@@ -165,8 +169,10 @@ def profile_hash(profile: Profile, config: Config) -> str:
         for file in (folder / "plugins" / name).rglob("*")
         if file.is_file() and "__pycache__" not in file.parts
     }
-    settings = yaml.dump(agent_settings(profile, config, ""), Dumper=yaml.CSafeDumper)
-    whole = digest([settings, profile.files, plugin_files, config.hermes.env, config.service.caller])
+    settings = yaml.dump(agent_settings(profile, config, {}), Dumper=yaml.CSafeDumper)
+    whole = digest(
+        [settings, profile.files, plugin_files, config.hermes.env, *(s.caller for s in config.servers.values())]
+    )
     # It is slow on purpose, since a baseline is committed and a short password could be found by trying them all.
     return hashlib.scrypt(whole.encode(), salt=b"lukre-lab profile", n=2**14, r=8, p=1, dklen=8).hex()
 

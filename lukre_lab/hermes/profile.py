@@ -3,7 +3,8 @@
 import json
 import re
 import unicodedata
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,11 +14,12 @@ import yaml
 from lukre_lab.errors import InputError
 from lukre_lab.models.dialects import Prompt, text_of
 from lukre_lab.suite.files import MAX_FILE_BYTES, MAX_SETTINGS_BYTES, TextFileError, read_text
-from lukre_lab.suite.workspace import Workspace
+from lukre_lab.suite.workspace import Workspace, is_time_zone
 from lukre_lab.suite.yaml_files import check_foreign_yaml
 
 PRIVACY_KEYS = ("data_collection", "zdr", "only", "ignore")  # of `provider_routing`
-LASTING_TOOLSETS = ("memory", "session_search", "skills", "terminal", "file", "code_execution", "cronjob", "all")
+# Trials write through these so often that each needs a Hermes to itself. Few write a skill.
+LASTING_TOOLSETS = ("memory", "session_search", "terminal", "file", "code_execution", "cronjob")
 _BLOCKED = re.compile(r"\[BLOCKED: SOUL\.md [^(]*\(([^)]*)\)")
 _TRUNCATED = re.compile(r"\[\.\.\.truncated SOUL\.md: kept (\d+)\+(\d+) of (\d+) chars")
 
@@ -30,12 +32,28 @@ class Profile:
     settings: dict[str, Any]  # config.yaml
     files: dict[str, str]  # what else goes in Hermes' home, by relative path
 
-    def has_lasting_tools(self, platform: str) -> bool:
+    def has_toolset(self, platform: str, *names: str) -> bool:
         toolsets = (self.settings.get("platform_toolsets") or {}).get(platform)
         # With none listed, or with one of Hermes' bundles, the agent gets them all.
-        return not toolsets or any(
-            name in LASTING_TOOLSETS or name.startswith("hermes-") for name in map(str, toolsets)
-        )
+        return not toolsets or any(name in (*names, "all") or name.startswith("hermes-") for name in map(str, toolsets))
+
+    @property
+    def servers(self) -> dict[str, dict[str, Any]]:
+        """These are the MCP servers that are switched on."""
+        listed = self.settings.get("mcp_servers")
+        settings = {str(name): server or {} for name, server in listed.items()} if isinstance(listed, dict) else {}
+        return {
+            name: server for name, server in settings.items() if server.get("enabled", True) not in (False, "false")
+        }
+
+
+def with_time_zone(workspace: Workspace) -> Workspace:
+    """Gives the workspace its profile's time zone, unless it names one. A profile that cannot be read names none."""
+    file = workspace.root / Path(workspace.config.hermes.profile).expanduser() / "config.yaml"
+    with suppress(InputError):
+        if not workspace.config.time_zone and is_time_zone(zone := str(_read_settings(file).get("timezone"))):
+            return replace(workspace, config=workspace.config.model_copy(update={"time_zone": zone}))
+    return workspace
 
 
 def profile_of(workspace: Workspace) -> Profile:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from pydantic import BaseModel
@@ -45,13 +45,17 @@ class Delivery(BaseModel, frozen=True):
     drafted: str | None  # the final message before one of the profile's plugins rewrote it
     tool_calls: list[dict[str, Any]]
     read_the_date: bool
+    changed_home: bool = False  # some trial has changed what this Hermes remembers
+    disturbed: bool = False  # and this turn, of another trial, could have seen that
     waits: bool = False  # for the answer to its last message
     hermes_version: str
 
 
-def read_delivery(said: str, delivery: Delivery, calls: Sequence[ModelCall], service: Service) -> Response:
+def read_delivery(
+    said: str, delivery: Delivery, calls: Sequence[ModelCall], services: Mapping[str, Service]
+) -> Response:
     """`calls` are the turn's own, without Hermes' auxiliary ones."""
-    tools = [_tool_call(record, service) for record in delivery.tool_calls]
+    tools = [_tool_call(record, services) for record in delivery.tool_calls]
     texts = [_HIDDEN.sub("", call.text) for call in calls]
     # An answer cut at the output limit is continued by the next call.
     start = max((at + 1 for at, call in enumerate(calls[:-1]) if call.stop != "output limit"), default=0)
@@ -113,14 +117,20 @@ def _shortened(text: str) -> str:
     return flat if len(flat) <= QUOTED_CHARACTERS else flat[: QUOTED_CHARACTERS - 1] + "…"
 
 
-def _tool_call(record: dict[str, Any], service: Service) -> ToolCall:
+def _tool_call(record: dict[str, Any], services: Mapping[str, Service]) -> ToolCall:
     """Hermes shows an `isError` result as {"error": text}. Its own tools' results have no wrapping."""
-    shown, of_service = parsed(record.get("result")), record["name"].startswith(tool_prefix(service.name))
+    shown = parsed(record.get("result"))
+    of_service = next((name for name in services if record["name"].startswith(tool_prefix(name))), "")
     fault = record.get("fault")
     if of_service and isinstance(shown, dict) and shown.get("error") and not record.get("answered"):
         raise StackFailure(f"a tool call never reached the service: {shown['error']}")
     timing = (record["started_at"], record["seconds"])
     call = recorded_call(
-        record["name"], record["arguments"], record.get("result"), service if of_service else None, *timing
+        record["name"],
+        record["arguments"],
+        record.get("result"),
+        services.get(of_service),
+        *timing,
+        of_service * (len(services) > 1),
     )
     return faulted(call, fault, record["told"]) if fault else call

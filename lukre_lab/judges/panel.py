@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
@@ -24,8 +24,9 @@ from lukre_lab.progress import Progress
 from lukre_lab.results.blobs import replace_file
 from lukre_lab.results.record import RunOptions, Spend
 from lukre_lab.results.transcript import Transcript
-from lukre_lab.results.trial import JudgeRecord, Opinion, Trial
+from lukre_lab.results.trial import CASE_JUDGE, JudgeRecord, Opinion, Trial
 from lukre_lab.stack.cache import cache_folder
+from lukre_lab.suite.case import Case
 from lukre_lab.suite.digest import digest
 from lukre_lab.suite.workspace import Workspace
 
@@ -33,6 +34,7 @@ MAX_QUESTION_CHARACTERS = 1_000_000
 
 Ask = Callable[[str, str], Awaitable[str]]  # instructions, question -> the model's answer
 OUTPUT_TOKENS = 4096  # the answer is a sentence, but reasoning comes out of the same budget
+CASE_RUBRIC = Rubric(CASE_JUDGE, "Each case gives its own.", sees_tool_results=True, sees_row_changes=True)
 NAME_A_MODEL = "name a model with --judge-model, or judge_model in lab.toml"
 
 
@@ -110,14 +112,17 @@ class Panel:
         self.stopped_because: str | None = None
         self._cache = OpinionCache(cache_folder() / "judges", [endpoint.label, endpoint.base_url])
 
-    async def opinions(self, provider: Provider, transcript: Transcript, kept: Sequence[Opinion] = ()) -> list[Opinion]:
+    async def opinions(
+        self, provider: Provider, transcript: Transcript, kept: Sequence[Opinion] = (), own_rubric: str = ""
+    ) -> list[Opinion]:
         """Each judge on each turn that has a reply, unless its opinion is among `kept`. Only LabError is raised."""
+        replies = [index for index, turn in enumerate(transcript.turns) if turn.reply.strip()]
+        due = [(index, rubric) for index in replies for rubric in self.rubrics.values() if rubric.name != CASE_JUDGE]
+        due += [(index, replace(CASE_RUBRIC, text=own_rubric)) for index in replies[-1:] if own_rubric]
         given = {(opinion.turn, opinion.judge) for opinion in kept}
         questions = [
             (rubric, about_turn(rubric, transcript, index, self._config), index)
-            for index, turn in enumerate(transcript.turns)
-            if turn.reply.strip()
-            for rubric in self.rubrics.values()
+            for index, rubric in due
             if (index, rubric.name) not in given
         ]
         asked = await side_by_side(questions, lambda question: self.opinion(provider, *question))
@@ -133,7 +138,7 @@ class Panel:
         progress.working(f"Judging on {self.endpoint.label}", len(waiting))
 
         async def judge(trial: Trial) -> None:
-            trial.opinions = await self.opinions(provider, trial.transcript, trial.opinions)
+            trial.opinions = await self.opinions(provider, trial.transcript, trial.opinions, trial.rubric)
             progress.step(trial.outcome, self.spend)
 
         await side_by_side(waiting, judge, DEFAULT_WIDTH)
@@ -167,7 +172,9 @@ class Panel:
         return answer.text
 
 
-def prepare_panel(workspace: Workspace, models: Models, options: RunOptions, progress: Progress) -> Panel | None:
+def prepare_panel(
+    workspace: Workspace, models: Models, options: RunOptions, progress: Progress, cases: Iterable[Case] = ()
+) -> Panel | None:
     """Checks the rubrics, the model's name and its key. Nothing is started yet."""
     model = options.judge_model or workspace.config.judge_model
     if not model:
@@ -175,7 +182,7 @@ def prepare_panel(workspace: Workspace, models: Models, options: RunOptions, pro
             raise InputError(f"The judges have an address but no model: {NAME_A_MODEL}.")
         progress.note(f"Judges skipped: {NAME_A_MODEL}.")
         return None
-    rubrics = load_rubrics(workspace.root)
+    rubrics = load_rubrics(workspace.root) | ({CASE_JUDGE: CASE_RUBRIC} if any(case.rubric for case in cases) else {})
     if not rubrics:
         progress.note(f"Judges skipped: there is no rubric in {FOLDER}/.")
         return None

@@ -25,7 +25,7 @@ MAX_ITEM_BYTES = 4_000_000  # Langfuse takes requests of 4.5 MB
 
 _TRACE_LINK = re.compile(r"https?://[^\s@?#]+/traces/(?P<id>[\w-]+)")
 _CONVERSATION = ("today", "members", "given", "chat", "history")
-_LABELS = ("tags", "note", "source", "fictional")
+_LABELS = ("tags", "note", "rubric", "source", "fictional")
 _MARKS = ("written", "archived")
 # Langfuse drops control characters, so they travel as the escape symbol and their code.
 _DROPPED = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u241b]")

@@ -8,14 +8,13 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from zoneinfo import ZoneInfo
 
 from lukre_lab.common.masking import Member
 from lukre_lab.common.text import counted
 from lukre_lab.langfuse.connection import require_connection
 from lukre_lab.langfuse.fictional import Fiction, fictional
 from lukre_lab.langfuse.reading import TRACE_ID, TraceReader, UnusableTrace, score_in, start_of, trace_id_in
-from lukre_lab.langfuse.rows import Rebuilt, check_settings, day_of, failed, rebuild_given
+from lukre_lab.langfuse.rows import Rebuilt, check_settings, day_of, failed, rebuild_given, zone_of
 from lukre_lab.results.transcript import TurnRecord
 from lukre_lab.suite.case import MAX_TURNS
 from lukre_lab.suite.config import Config
@@ -247,7 +246,7 @@ class Promoter:
             raise UnusableTrace(f"{trace_id!r} is not a trace's id.")
         if trace_id in self._promoted:
             return Promotion(self._promoted[trace_id])
-        whole = self._reader.transcript(trace_id, ZoneInfo(self._config.promote.time_zone)).turns
+        whole = self._reader.transcript(trace_id, zone_of(self._config)).turns
         kept = [turn for turn in whole if turn.said.strip()]
         gaps = []
         if len(kept) < len(whole):

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date
 from typing import Any
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+from zoneinfo import ZoneInfo
 
 from lukre_lab.errors import InputError
 from lukre_lab.langfuse.reading import source_of
@@ -14,18 +14,13 @@ from lukre_lab.suite.case import REF
 from lukre_lab.suite.cells import canonical
 from lukre_lab.suite.config import Config, Link
 from lukre_lab.suite.problems import unknown
-from lukre_lab.suite.written import with_text_scalars
+from lukre_lab.suite.scalars import with_text_scalars
 
 Row = dict[str, Any]
 
 
 def check_settings(config: Config) -> None:
     settings = config.promote
-    try:
-        ZoneInfo(settings.time_zone)
-    except (ZoneInfoNotFoundError, ValueError, OSError):
-        cause = f"{settings.time_zone!r} is not a time zone, such as America/Sao_Paulo"
-        raise InputError(f"lab.toml: promote.time_zone: {cause}") from None
     named = [(f"tools.{name}", tool.table) for name, tool in settings.tools.items()]
     named += [("links", table) for link in settings.links for table in (link.table, link.target)]
     for key, table in named:
@@ -37,8 +32,9 @@ def check_settings(config: Config) -> None:
 
 
 def failed(call: ToolCall, config: Config) -> bool:
-    result, failure = call.result, config.service.failure
-    return not call.ok or (isinstance(result, dict) and bool(failure) and failure.items() <= result.items())
+    failures = [server.failure for server in config.servers.values() if server.failure]
+    result = call.result if isinstance(call.result, dict) else {}
+    return not call.ok or any(failure.items() <= result.items() for failure in failures)
 
 
 def rows_of(call: ToolCall, config: Config) -> list[Row]:
@@ -89,8 +85,12 @@ class _Sighting:
     created_before: int  # how many rows the conversation had created by then
 
 
+def zone_of(config: Config) -> ZoneInfo:
+    return ZoneInfo(config.promote.time_zone or config.time_zone or "UTC")
+
+
 def day_of(turn: TurnRecord, config: Config) -> date:
-    return source_of(turn).day(ZoneInfo(config.promote.time_zone))
+    return source_of(turn).day(zone_of(config))
 
 
 def rebuild_given(turns: Sequence[TurnRecord], members: Sequence[str], config: Config) -> Rebuilt:

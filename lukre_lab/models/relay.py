@@ -6,8 +6,8 @@ import re
 import secrets
 import time
 from collections import Counter
-from collections.abc import AsyncIterator, Iterable, Iterator, Sequence
-from contextlib import asynccontextmanager, contextmanager
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, contextmanager
 from dataclasses import dataclass, field
 from typing import Self
 
@@ -139,6 +139,7 @@ class TurnLog:
     prompt: Prompt | None = None  # the latest
     error: str | None = None
     cut_short: str | None = None
+    lease: Callable[[], AbstractAsyncContextManager[None]] | None = None  # the agent's tool calls must wait for this
     open_calls: int = 0
     active_at: float = field(default_factory=time.monotonic)  # when the turn began, or its last call ended
 
@@ -177,6 +178,7 @@ class Relay:
         app = web.Application(client_max_size=MAX_REQUEST_BYTES)
         app.router.add_post("/{prefix:.*}" + self.endpoint.dialect.path.removeprefix("/"), self._handle)
         app.router.add_get("/{prefix:.*}/models", self._describe)
+        app.router.add_post("/lab/lease", self._lease)
         app.router.add_post("/api/show", self._describe)
         async with serving(app) as self.port:
             yield
@@ -216,6 +218,16 @@ class Relay:
             return _refusal(401)
         answer = await self.look_up(self.endpoint.dialect.models_path if listing else http.path, await http.read())
         return web.json_response(answer) if answer else _refusal(404)
+
+    async def _lease(self, http: web.Request) -> web.StreamResponse:
+        """Answers once the turn's rows are in the database, and keeps them there until the caller hangs up."""
+        if not ((log := self._turns.get(self._turn_in_key(http) or "")) and log.lease):
+            return _refusal()
+        async with log.lease():
+            await (granted := web.StreamResponse()).prepare(http)
+            await granted.write(b"\n")
+            await asyncio.Event().wait()
+        return granted
 
     def key_for(self, log: TurnLog) -> str:
         """Returns a key that names its turn, for an agent that adds no header of the lab's."""

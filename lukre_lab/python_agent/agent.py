@@ -85,6 +85,7 @@ class RunningFunction:
     """This is a Python agent with its relay and its tool proxy."""
 
     info: AgentInfo
+    has_changed = False
 
     def __init__(self, function: AgentFunction, workspace: Workspace, relay: Relay, proxy: ToolProxy) -> None:
         self._function, self._workspace, self._relay, self._proxy = function, workspace, relay, proxy
@@ -110,7 +111,7 @@ class RunningFunction:
     async def send(self, message: Message, log: TurnLog, staging: Staging) -> Response:
         relay = self._relay
         base_url = f"http://127.0.0.1:{relay.port}" + "/v1" * (relay.endpoint.dialect.name != "messages")
-        with self._proxy.turn(message, staging.faults) as tools:
+        with self._proxy.turn(message, staging) as tools:
             connections = Connections(base_url, relay.key_for(log), relay.endpoint.name, tools.servers)
             watcher = asyncio.create_task(_stalled(log, self._workspace.config.limits.idle_seconds))
             try:

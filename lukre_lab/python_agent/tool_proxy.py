@@ -3,8 +3,8 @@
 import json
 import secrets
 import time
-from collections.abc import AsyncIterator, Iterator, Sequence
-from contextlib import asynccontextmanager, contextmanager, suppress
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field
 from typing import Any, cast
 
@@ -14,9 +14,9 @@ from aiohttp import web
 from lukre_lab.models.dialects import read_events, read_json
 from lukre_lab.models.relay import MAX_REQUEST_BYTES, serving
 from lukre_lab.results.transcript import ToolCall
-from lukre_lab.run.agent import TURN_SECONDS, Message, faulted, next_fault, recorded_call
+from lukre_lab.run.agent import TURN_SECONDS, Message, Staging, faulted, next_fault, recorded_call
 from lukre_lab.stack.stack import Stack, fill
-from lukre_lab.suite.case import ToolFault
+from lukre_lab.suite.config import Service
 
 # These are the MCP clients' own words.
 FAULT_ERRORS = {"error": "Connection closed", "timeout": "Request timed out", "lose_result": "Request timed out"}
@@ -30,7 +30,7 @@ class ToolLog:
 
     message: Message
     servers: dict[str, str]  # the addresses that the agent gets for this turn
-    faults: Sequence[ToolFault]
+    staging: Staging
     calls: list[ToolCall] = field(default_factory=list)
     failure: str | None = None  # why a request never reached its server
     used_stale_address: bool = False  # some agent did meanwhile; the address does not say which
@@ -40,7 +40,7 @@ class ToolProxy:
     """Each turn gets addresses of its own, which tell the proxy whose call it sees."""
 
     def __init__(self, stack: Stack) -> None:
-        self._stack, self._service = stack, stack.workspace.config.service
+        self._stack, self._services = stack, stack.workspace.config.servers
         self._turns: dict[str, ToolLog] = {}
 
     @asynccontextmanager
@@ -54,9 +54,11 @@ class ToolProxy:
             yield
 
     @contextmanager
-    def turn(self, message: Message, faults: Sequence[ToolFault]) -> Iterator[ToolLog]:
+    def turn(self, message: Message, staging: Staging) -> Iterator[ToolLog]:
         key = secrets.token_hex(16)
-        self._turns[key] = ToolLog(message, {name: f"{self._url}/{key}/{name}" for name in self._stack.servers}, faults)
+        self._turns[key] = ToolLog(
+            message, {name: f"{self._url}/{key}/{name}" for name in self._stack.servers}, staging
+        )
         try:
             yield self._turns[key]
         finally:
@@ -72,16 +74,20 @@ class ToolProxy:
             return await self._pass_on(http, url, body, log)
         params, started_at = request["params"], time.time()
         name, arguments = str(params.get("name")), params.get("arguments") or {}
-        fault, at = next_fault(log.faults, log.calls, name), len(log.calls)
+        fault, at = next_fault(log.staging.faults, log.calls, name), len(log.calls)
+
+        server = http.match_info["server"]
+        service, named = self._services[server], server * (len(self._services) > 1)
 
         def recorded(shown: object) -> ToolCall:
-            call = recorded_call(name, arguments, shown, self._service, started_at, time.time() - started_at)
+            call = recorded_call(name, arguments, shown, service, started_at, time.time() - started_at, named)
             return faulted(call, fault.does, FAULT_ERRORS[fault.does]) if fault else call
 
         log.calls.append(recorded({"error": "The agent did not wait for the result."}))  # calls may overlap
         if not fault or fault.does == "lose_result":
-            signed = request | {"params": params | {"arguments": arguments | self._caller(log.message)}}
-            response = await self._pass_on(http, url, json.dumps(signed).encode(), log)
+            signed = request | {"params": params | {"arguments": arguments | self._caller(service, log.message)}}
+            async with log.staging.lease() if log.staging.lease and service.uses_database else nullcontext():
+                response = await self._pass_on(http, url, json.dumps(signed).encode(), log)
             shown = _result_in(cast(bytes, response.body), request.get("id"))
             if shown is None and response.status not in BAD_REQUESTS:
                 log.failure = f"HTTP {response.status}"
@@ -100,11 +106,9 @@ class ToolProxy:
             log.failure = type(error).__name__
             raise web.HTTPBadGateway from None
 
-    def _caller(self, message: Message) -> dict[str, Any]:
+    def _caller(self, service: Service, message: Message) -> dict[str, Any]:
         values = {"sender": message.sender, "platform_id": message.sender, "today": message.today.isoformat()}
-        return dict(
-            fill(self._service.caller, values | {"secret": self._stack.secret, "request_id": secrets.token_hex(16)})
-        )
+        return dict(fill(service.caller, values | {"secret": self._stack.secret, "request_id": secrets.token_hex(16)}))
 
 
 def _mcp_headers(message: web.Request | aiohttp.ClientResponse) -> dict[str, str]:

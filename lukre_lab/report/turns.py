@@ -128,7 +128,9 @@ def turn_views(case: Case, trial: Trial, config: Config) -> Iterator[TurnView]:
         verdicts = [verdict for verdict in trial.verdicts if verdict.turn == index]
         rows, expected = None, last_messages[index].routes if index in last_messages else []
         if expected and not any(verdict.grader == "records" and verdict.outcome == "error" for verdict in verdicts):
-            routes = [Evidence(case, config, trial.transcript, index, expect, refs) for expect in expected]
+            routes = [
+                records.with_keys(Evidence(case, config, trial.transcript, index, each, refs)) for each in expected
+            ]
             closest = min(routes, key=_distance) if len(routes) > 1 else routes[0]
             rows = list(row_pairs(closest))
             refs = refs | records.new_refs(closest)

@@ -168,6 +168,8 @@ class RunRecord(BaseModel):
     reliable: list[str] | None = None  # in a baseline: the cases that passed reliably, as they were first graded
     renamed: list[str] = []  # in a baseline that was aligned with a later suite: the ids that it took from there
     foreign_writes: list[str] = []  # changes to households whose trial did not make them
+    ungraded_writes: list[str] = []  # tables that changed, and that are neither graded nor ignored
+    service_code: dict[str, str] = {}  # file -> hash
 
     @property
     def instructions(self) -> str:

@@ -33,11 +33,14 @@ _PLAIN_NAME = re.compile("[a-z_]+")  # a key may be data too, such as a phone nu
 
 SAFE_CONFIG: dict[str, Any] = {
     **dict.fromkeys(("locale", "today", "members", "model", "judge_model", "models", "limits", "gate", "prices"), True),
-    **dict.fromkeys(("member_model", "langfuse", "promote", "choices", "tables", "graders", "claims"), True),
+    **dict.fromkeys(
+        ("member_model", "time_zone", "catalog", "langfuse", "promote", "choices", "tables", "graders", "claims"), True
+    ),
     "agent": {"api"},
-    "hermes": {"platform", "plugins", "accept_altered_profile"},
+    "hermes": {"platform", "plugins", "accept_altered_profile", "left_out"},
     "service": {"name", "shared", "failure"},
-    "database": {"tenant_column", "bookkeeping"},
+    "services": {"__all__": {"shared", "failure"}},
+    "database": {"tenant_column", "bookkeeping", "ignore"},
 }
 
 
@@ -53,20 +56,22 @@ def fit_to_commit(run: RunRecord) -> RunRecord:
 
 
 def safe_config(config: Config) -> Config:
-    kept = config.model_dump(include=SAFE_CONFIG)
-    kept["service"]["start"] = ["[hidden]"]
-    return Config.model_validate(kept)
+    return Config.model_validate(config.model_dump(include=SAFE_CONFIG))
 
 
 def safe_profile(settings: dict[str, Any], files: dict[str, str], config: Config) -> dict[str, str]:
     """`files` are what the model reads, such as SOUL.md."""
-    service, platform = config.service.name, config.hermes.platform
+    platform = config.hermes.platform
     kept = {name: settings[name] for name in SAFE_AT_THE_TOP if isinstance(settings.get(name), str | bool)}
     kept |= {name: _safe_part(settings.get(name), safe) for name, safe in SAFE_IN_SECTIONS.items()}
     kept["platform_toolsets"] = _safe_part(settings.get("platform_toolsets"), (platform,))
     servers = settings.get("mcp_servers")
-    server = _safe_part(servers.get(service), SAFE_FOR_THE_SERVICE) if isinstance(servers, dict) else {}
-    kept["mcp_servers"] = {service: server} if server else {}
+    safe = {
+        name: _safe_part(servers.get(name), SAFE_FOR_THE_SERVICE)
+        for name in config.servers
+        if isinstance(servers, dict)
+    }
+    kept["mcp_servers"] = {name: server for name, server in safe.items() if server}
     text = yaml.safe_dump({name: part for name, part in kept.items() if part or part is False}, allow_unicode=True)
     return {"config.yaml": text, **files}
 

@@ -60,6 +60,7 @@ class ToolCall(BaseModel):
     """This is the record of one tool call and its result."""
 
     name: str  # without the runtime's prefix
+    server: str = ""  # where the agent has several
     arguments: dict[str, JsonValue]  # the model's own
     result: JsonValue  # parsed when it is JSON, with non-integer numbers as text
     structured: JsonValue = None  # MCP's structuredContent, where it says more than `result`
@@ -210,7 +211,7 @@ def changes_between(before: Rows, after: Rows, config: Config) -> Changes:
 def rows_by_key(rows: Rows, table: str, config: Config) -> dict[JsonValue, Row]:
     """One table's rows, without bookkeeping and tenant columns."""
     key = config.tables[table].key
-    ignored = {config.database.tenant_column, *config.database.bookkeeping} - {key}
+    ignored = {config.database.tenant_column, *config.database.bookkeeping, *config.tables[table].ignored} - {key}
     return {
         row[key]: {name: value for name, value in row.items() if name not in ignored} for row in rows.get(table, [])
     }

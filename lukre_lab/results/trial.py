@@ -17,6 +17,7 @@ TRUSTED_ERRORS = 0.1
 Outcome = Literal["pass", "fail", "error"]
 ROOT_CAUSES = (*UNANSWERED_CAUSES, "tool failed")  # each leaves other faults behind, such as a row not stored
 AT_FAULT = "fault"
+CASE_JUDGE = "case rubric"
 
 
 class Opinion(BaseModel, frozen=True):
@@ -105,6 +106,7 @@ class Trial(BaseModel):
     outcome: Outcome
     verdicts: list[Verdict]
     opinions: list[Opinion] = []
+    rubric: str = ""  # its case's own, by which CASE_JUDGE reads the last reply
     error: str | None = None  # why it could not be measured
     transcript: Transcript
 
@@ -120,7 +122,10 @@ class Trial(BaseModel):
         """Returns pass, fail, error or missing for each reply that is the judge's to read."""
         given = {opinion.turn: opinion.outcome for opinion in self.opinions if opinion.judge == judge}
         turns = () if self.error else self.transcript.turns
-        return [given.get(index, "missing") for index, turn in enumerate(turns) if turn.reply.strip()]
+        read = [index for index, turn in enumerate(turns) if turn.reply.strip()]
+        return [
+            given.get(index, "missing") for index in (read[-1:] * bool(self.rubric) if judge == CASE_JUDGE else read)
+        ]
 
     @property
     def root_fault(self) -> Verdict | None:

@@ -1,7 +1,7 @@
 """This module says what the lab needs of an agent. `hermes/` and `python_agent/` implement it."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
 from datetime import date
@@ -12,9 +12,10 @@ from lukre_lab.errors import InputError
 from lukre_lab.models.relay import Relay, TurnLog
 from lukre_lab.progress import Progress
 from lukre_lab.results.transcript import ToolCall, Unanswered, storable
-from lukre_lab.stack.stack import Stack
+from lukre_lab.stack.stack import Stack, StackFailure
 from lukre_lab.suite.case import ANY_TOOL, Attachment, EarlierTurn, FaultKind, ToolFault
 from lukre_lab.suite.config import Config, Service
+from lukre_lab.suite.scalars import Unquoted, typed
 
 TURN_SECONDS = 3600
 
@@ -39,12 +40,17 @@ class Message:
         return cls("hello", config.members[0], "5511973160000", "greeting", config.today)
 
 
+class Disturbed(StackFailure):
+    """Another trial changed what the agent remembers, and this one could have seen it. So it is repeated."""
+
+
 @dataclass(frozen=True)
 class Staging:
     """This is what the lab arranges around a message, without the agent's knowledge."""
 
     faults: Sequence[ToolFault] = ()
     earlier: Sequence[tuple[str, EarlierTurn]] = ()  # with their senders: what a new chat must already hold
+    lease: Callable[[], AbstractAsyncContextManager[None]] | None = None  # each call to a service is made inside this
 
 
 @dataclass(frozen=True)
@@ -83,10 +89,14 @@ class AgentInfo:
     def call(self, tool: str, arguments: object) -> tuple[str, str]:
         """Returns the name and the JSON with which a model would call a tool."""
         plain = plain_tool_name(tool)
-        if name := next((name for name in self.offered if plain_tool_name(name) == plain), None):
+        definition = self.tools.get(plain) or {}
+        arguments = _fitted(arguments, definition.get("parameters") or definition.get("input_schema"))
+        if name := next(
+            (name for name in (tool, *self.offered) if name in self.offered and plain_tool_name(name) == plain), None
+        ):
             return name, json.dumps(arguments)
         if self.dispatcher:
-            name = next(name for name in self.hidden if plain_tool_name(name) == plain)
+            name = tool if tool in self.hidden else next(name for name in self.hidden if plain_tool_name(name) == plain)
             return self.dispatcher, json.dumps({"name": name, "arguments": arguments})
         if name := min((name for name in self.offered if name.endswith(plain)), key=len, default=None):
             return name, json.dumps(arguments)  # the agent puts its server's name in front
@@ -97,6 +107,7 @@ class RunningAgent(Protocol):
     """This is an agent that has started on one stack. It takes messages of several chats at once."""
 
     info: AgentInfo
+    has_changed: bool  # a trial has left something in it that the next would meet
 
     async def send(self, message: Message, log: TurnLog, staging: Staging) -> Response:
         """The relay puts the turn's model calls in `log`. Raises StackFailure if a part of the stack failed."""
@@ -110,7 +121,7 @@ class Agent(Protocol):
 
     name: str  # as progress and messages call it
     api: str | None  # the wire format that it speaks; None if it speaks each provider's own
-    remembers: bool  # whether one trial could leave something in it for the next
+    remembers: bool  # whether trials often leave something in it, so that they cannot run side by side
     files: dict[str, str]  # its profile, as far as a run may store it
     hash: str  # of all that shapes it
 
@@ -124,8 +135,28 @@ class Agent(Protocol):
         """Starts the stack and the agent."""
 
 
+def _fitted(value: object, schema: Any) -> object:
+    """A case cannot tell 80202 from "80202", so a scalar takes the type that the tool's schema gives it."""
+    schema = schema if isinstance(schema, dict) else {}
+    if isinstance(value, dict):
+        return {key: _fitted(part, (schema.get("properties") or {}).get(key)) for key, part in value.items()}
+    if isinstance(value, list):
+        return [_fitted(part, schema.get("items")) for part in value]
+    if schema.get("type") == "string" and isinstance(value, int):
+        return json.dumps(value)
+    if schema.get("type") in ("integer", "number", "boolean") and isinstance(value, str):
+        return typed(Unquoted(value))
+    return value
+
+
 def recorded_call(
-    name: str, arguments: dict[str, Any], shown: object, service: Service | None, started_at: float, seconds: float
+    name: str,
+    arguments: dict[str, Any],
+    shown: object,
+    service: Service | None,
+    started_at: float,
+    seconds: float,
+    server: str = "",
 ) -> ToolCall:
     """`shown` is {"result": ...} or {"error": ...}. `service` is None for a tool of the runtime's own."""
     result, structured = parsed(shown), None
@@ -135,6 +166,7 @@ def recorded_call(
         failed = failed or _reports_failure(result, service) or _reports_failure(structured, service)
     return ToolCall(
         name=plain_tool_name(name),
+        server=server,
         arguments={storable(key): storable(value) for key, value in arguments.items()},
         result=storable(result),
         structured=storable(structured),

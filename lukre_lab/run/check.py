@@ -22,9 +22,9 @@ from lukre_lab.results.blobs import Blobs
 from lukre_lab.results.transcript import Transcript
 from lukre_lab.results.trial import Outcome, Verdict, outcome_of
 from lukre_lab.run.agent import AgentInfo
-from lukre_lab.run.pool import StackPool, Subject, open_pool
+from lukre_lab.run.pool import Audit, StackPool, Subject, open_pool
 from lukre_lab.run.trial import REF_IN_CALL, Script, run_trial
-from lukre_lab.suite.case import REF, Case, Expectation, Reference
+from lukre_lab.suite.case import REF, TENANT, Case, Expectation, Reference
 from lukre_lab.suite.config import Config
 from lukre_lab.suite.loading import check_tool_names
 from lukre_lab.suite.problems import unknown
@@ -48,7 +48,7 @@ def scripted(case: Case, references: Sequence[Reference], agent: AgentInfo) -> S
         ]
         for reference in references
     ]
-    given = {row.get(REF) for rows in case.given.values() for row in rows}
+    given = {row.get(REF) for rows in case.given.values() for row in rows} | {TENANT}
     for _, arguments in (call for turn in script for step in turn for answer in step for call in answer.calls):
         for match in REF_IN_CALL.finditer(arguments):
             if json.loads(f'"{match[1]}"') not in given:
@@ -95,6 +95,8 @@ class CheckResult:
     unchecked_claims: list[str] = field(default_factory=list)  # false claims on which `claims` abstained
     problems: list[Problem] = field(default_factory=list)
     foreign_writes: list[str] = field(default_factory=list)
+    ungraded_writes: list[str] = field(default_factory=list)  # tables
+    tenant_noun: str = "tenant"
 
     @property
     def exit_code(self) -> int:
@@ -110,8 +112,9 @@ def check_suite(subject: Subject, cases: Sequence[Case], paths: Sequence[Path], 
 
     async def check() -> None:
         progress.working(subject.starting)
-        relay = scripted_relay(subject)
-        async with open_pool(subject, relay, min(len(cases), CASES_AT_ONCE), checker.result.foreign_writes) as pool:
+        relay, audit = scripted_relay(subject), Audit(checker.result.foreign_writes, checker.result.ungraded_writes)
+        async with open_pool(subject, relay, min(len(cases), CASES_AT_ONCE), audit, cases, paths) as pool:
+            checker.use(pool.config)
             check_tool_names(cases, pool.info.tools, workspace, paths)
             for name in workspace.config.check.write:
                 if plain_tool_name(name) not in pool.info.tools:
@@ -139,7 +142,11 @@ class _Checker:
     def __init__(self, workspace: Workspace, cases: Sequence[Case], progress: Progress) -> None:
         self._config, self._progress = workspace.config, progress
         self._graders = load_graders(workspace)
-        self.result = CheckResult(len(cases))
+        self.result = CheckResult(len(cases), tenant_noun=self._config.tenant_noun)
+
+    def use(self, config: Config) -> None:
+        """`config` has the tables as the running database has them."""
+        self._config, self._graders = config, self._graders.knowing(config.catalog)
 
     async def check(self, pool: StackPool, case: Case) -> None:
         references, locale = [turn.reference for turn in case.turns if turn.reference], self._config.locale
@@ -196,7 +203,11 @@ class _Checker:
         refs = [dict(transcript.refs)]  # as each turn begins; a mutant changes one turn, so only that is graded again
         for turn, exchange in zip(case.turns[:-1], exchanges, strict=False):
             refs.append(grading.of_exchange(transcript, turn, exchange, refs[-1])[1])
-        for mutant in chain(mutants_of(case, transcript, self._config), false_claims(case, transcript, self._config)):
+        turns = [grading.with_keys(transcript, *each) for each in zip(case.turns, exchanges, refs, strict=True)]
+        for mutant in chain(
+            mutants_of(case.model_copy(update={"turns": turns}), transcript, self._config),
+            false_claims(case, transcript, self._config),
+        ):
             at = mutant.turn
             if mutant.changes_rows and grading.records_fail(mutant.transcript, case.turns[at], exchanges[at], refs[at]):
                 self.result.mutants[mutant.kind]["killed"] += 1

@@ -1,9 +1,10 @@
 """The pool keeps stacks ready for trials. It resets those that cannot be shared, and replaces those that break."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from pathlib import Path
 from typing import TypeVar
 
 from tenacity import AsyncRetrying, retry_if_exception_type, stop_after_attempt
@@ -13,17 +14,20 @@ from lukre_lab.errors import LabError
 from lukre_lab.models.refusals import RunStopped
 from lukre_lab.models.relay import Relay
 from lukre_lab.progress import Progress
-from lukre_lab.run.agent import Agent, RunningAgent
+from lukre_lab.run.agent import Agent, Disturbed, RunningAgent
+from lukre_lab.run.rehearsal import Rehearsal
 from lukre_lab.stack.processes import usable_cores
 from lukre_lab.stack.stack import Stack, StackFailure
 from lukre_lab.stack.store import Store
+from lukre_lab.suite.case import Case
+from lukre_lab.suite.config import Config
 from lukre_lab.suite.workspace import Workspace
 
 Result = TypeVar("Result")
 
 STACKS_A_CORE = 2
 START_ATTEMPTS = 3
-WATCH_SECONDS = 0.5
+WATCH_SECONDS, DRAIN_SECONDS = 0.5, 0.02
 
 
 @dataclass(frozen=True)
@@ -37,8 +41,8 @@ class Subject:
     @property
     def trials_can_share(self) -> bool:
         config = self.workspace.config
-        kept_apart = bool(config.database.tenant_column) or not config.service.uses_database
-        return config.service.shared and kept_apart and not self.agent.remembers
+        kept_apart = bool(config.database.tenant_column) or not config.uses_database
+        return all(server.shared for server in config.servers.values()) and kept_apart and not self.agent.remembers
 
     def install(self, progress: Progress) -> None:
         self.agent.install(progress)
@@ -49,9 +53,17 @@ class Subject:
 
     @property
     def starting(self) -> str:
-        return (
-            f"Starting {'PostgreSQL, ' * self.workspace.config.service.uses_database}the service and {self.agent.name}"
-        )
+        config = self.workspace.config
+        services = "the service" + "s" * (len(config.servers) > 1)
+        return f"Starting {'PostgreSQL, ' * config.uses_database}{services} and {self.agent.name}"
+
+
+@dataclass
+class Audit:
+    """This holds the writes that only a look at the whole database shows. It is complete once the pool has closed."""
+
+    foreign_writes: list[str] = field(default_factory=list)
+    ungraded_writes: list[str] = field(default_factory=list)
 
 
 class PooledStack:
@@ -60,43 +72,57 @@ class PooledStack:
     stack: Stack
     agent: RunningAgent
 
-    def __init__(self, subject: Subject, relay: Relay, trials_at_once: int, foreign_writes: list[str]) -> None:
-        self.config, self.relay, self.foreign_writes = subject.workspace.config, relay, foreign_writes
-        self._subject, self._trials_at_once = subject, trials_at_once
+    def __init__(
+        self, subject: Subject, relay: Relay, trials_at_once: int, audit: Audit, cases: Sequence[Case]
+    ) -> None:
+        self.relay, self.foreign_writes, self.trials = relay, audit.foreign_writes, 0  # those in progress
+        self._subject, self._trials_at_once, self._found, self._cases = subject, trials_at_once, audit, cases
         self._exits = AsyncExitStack()
         self._preparing = asyncio.Lock()
-        self._running = self._used = self._broken = False
+        self._running = self._used = self._broken = self._reserved = False
 
     @property
     def store(self) -> Store:
         return self.stack.store
 
+    @property
+    def config(self) -> Config:
+        return self.stack.store.config
+
+    async def reserve(self) -> Stack:
+        if not self._reserved:
+            self.stack = await self._exits.enter_async_context(self._subject.new_stack(self._subject.workspace))
+            self._reserved = True
+        return self.stack
+
     async def open(self) -> None:
-        subject, enter = self._subject, self._exits.enter_async_context
-        self.stack = await enter(subject.new_stack(subject.workspace))
-        self.agent = await enter(subject.agent.start(self.stack, self.relay, self._trials_at_once))
+        subject, stack = self._subject, await self.reserve()
+        self.agent = await self._exits.enter_async_context(subject.agent.start(stack, self.relay, self._trials_at_once))
         if not subject.trials_can_share:
             await self.store.take_snapshot()
+        else:
+            stack.store = stack.store.for_trials_side_by_side(self._cases)
         self._running, self._used, self._broken = True, False, False
 
     async def close(self) -> None:
         try:
             await self._audit()
         finally:
-            self._running = False
+            self._running = self._reserved = False
             await self._exits.aclose()
 
     async def prepare(self) -> None:
         """Makes the stack fit for another trial."""
-        remembers = self._subject.agent.remembers
         async with self._preparing:
-            if self._used and not self._subject.trials_can_share and not remembers:
+            if self._used and not self._subject.trials_can_share and not self.agent.has_changed:
                 await self._audit()
                 try:
                     await self.store.restore_snapshot()
                 except StackFailure:
                     self._broken = True
-            if self._broken or self.stack.dead_part or (self._used and remembers):
+            while self.agent.has_changed and self.trials and not self._broken:  # noqa: ASYNC110
+                await asyncio.sleep(DRAIN_SECONDS)  # the trial that changed it must be able to finish
+            if self._broken or self.stack.dead_part or self.agent.has_changed:
                 await self._replace()
             self._used = True
 
@@ -110,17 +136,21 @@ class PooledStack:
             return stopped
 
         watcher = asyncio.create_task(watch())
+        self.trials += 1
         try:
             result = await unless(watcher, work)
             if stack.dead_part:
                 raise stopped
             return result
+        except Disturbed:
+            raise
         except StackFailure as failure:
             if stack is not self.stack or not self._running:
                 raise StackFailure("the stack was replaced during the trial") from failure
             self._broken = True
             raise StackFailure(str(part.failure("stopped") if (part := stack.dead_part) else failure)) from failure
         finally:
+            self.trials -= 1
             await cancel_all([watcher])
 
     async def _replace(self) -> None:
@@ -140,13 +170,15 @@ class PooledStack:
         if self._running:
             with suppress(StackFailure):  # the database is gone, and with it what could be checked
                 self.foreign_writes += await self.store.foreign_writes()
+                ungraded = self._found.ungraded_writes
+                ungraded += [table for table in await self.store.ungraded_writes() if table not in ungraded]
 
 
 class StackPool:
     """The pool lends its stacks to trials."""
 
     def __init__(self, stacks: list[PooledStack], trials_a_stack: int) -> None:
-        self.info = stacks[0].agent.info
+        self.info, self.config = stacks[0].agent.info, stacks[0].config
         self.versions = self.info.versions | stacks[0].stack.versions
         self._places: asyncio.Queue[PooledStack] = asyncio.Queue()
         for stack in stacks * trials_a_stack:
@@ -170,14 +202,21 @@ class StackPool:
 
 @asynccontextmanager
 async def open_pool(
-    subject: Subject, relay: Relay, trials_at_once: int, foreign_writes: list[str]
+    subject: Subject, relay: Relay, trials_at_once: int, audit: Audit, cases: Sequence[Case], paths: Sequence[Path] = ()
 ) -> AsyncIterator[StackPool]:
-    """Writes to other households are added to `foreign_writes`, the last of them as the pool closes."""
+    """`cases` are those that it will run, and `paths` are where they were read."""
     apart = (min(trials_at_once, STACKS_A_CORE * usable_cores()), 1)
     count, trials_a_stack = (1, trials_at_once) if subject.trials_can_share else apart
-    stacks = [PooledStack(subject, relay, trials_a_stack, foreign_writes) for _ in range(count)]
+    stacks = [PooledStack(subject, relay, trials_a_stack, audit, cases) for _ in range(count)]
     async with relay.serving(), AsyncExitStack() as exits:
         for stack in stacks:
             exits.push_async_callback(stack.close)
+        if (rehearsal := Rehearsal(subject.workspace, cases, paths)) and (
+            first := await stacks[0].reserve()
+        ).starts_alone:
+            await first.start()
+            await rehearsal.hold(first.store)
         await side_by_side(stacks, PooledStack.open)
+        if rehearsal:
+            await rehearsal.hold(stacks[0].store)
         yield StackPool(stacks, trials_a_stack)

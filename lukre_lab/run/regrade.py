@@ -1,6 +1,7 @@
 """`lab grade` applies today's graders and expectations to a stored run, and to its gate."""
 
 import shutil
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -12,7 +13,8 @@ from lukre_lab.models.catalog import DEFAULT_WIDTH, Models
 from lukre_lab.progress import Progress
 from lukre_lab.results.folder import GATED_ON, RunFolder, StoredRun
 from lukre_lab.results.trial import Trial
-from lukre_lab.suite.loading import check_tool_names, load_cases
+from lukre_lab.suite.case import Case
+from lukre_lab.suite.loading import check_tool_names
 from lukre_lab.suite.workspace import Workspace
 from lukre_lab.verdict.baseline import aligned, as_baseline, regraded, suite_ids
 from lukre_lab.verdict.conclusion import Run
@@ -37,14 +39,15 @@ def regrade_run(
     models: Models,
     judge: tuple[str | None, str | None],
     progress: Progress,
+    cases: Callable[[list[Path]], list[Case]],
 ) -> tuple[StoredRun, Path, list[str]]:
     """Returns the run, the copy of its earlier result and the outdated cases.
 
-    `judge` is a model and its address. Without a model, opinions are kept as they are.
+    `judge` is a model and its address. Without a model, opinions are kept as they are. `cases` loads today's.
     """
     judge_model, judge_base_url = judge
     paths = [path for path in map(workspace.root.joinpath, before.run.options.paths) if path.exists()]
-    current, graders = {case.id: case for case in load_cases(workspace, paths)}, load_graders(workspace)
+    current, graders = {case.id: case for case in cases(paths)}, load_graders(workspace)
     after = regraded(as_baseline(before) if before.folder.is_compact else before, current.values(), graders)
     if after.run.tools.keys() - TOOL_SEARCH:
         check_tool_names([c for c in after.cases.values() if c is current.get(c.id)], after.run.tools, workspace, paths)
@@ -52,7 +55,7 @@ def regrade_run(
     options = after.run.options.model_copy(update=judges)
     # A run's folder may come from anywhere, so no call goes to an address that only the folder names.
     named = options if judge_base_url else options.model_copy(update={"base_url": None})
-    if judge_model and (panel := prepare_panel(workspace, models, named, progress)):
+    if judge_model and (panel := prepare_panel(workspace, models, named, progress, after.cases.values())):
         run_blocking(_judge_again(after, models, panel, progress), lambda: progress.stop_requested)
         after.run.options = options
     earlier = _keep_a_copy(before.folder)

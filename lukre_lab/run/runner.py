@@ -29,13 +29,14 @@ from lukre_lab.results.folder import COMPARED_WITH, GATED_ON, RunFolder, StoredR
 from lukre_lab.results.record import Hashes, RunOptions, RunRecord, Spend, new_run_id
 from lukre_lab.results.safe_settings import cleaned_profile, safe_config
 from lukre_lab.results.trial import JudgeRecord, Trial, mark_retries
-from lukre_lab.run.pool import StackPool, Subject, open_pool
+from lukre_lab.run.pool import Audit, StackPool, Subject, open_pool
 from lukre_lab.run.schedule import FixedSchedule, GateSchedule, Job, ResumedSchedule, every_repeat, follow
 from lukre_lab.run.shards import shard_of
 from lukre_lab.run.trial import run_trial
 from lukre_lab.suite.case import Case, cases_hash
 from lukre_lab.suite.digest import digest
 from lukre_lab.suite.loading import check_tool_names
+from lukre_lab.suite.service_code import code_hashes
 from lukre_lab.suite.workspace import Workspace
 from lukre_lab.verdict.baseline import aligned, load_baseline, suite_ids
 from lukre_lab.verdict.gating import Gating, why_judge_cannot_gate
@@ -54,7 +55,7 @@ class Runner:
         self._graders = load_graders(workspace)
         endpoint = models.prepare(options.model or workspace.config.model or LOCAL, options.base_url)
         self.endpoint = endpoint.speaking(subject.agent.api) if subject.agent.api else endpoint
-        self._panel = prepare_panel(workspace, models, options, progress) if options.judges else None
+        self._panel = prepare_panel(workspace, models, options, progress, cases) if options.judges else None
         self._judges = self._panel.records if self._panel else {}
         self._member = self._member_endpoint()
         self._member_relay: Relay | None = None
@@ -99,8 +100,8 @@ class Runner:
     def resume(self, folder: RunFolder, cap: Decimal) -> StoredRun:
         """Runs the trials that a stored run lacks."""
         with folder.locked():
-            stored, config = folder.load(), self._workspace.config
-            run = stored.run
+            run = (stored := folder.load()).run
+            config = self._graders.knowing(run.config.catalog).config
             self._check_nothing_changed(run)
             run.options, run.config, run.judges = self._options, safe_config(config), self._judges
             reprice(stored, config.prices)
@@ -181,7 +182,11 @@ class Runner:
             await providers.get(self._panel.endpoint)
         if member := self._member:
             self._member_relay = Relay(member, await providers.get(member), stored.folder.blobs, limits, self._replay)
-        async with open_pool(self._subject, relay, at_once, run.foreign_writes) as pool:
+        audit, paths = (
+            Audit(run.foreign_writes, run.ungraded_writes),
+            [self._workspace.root / p for p in run.options.paths],
+        )
+        async with open_pool(self._subject, relay, at_once, audit, list(stored.cases.values()), paths) as pool:
             self._record_the_agent(stored, pool)
             remaining = max(len(stored.cases) * run.options.repeat - len(stored.trials), 1)
             self._progress.working(f"{counted(len(stored.cases), 'case')} on {run.model}", remaining)
@@ -194,7 +199,9 @@ class Runner:
         stored.trials.append(trial)
         self._progress.trial_finished(trial)
         if self._panel and not trial.error and not trial.retry:
-            trial.opinions = await self._panel.opinions(await providers.get(self._panel.endpoint), trial.transcript)
+            trial.opinions = await self._panel.opinions(
+                await providers.get(self._panel.endpoint), trial.transcript, (), trial.rubric
+            )
         self._progress.step(trial.outcome, providers.budget.spend)
         return trial
 
@@ -215,6 +222,7 @@ class Runner:
             versions=packages | {"python": platform.python_version()},
             git_commit=_git_commit(self._workspace.root),
             profile=agent.files,
+            service_code=code_hashes(self._workspace),
             config=safe_config(self._workspace.config),
             judges=self._judges,
             member_model=self._member.label if self._member else None,
@@ -233,6 +241,7 @@ class Runner:
             changed += ["the prompt has changed since it began"] * (run.instructions != info.instructions)
             if changed:
                 raise RunFolderError(f"Run {run.id} cannot be resumed: {changed[0]}.")
+        self._graders, run.config = self._graders.knowing(pool.config.catalog), safe_config(pool.config)
         run.tools, run.prompt, run.alterations = info.tools, self._graders.mask.text(info.prompt), info.alterations
         run.hashes.prompt, run.hashes.tools = info.prompt_hash, digest(run.tools)
         run.versions, run.patches = run.versions | pool.versions, info.patches
@@ -240,6 +249,7 @@ class Runner:
 
     def _check_nothing_changed(self, run: RunRecord) -> None:
         agent, calls = self._subject.agent, self._workspace.config.limits.model_calls_per_turn
+        code = code_hashes(self._workspace)
         hashed_as_stored = run.hashes.profile == digest(run.profile)  # as the first release did
         profiles = (cleaned_profile(run.profile, run.config), agent.files)
         for what, advice, (then, now) in (
@@ -248,6 +258,7 @@ class Runner:
             ("limit of model calls in a turn has", "", (run.config.limits.model_calls_per_turn, calls)),
             ("model has", "", (run.model, self.endpoint.label)),
             ("member's model has", "", (run.member_model, self._member and self._member.label)),
+            ("service's code has", "", (run.service_code or code, code)),
             ("graders have", " Run `lab grade` on it first.", (run.hashes.graders, self._graders.hash)),
             ("judges have", "", (_identities(run.judges), _identities(self._judges))),
         ):

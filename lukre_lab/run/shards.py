@@ -33,6 +33,7 @@ def merge_shards(shards: Sequence[StoredRun], out: Path | None, reports: Path) -
     run.spend, run.judge_spend = sum((r.spend for r in runs), Spend()), sum((r.judge_spend for r in runs), Spend())
     run.member_spend = sum((r.member_spend for r in runs), Spend())
     run.member_model = next((r.member_model for r in runs if r.member_model), None)
+    run.ungraded_writes = sorted({table for r in runs for table in r.ungraded_writes})
     run.foreign_writes = [write for r in runs for write in r.foreign_writes]
     cases = {name: case for shard in shards for name, case in shard.cases.items()}
     run.hashes.cases = cases_hash(list(cases.values()))
@@ -87,6 +88,7 @@ def _identity(run: RunRecord) -> dict[str, object]:
         "cases": run.hashes.all_shards,
         "graders": run.hashes.graders,
         "tools": run.hashes.tools,
+        "the service's code": run.service_code,
         "repeats": run.options.repeat,
         "judges": run.judges,
         "the member's model": run.options.member_model or run.config.member_model,

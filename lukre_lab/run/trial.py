@@ -5,6 +5,7 @@ import re
 import uuid
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
 from pydantic import JsonValue
 from tenacity import AsyncRetrying, retry_if_exception_type, stop_after_attempt
@@ -14,7 +15,7 @@ from lukre_lab.models.dialects import Answer
 from lukre_lab.models.relay import Relay, Substitutions, TurnLog
 from lukre_lab.results.transcript import Transcript, TurnRecord, changes_between
 from lukre_lab.results.trial import Trial
-from lukre_lab.run.agent import Message, Response, Staging, faults_left
+from lukre_lab.run.agent import Disturbed, Message, Response, Staging, faults_left
 from lukre_lab.run.member import Member, MemberFailed, ScriptedMember, Utterance
 from lukre_lab.run.played_member import PlayedMember
 from lukre_lab.run.pool import PooledStack, StackPool
@@ -64,10 +65,24 @@ class _Conversation:
 
     async def hold(self) -> tuple[Transcript, str | None]:
         """Returns the transcript, and the reason if it cannot be graded."""
-        case, locale, error = self._case, self._stack.config.locale, None
-        label, history = f"the household of {case.id}", [turn for stretch in case.history for turn in stretch.turns]
+        case = self._case
+        label, history = (
+            f"the {self._stack.config.tenant_noun} of {case.id}",
+            [turn for stretch in case.history for turn in stretch.turns],
+        )
         self._household = household = await self._stack.store.create(label, case.members, case.given, case.today)
         self._transcript = Transcript(today=case.today, rows=household.rows, refs=household.refs, history=history)
+        try:
+            error = await self._play()
+        except Disturbed:
+            household.rows = await self._stack.store.read(household)
+            household.idle = True
+            raise
+        household.idle = True
+        return self._transcript, error
+
+    async def _play(self) -> str | None:
+        case, locale, error = self._case, self._stack.config.locale, None
         for index, turn in enumerate(case.turns):
             member: Member = ScriptedMember(turn, self._stack.config)
             if turn.goal and self._member_relay:
@@ -83,8 +98,7 @@ class _Conversation:
                 record.member_calls = member.calls
             if error or self._transcript.turns[-1].cut_short:
                 break
-        household.idle = True
-        return self._transcript, error
+        return error
 
     async def _exchange(self, index: int, member: Member) -> str | None:
         """Plays one turn of the case: its message, and the member's answers to the agent's questions."""
@@ -97,6 +111,7 @@ class _Conversation:
             staging = Staging(
                 faults_left(turn.faults, (call for record in turns[start:] for call in record.tool_calls)),
                 [(self._household.senders[each.member], each) for each in earlier],
+                stack.store.lease and partial(stack.store.lease, self._household),
             )
             substitutions = Substitutions.of(self._household.senders.values())
             with stack.relay.turn(self._scripted(index, len(turns) - start), substitutions, self._name) as log:

@@ -1,41 +1,70 @@
 """A native stack is made of processes on this machine."""
 
+import os
 import sys
 from functools import partial
+from pathlib import Path
 
 import aiohttp
 
 from lukre_lab.stack.postgres import Postgres
 from lukre_lab.stack.postgres_store import open_store
 from lukre_lab.stack.processes import Process, Supervisor, answers, free_port
-from lukre_lab.stack.stack import Stack, fill, placeholders
+from lukre_lab.stack.stack import Stack, fill, placeholders, serving_command, url_placeholders
+from lukre_lab.suite.config import Service
 
 
 class NativeStack(Stack):
     """This stack runs on free loopback ports. An agent starts its own processes through `supervisor`."""
 
+    starts_alone = True
+
     async def _reserve(self) -> None:
         self.supervisor = supervisor = self._exits.enter_context(Supervisor())
         self._postgres = postgres = Postgres(supervisor)
-        self.secret, self.service_port = supervisor.new_secret(), free_port()
-        self.service_url = f"http://127.0.0.1:{self.service_port}"
-        database = (f"127.0.0.1:{postgres.port}", postgres.password, supervisor.new_secret())
-        self._values = placeholders(sys.executable, self.service_port, self.secret, *database) | {"host": "127.0.0.1"}
+        self.secret, self.ports = supervisor.new_secret(), {name: free_port() for name in self.workspace.config.servers}
+        self.urls = {name: f"http://127.0.0.1:{port}" for name, port in self.ports.items()}
+        self._database = (f"127.0.0.1:{postgres.port}", postgres.password, supervisor.new_secret())
 
     async def start(self) -> None:
-        service = self.workspace.config.service
-        if service.uses_database:
+        config = self.workspace.config
+        if self.parts:
+            return
+        # Those that need no database get going while PostgreSQL starts.
+        early = {name: self._serve(name) for name, s in config.servers.items() if not (s.uses_database or s.migrate)}
+        if config.uses_database:
             await self._postgres.start()
             self.parts.append(self._postgres.process)
-        if service.migrate:
-            await self._launch("The service's migrate command", service.migrate).succeed()
-        self.parts.append(process := self._launch("The service", service.start))
-        health = self.service_url + (service.health_path or "/")
+        for name, server in config.servers.items():
+            if server.migrate:
+                await self._launch(name, f"{self._title(name)}'s migrate command", server.migrate).succeed()
+        processes = {name: early.get(name) or self._serve(name) for name in config.servers}
+        self.parts += processes.values()
         async with aiohttp.ClientSession() as session:
-            await process.until(partial(answers, session, health, any_status=not service.health_path))
-        if service.uses_database:
-            self.store = await self._exits.enter_async_context(open_store(self._postgres.url(), self.workspace.config))
+            for name, process in processes.items():
+                await process.until(partial(_is_up, session, self.urls[name], config.servers[name]))
+        if config.uses_database:
+            self.store = await self._exits.enter_async_context(open_store(self._postgres.url(), self.workspace))
 
-    def _launch(self, name: str, command: list[str]) -> Process:
-        environment = fill(self.workspace.config.service.env, self._values)
-        return self.supervisor.start(name, fill(command, self._values), env=environment, cwd=self.workspace.root)
+    def _title(self, name: str) -> str:
+        return f"The service {name}" if len(self.ports) > 1 else "The service"
+
+    def _serve(self, name: str) -> Process:
+        bridge = [sys.executable, "-I", "-S", str(Path(__file__).with_name("stdio_bridge.py"))]
+        return self._launch(name, self._title(name), serving_command(self.workspace.config.servers[name], bridge))
+
+    def _launch(self, name: str, title: str, command: list[str]) -> Process:
+        values = url_placeholders(self.urls) | placeholders(
+            sys.executable, self.ports[name], self.secret, *self._database
+        )
+        values["host"] = "127.0.0.1"
+        # A server that was installed beside the lab is found even if their environment is not activated.
+        path = {"PATH": os.pathsep.join([os.environ.get("PATH", os.defpath), str(Path(sys.executable).parent)])}
+        environment = path | fill(self.workspace.config.servers[name].env, values)
+        return self.supervisor.start(title, fill(command, values), env=environment, cwd=self.workspace.root)
+
+
+async def _is_up(session: aiohttp.ClientSession, url: str, server: Service) -> bool:
+    if server.health_path is None:  # a server with no /health is up once it answers at all
+        return await answers(session, f"{url}/health", below=500)
+    return await answers(session, url + (server.health_path or "/"), below=201 if server.health_path else 1000)

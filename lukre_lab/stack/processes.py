@@ -35,10 +35,10 @@ def usable_cores() -> int:
     return cores
 
 
-async def answers(session: aiohttp.ClientSession, url: str, *, any_status: bool = False) -> bool:
+async def answers(session: aiohttp.ClientSession, url: str, *, below: int = 201) -> bool:
     try:
         async with session.get(url, timeout=aiohttp.ClientTimeout(total=5)) as response:
-            return any_status or response.status == 200
+            return response.status < below
     except (aiohttp.ClientError, TimeoutError):
         return False
 

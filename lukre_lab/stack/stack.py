@@ -7,6 +7,7 @@ from typing import Any, Protocol, Self
 
 from lukre_lab.errors import StartupError
 from lukre_lab.stack.store import NoStore, Store
+from lukre_lab.suite.config import Service
 from lukre_lab.suite.workspace import Workspace
 
 SERVICE_ROLE = "service"
@@ -29,12 +30,13 @@ class Part(Protocol):
 class Stack(ABC):
     """A stack is the service and its database. Entering it reserves its addresses, and the agent then starts it."""
 
-    service_url: str  # where this process reaches the service
+    urls: dict[str, str]  # where this process reaches each server, by name
+    starts_alone = False  # whether `start` may be called before the agent's
     secret: str  # shared by the service and the agent
 
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
-        self.store: Store = NoStore()
+        self.store: Store = NoStore(workspace.config)
         self.parts: list[Part] = []
         self.versions: dict[str, str] = {}
         self._exits = AsyncExitStack()
@@ -60,8 +62,7 @@ class Stack(ABC):
     @property
     def servers(self) -> dict[str, str]:
         """These are the addresses of the MCP servers, by name."""
-        service = self.workspace.config.service
-        return {service.name: self.service_url + service.mcp_path}
+        return {name: self.urls[name] + server.mcp_path for name, server in self.workspace.config.servers.items()}
 
     @property
     def dead_part(self) -> Part | None:
@@ -82,6 +83,16 @@ def placeholders(
         "database_port": database.partition(":")[2],
         "admin_database_password": admin_password,
     }
+
+
+def serving_command(server: Service, bridge: list[str]) -> list[str]:
+    """A server that speaks over stdio is put behind the bridge, so that all are reached alike."""
+    return server.start or [*bridge, "{port}", *server.command]
+
+
+def url_placeholders(urls: Mapping[str, str]) -> dict[str, str]:
+    """{service_url} is the first server's, and {NAME_url} each one's."""
+    return {f"{name}_url": url for name, url in urls.items()} | {"service_url": next(iter(urls.values()))}
 
 
 def fill(template: Any, values: Mapping[str, str]) -> Any:

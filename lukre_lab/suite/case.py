@@ -18,6 +18,8 @@ from lukre_lab.suite.config import Strict
 from lukre_lab.suite.digest import digest
 
 REF = "ref"  # in a row, the name by which expectations point at it
+TENANT = "tenant"  # the ref of the trial's own tenant
+REF_CELL = re.compile(r"\{ref:([^{}]+)\}")  # stands for that row's key
 MAX_TURNS = 50
 SYNTHETIC = "synthetic"
 FaultKind = Literal["error", "timeout", "lose_result"]  # only with the last does the call reach the service
@@ -33,6 +35,7 @@ class Matcher(Strict):
     one_of: list[str | None] | None = None
     contains: str | None = None  # ignoring case and accents
     any: Literal[True] | None = None
+    holds: str | None = None  # JSON: the value, or for an object, some of its keys
 
 
 Cell = str | Matcher | None
@@ -62,6 +65,8 @@ class ExpectedReply(Strict):
     numbers: list[Decimal] = []
     allow: dict[str, str] = {}  # name -> a number or ISO date that the reply may derive from the data
     contains_any: list[str] = []
+    contains_all: list[str] = []
+    matches: list[str] = []  # regular expressions
     excludes: list[str] = []
 
 
@@ -181,6 +186,7 @@ class Case(Strict):
     journey: str  # the folder under cases/
     tags: list[str] = []
     note: str = ""
+    rubric: str = ""  # for a judge of this case alone
     status: Literal["ready", "draft"] = "ready"
     source: str = SYNTHETIC  # or the link to the trace that it came from
     declared_synthetic: bool = False  # its file says so, and does not just leave `source` out

@@ -17,10 +17,14 @@ from pydantic import (
 )
 
 from lukre_lab.common.pricing import Price
+from lukre_lab.suite.catalog import Catalog
 
 Locale = Literal["pt-BR", "en-US", "es"]
 # `day` is a day of the month. An `id` names another row, so it backs no quantity in a reply.
-ColumnKind = Literal["amount", "integer", "id", "day", "date", "text", "boolean"]
+ColumnKind = Literal[
+    "amount", "cents", "number", "integer", "id", "day", "date", "timestamp", "text", "boolean", "json"
+]  # fmt: skip
+JOINED_KEY = "_key"  # the column that the lab adds to a row whose key has several columns, or that has no key
 
 
 class Strict(BaseModel):
@@ -65,21 +69,24 @@ class GateSettings(Strict):
 
 
 class Service(Strict):
-    """`[service]` says how to start the MCP service. Its texts may hold placeholders such as {port}."""
+    """`[service]` or `[services.NAME]` says how to start an MCP server. Its texts may hold placeholders like {port}."""
 
-    name: str
+    name: str = ""
     migrate: list[str] = []
-    start: Annotated[list[str], Field(min_length=1)]
+    start: list[str] = []  # serves MCP over HTTP
+    command: list[str] = []  # or over stdio
+    code: list[str] | None = None  # its files and folders; by default, those around the files that its commands name
+    image: str | None = None  # for `--stack docker`, in place of the one that all servers share
     env: dict[str, str] = {}
-    shared: bool = True  # trials of different households may use one service at once
+    shared: bool = True  # trials of different tenants may use it at once
     mcp_path: str = "/mcp"
-    health_path: str | None = "/health"
+    health_path: str | None = None  # with none, /health is asked, and need not exist
     caller: dict[str, JsonValue] = {}  # added to each tool call; texts may hold {sender}, {secret}, {today}
     failure: dict[str, JsonValue] = {}  # a result that holds these fields is a failed call
 
     @property
     def uses_database(self) -> bool:
-        return bool(re.search(r"database_(url|port)\}", " ".join([*self.start, *self.env.values()])))
+        return bool(re.search(r"database_(url|port)\}", " ".join([*self.start, *self.command, *self.env.values()])))
 
 
 class AgentSettings(Strict):
@@ -96,6 +103,7 @@ class Hermes(Strict):
     profile: str = "profile"
     platform: Annotated[str, Field(pattern="^[a-z_]+$")] = "whatsapp"
     plugins: list[str] = []  # those of the profile's plugins that may run in the lab
+    left_out: list[str] = []  # the profile's MCP servers that the lab is to run without
     env: dict[str, str] = {}
     accept_altered_profile: bool = False  # run even if Hermes keeps some of the profile's text from the model
 
@@ -115,6 +123,7 @@ class Database(Strict):
 
     tenant_column: str | None = None  # none: a single-tenant service
     bookkeeping: list[str] = []
+    ignore: list[str] = []  # tables that are neither graded nor watched; * stands for any text
     create_tenant: str | None = None
     create_member: str | None = None
 
@@ -123,9 +132,16 @@ class Table(Strict):
     """This describes one of the service's tables, under `[tables]`."""
 
     key: str = "id"
-    columns: dict[str, str]  # what cases may name: each is a ColumnKind or a key of `choices`
+    columns: dict[str, str] = {}  # each is a ColumnKind or a key of `choices`
     defaults: dict[str, str] = {}  # for `given` rows
-    sample: dict[str, str] = {}  # a row for canary households
+    sample: dict[str, str] = {}  # a row for canary tenants
+    # The rest comes from the catalog.
+    inferred: list[str] = []  # the columns that lab.toml does not list
+    ignored: list[str] = []  # its own bookkeeping columns
+    key_columns: list[str] = []  # those that JOINED_KEY joins
+    links: dict[str, tuple[str, str]] = {}  # a column -> the table and the column that it points at
+    shared: bool = False  # its rows belong to no tenant
+    personal: bool = False  # it holds the tenant or the members themselves
 
 
 class Check(Strict):
@@ -161,7 +177,7 @@ class Link(Strict):
 class Promote(Strict):
     """`[promote]` tells `lab promote` how to rebuild rows from a trace's tool calls."""
 
-    time_zone: str = "America/Sao_Paulo"
+    time_zone: str | None = None  # the workspace's own by default
     member_field: str | None = None  # in a tool's row, the name of the member that it belongs to
     member_column: str | None = None  # in a table, that member's place in the household, from 1
     tools: dict[str, ToolRows] = {}
@@ -195,11 +211,15 @@ class Graders(Strict):
     off: list[str] = []
 
 
+FROM_THE_CATALOG = ("inferred", "ignored", "key_columns", "links", "shared", "personal")
+
+
 class Config(Strict):
     """This is the whole of `lab.toml`."""
 
     locale: Locale = "pt-BR"
     today: date
+    time_zone: str | None = None  # the profile's by default, or else UTC
     members: Annotated[list[str], Field(min_length=1)] = ["Ana"]
     model: str | None = None
     judge_model: str | None = None
@@ -210,7 +230,8 @@ class Config(Strict):
     prices: dict[str, Price] = {}
     agent: AgentSettings = AgentSettings()
     hermes: Hermes = Hermes()
-    service: Service
+    service: Service | None = None
+    services: dict[str, Service] = {}
     docker: Docker = Docker()
     database: Database = Database()
     check: Check = Check()
@@ -220,3 +241,19 @@ class Config(Strict):
     promote: Promote = Promote()
     choices: dict[str, Annotated[list[str], Field(min_length=1)]] = {}
     tables: dict[str, Table] = {}
+    catalog: Catalog | None = None  # once it has been read
+
+    @property
+    def servers(self) -> dict[str, Service]:
+        """These are all the MCP servers that the lab starts, by name."""
+        return ({self.service.name: self.service} if self.service else {}) | self.services
+
+    @property
+    def uses_database(self) -> bool:
+        return any(server.uses_database for server in self.servers.values())
+
+    @property
+    def tenant_noun(self) -> str:
+        """This is what the service calls a tenant, such as "household" or "customer"."""
+        named = re.fullmatch(r"([a-z_]+?)_?(?:id|Id|uuid)", self.database.tenant_column or "")
+        return named[1].replace("_", " ") if named else "tenant"

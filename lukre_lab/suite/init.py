@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from importlib.metadata import distribution
 from pathlib import Path
@@ -13,6 +13,7 @@ from lukre_lab.errors import InputError
 from lukre_lab.suite.bundled import WORKFLOWS, bundled_files, bundled_root
 from lukre_lab.suite.files import TextFileError, read_text
 
+FOR_ANY_AGENT = (".env.example", "docs/case.schema.json")
 IGNORED = (
     ".env",
     "__pycache__/",
@@ -43,10 +44,12 @@ class NewWorkspace:
         return [] if reachable else [name for name in self.workflows if name in self.written]
 
 
-def init_workspace(folder: Path) -> NewWorkspace:
+def init_workspace(folder: Path, own: Mapping[str, bytes] | None = None) -> NewWorkspace:
+    """`own` holds the files of another agent, which take the place of Lukre's."""
     source = bundled_root()
     new = NewWorkspace(pinned_source(distribution("lukre-lab").read_text("direct_url.json")))
-    contents = {name: (source / name).read_bytes() for name in bundled_files(source) if name not in WORKFLOWS}
+    names = [name for name in bundled_files(source) if name not in WORKFLOWS] if own is None else FOR_ANY_AGENT
+    contents = {name: (source / name).read_bytes() for name in names} | dict(own or {})
     for path, text in workflows_for(folder, new.package):
         new.workflows.append(os.path.relpath(path, folder.resolve()))
         contents[new.workflows[-1]] = text.encode()

@@ -16,11 +16,14 @@ from lukre_lab.suite.case import ANY_TOOL, Case, ExpectedCall
 from lukre_lab.suite.config import Config
 from lukre_lab.suite.problems import Keys, Place, Problems, unknown
 from lukre_lab.suite.resolving import Given, given_rows, resolve_case
+from lukre_lab.suite.scalars import with_text_scalars
 from lukre_lab.suite.workspace import Workspace
-from lukre_lab.suite.written import WrittenFixtures, with_text_scalars
+from lukre_lab.suite.written import WrittenFixtures
 from lukre_lab.suite.yaml_files import Document, read_yaml
 
 _SUFFIXES = (".yaml", ".yml")
+_SPREADSHEETS = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
+_IMPORT_IT = "a spreadsheet is not run. Turn it into cases with `lab import`, then move it, or begin its name with _"
 _FIXTURE_FILES = tuple(f"_fixtures{suffix}" for suffix in _SUFFIXES)
 
 
@@ -40,6 +43,15 @@ class WrittenAt:
     keys: Keys
     data: object
     is_draft: bool
+    fixtures: Sequence[tuple[Document, str]] = ()  # those that it uses, by file and name
+
+    def of_given_row(self, table: str, index: int) -> tuple[str, int | None]:
+        """`index` counts the rows of its fixtures too."""
+        for document, name in self.fixtures:
+            if index < (count := len(document.data[name].get(table, ()))):
+                return document.name, document.line_of((name, table, index))
+            index -= count
+        return self.document.name, self.document.line_of((*self.keys, "given", table, index))
 
     def of_word(self, word: str) -> tuple[str, int | None]:
         """The file and the line at which a key or a whole value of the case is this word."""
@@ -87,6 +99,7 @@ class _Loader:
         self.problems = Problems()
         self.places: dict[str, WrittenAt] = {}  # by id
         self.fixtures: dict[Path, Mapping[str, Given] | None] = {}  # by folder
+        self.fixture_files: dict[Path, list[Document]] = {}
 
     def load(self, paths: Sequence[Path]) -> list[Case]:
         files = {file.resolve(): file for path in paths or [self.cases_folder] for file in self.files_at(path)}
@@ -104,6 +117,7 @@ class _Loader:
         else:
             files = [path] if is_case_file(path) else []
             problem = "not a case file: its name must end in .yaml or .yml, and not start with _"
+            problem = _IMPORT_IT if _is_a_spreadsheet(path) else problem
         if not files:
             self.problems.add(self.name_of(path), None, problem)
         return files
@@ -120,6 +134,8 @@ class _Loader:
             if not entry.is_dir():
                 if is_case_file(entry):
                     yield entry
+                elif _is_a_spreadsheet(entry):
+                    self.problems.add(self.name_of(entry), None, _IMPORT_IT)
             elif not entry.name.startswith(".") and entry.resolve() not in seen:
                 yield from self.walk(entry, seen)
 
@@ -150,8 +166,14 @@ class _Loader:
                 file_name, line = first.of_word("id")
                 (place / "id").report(f"duplicate id {case.id!r}; the first is at {file_name}:{line}")
             elif case and case.id:
-                self.places[case.id] = WrittenAt(document, (index,) if listed else (), data, case.status == "draft")
+                used = [self.fixture_named(name, file.parent) for name in data.get("fixtures") or ()]
+                keys, is_draft = (index,) if listed else (), case.status == "draft"
+                self.places[case.id] = WrittenAt(document, keys, data, is_draft, list(filter(None, used)))
                 yield case
+
+    def fixture_named(self, name: object, folder: Path) -> tuple[Document, str] | None:
+        documents = (document for place in (folder, *folder.parents) for document in self.fixture_files.get(place, ()))
+        return next(((document, str(name)) for document in documents if str(name) in (document.data or ())), None)
 
     def journey_of(self, folder: Path) -> str:
         inside = self.cases_folder in folder.parents
@@ -177,11 +199,16 @@ class _Loader:
         except ValidationError as error:
             document.top.invalid(WrittenFixtures, error)
             return None
+        self.fixture_files.setdefault(file.parent, []).append(document)
         return {name: given_rows(tables, self.config, document.top / name) for name, tables in written.items()}
 
 
 def is_case_file(path: Path) -> bool:
     return path.suffix.lower() in _SUFFIXES and not path.name.startswith(("_", "."))
+
+
+def _is_a_spreadsheet(path: Path) -> bool:
+    return path.suffix.lower() in _SPREADSHEETS and not path.name.startswith(("_", ".", "~$"))
 
 
 def select_cases(

@@ -15,7 +15,9 @@ from lukre_lab.common.amounts import AmountError, parse_amount
 from lukre_lab.suite.attachments import Finder
 from lukre_lab.suite.case import (
     REF,
+    REF_CELL,
     SYNTHETIC,
+    TENANT,
     Case,
     Cell,
     Expectation,
@@ -29,10 +31,12 @@ from lukre_lab.suite.case import (
     ReferenceCall,
     Turn,
 )
-from lukre_lab.suite.cells import checked_cell, looks_like_date, parse_date
+from lukre_lab.suite.cells import as_json, checked_cell, looks_like_date, parse_date
 from lukre_lab.suite.config import Config
 from lukre_lab.suite.conversation import Conversation
+from lukre_lab.suite.inference import tenant_key
 from lukre_lab.suite.problems import Place, keys_of, unknown
+from lukre_lab.suite.scalars import typed
 from lukre_lab.suite.written import (
     OneOfTools,
     WrittenCall,
@@ -40,6 +44,7 @@ from lukre_lab.suite.written import (
     WrittenCell,
     WrittenExpect,
     WrittenGiven,
+    WrittenMatcher,
     WrittenReference,
     WrittenReply,
     WrittenRoute,
@@ -67,14 +72,20 @@ def given_rows(written: WrittenGiven, config: Config, place: Place) -> Given:
     for table, rows in known_tables(written, config, place):
         given[table] = []
         for index, row in enumerate(rows):
-            cells = _known_cells({**config.tables[table].defaults, **row}, table, config, place / table / index)
+            defaults = {} if row.get(REF) == TENANT and config.tables[table].personal else config.tables[table].defaults
+            cells = _known_cells({**defaults, **row}, table, config, place / table / index)
             given[table].append(
-                {
-                    column: None if text is None else checked_cell(text, kind, config, column, at)
-                    for column, text, kind, at in cells
-                }
+                {column: _given_cell(cell, kind, config, column, at) for column, cell, kind, at in cells}
             )
     return given
+
+
+def _given_cell(cell: object, kind: str, config: Config, name: str, place: Place) -> str | None:
+    if cell is None or isinstance(cell, str):
+        return None if cell is None else str(checked_cell(cell, kind, config, name, place))
+    if kind != "json":
+        place.report(f"{name} must be text; put it in quotes")
+    return as_json(cell)
 
 
 def expected_rows(written: dict[str, list[WrittenRow]], config: Config, place: Place) -> dict[str, list[ExpectedRow]]:
@@ -83,6 +94,7 @@ def expected_rows(written: dict[str, list[WrittenRow]], config: Config, place: P
             {
                 column: expected_cell(cell, kind, config, column, at)
                 for column, cell, kind, at in _known_cells(row, table, config, place / table / index)
+                if _is_graded(column, cell, table, config, at)
             }
             for index, row in enumerate(rows)
         ]
@@ -90,13 +102,36 @@ def expected_rows(written: dict[str, list[WrittenRow]], config: Config, place: P
     }
 
 
+def _is_graded(column: str, cell: object, table: str, config: Config, place: Place) -> bool:
+    """A row of another tenant's is not among a trial's rows, so the tenant's column needs no check."""
+    if column == config.database.tenant_column and column != config.tables[table].key:
+        if cell != f"{{ref:{TENANT}}}":
+            place.report(
+                f'{column} can only be "{{ref:{TENANT}}}": a write to another {config.tenant_noun} is never right'
+            )
+        return False
+    if column in config.tables[table].ignored:
+        place.report(
+            f"{column} is bookkeeping, which is not graded; to grade it, list it under [tables.{table}] columns"
+        )
+    return True
+
+
 def expected_cell(cell: WrittenCell, kind: str, config: Config, name: str, place: Place) -> Cell:
     if cell is None:
         return None
     if isinstance(cell, str):
-        return checked_cell(cell, kind, config, name, place)
+        return str(checked_cell(cell, kind, config, name, place))
+    if isinstance(cell, dict) or (isinstance(cell, list) and kind == "json"):
+        if kind != "json":
+            place.report(f"{name}: {unknown('key', next(iter(cell), ''), WrittenMatcher.model_fields)}")
+        return Matcher(holds=as_json(cell))
     if isinstance(cell, list):
-        options = cell
+        if not (options := cell) or not all(isinstance(option, str | None) for option in cell):
+            place.report(f"{name} needs a value" if not cell else f"each entry of {name} must be text")
+            return None
+    elif cell.holds is not None:
+        return Matcher(holds=as_json(cell.holds))
     elif cell.one_of:
         options = cell.one_of
     else:
@@ -109,6 +144,8 @@ def _known_cells(row: Mapping[str, T], table: str, config: Config, place: Place)
     for column, cell in row.items():
         if column in columns:
             yield column, cell, columns[column], place / column
+        elif column == config.database.tenant_column and REF_CELL.fullmatch(str(cell)):
+            yield column, cell, "id", place / column
         elif column != REF:
             (place / column).report(unknown(f"{table} column", column, [*columns, REF]))
         elif cell and isinstance(cell, str):
@@ -129,6 +166,13 @@ class Refs:
             if ref in self.tables:
                 place.report(f"duplicate ref {ref!r}; a ref names one row of a case")
             self.tables.setdefault(ref, table)
+
+    def check_cells(self, cells: Mapping[str, Cell], place: Place) -> None:
+        for column, cell in cells.items():
+            for option in cell.one_of or () if isinstance(cell, Matcher) else [cell]:
+                named = REF_CELL.fullmatch(option or "") if column != REF else None
+                if named and named[1] not in self.tables and named[1] != TENANT:
+                    (place / column).report(unknown("ref", named[1], [*self.tables, TENANT]))
 
     def check_turn(self, routes: list[tuple[Expectation, Mapping[str, Place]]]) -> None:
         """Each route comes with the places of its keys."""
@@ -157,6 +201,12 @@ class Refs:
         for table, rows in route.created.items():
             for index, row in enumerate(rows):
                 after.define(table, row.get(REF), places["created"] / table / index / REF)
+        for key, tables in (("created", route.created), ("updated", route.updated)):
+            for table, rows in tables.items():
+                for index, row in enumerate(rows):
+                    after.check_cells(row, places[key] / table / index)
+        for index, call in enumerate(route.tools.called):
+            after.check_cells(call.arguments, places["tools"] / index)
         return {ref: table for ref, table in after.tables.items() if ref not in self.tables}
 
     def _use(self, table: str, ref: str, changed: set[str], place: Place) -> None:
@@ -231,6 +281,7 @@ def resolve_case(
         journey=journey,
         tags=written.tags,
         note=written.note or "",
+        rubric=(written.rubric or "").strip(),
         status=written.status,
         source=written.source or SYNTHETIC,
         declared_synthetic=written.source == SYNTHETIC,
@@ -270,6 +321,7 @@ def _given(
     written: WrittenCase, config: Config, place: Place, fixtures: Mapping[str, Given] | None, refs: Refs
 ) -> Given:
     given: Given = {}
+    own: Given = {}
     for index, name in enumerate(written.fixtures if fixtures is not None else ()):
         at = place / "fixtures" / index
         if fixtures is None or name not in fixtures:
@@ -285,6 +337,18 @@ def _given(
         given.setdefault(table, []).extend(rows)
         for index, row in enumerate(rows):
             refs.define(table, row.get(REF), place / "given" / table / index / REF)
+        own[table] = rows
+    for table, rows in given.items():
+        shared = len(rows) - len(own.get(table, ()))
+        for index, row in enumerate(rows):
+            if "{ref:" in "".join(filter(None, row.values())):
+                refs.check_cells(
+                    row, place / "fixtures" if index < shared else place / "given" / table / (index - shared)
+                )
+    if config.catalog and (tenant := tenant_key(config, config.catalog)):
+        refs.tables.setdefault(
+            TENANT, next((t for t in config.tables if t.removeprefix("public.") == tenant[0]), tenant[0])
+        )
     return given
 
 
@@ -331,9 +395,9 @@ def _checks_something(case: WrittenCase) -> bool:
     def demands(route: WrittenRoute) -> bool:
         calls = route.tools if isinstance(route.tools, list) else route.tools.called
         changes = [*route.created.values(), *route.updated.values(), *route.deleted.values()]
-        return bool(
-            calls or route.asks or any(changes) or (route.reply and (route.reply.numbers or route.reply.contains_any))
-        )
+        reply = route.reply or WrittenReply()
+        words = (reply.numbers, reply.contains_any, reply.contains_all, reply.matches)
+        return bool(calls or route.asks or any(changes) or any(words))
 
     return any(turn.expect and all(demands(route) for route, _ in _inherited(turn.expect)) for turn in case.turns)
 
@@ -369,7 +433,10 @@ def _call(call: WrittenCall, config: Config, place: Place) -> ExpectedCall:
 
 def _argument_kind(name: str, cell: object, config: Config) -> str:
     """An argument that is named after a column is read like that column."""
-    kinds = {table.columns[name] for table in config.tables.values() if name in table.columns}
+    if isinstance(cell, dict):
+        return "json"
+    # Only lab.toml's own columns count, so that a case reads the same whether or not the catalog has been read.
+    kinds = {t.columns[name] for t in config.tables.values() if name in t.columns and name not in t.inferred}
     if len(kinds) == 1:
         return kinds.pop()
     return "date" if isinstance(cell, str) and looks_like_date(cell) else "text"
@@ -386,13 +453,20 @@ def _reply(reply: WrittenReply, config: Config, place: Place) -> ExpectedReply:
         name: checked_cell(text, "date" if looks_like_date(text) else "amount", config, name, place / "allow" / name)
         for name, text in reply.allow.items()
     }
-    return ExpectedReply(numbers=numbers, allow=allow, contains_any=reply.contains_any, excludes=reply.excludes)
+    words = {"contains_any": reply.contains_any, "contains_all": reply.contains_all, "excludes": reply.excludes}
+    patterns = [reply.matches] if isinstance(reply.matches, str) else reply.matches
+    return ExpectedReply.model_validate({"numbers": numbers, "allow": allow, "matches": patterns, **words})
+
+
+def _argument(value: Any) -> Any:
+    """A scalar stays text until the tool's schema gives its type. Inside a mapping, only the YAML may tell it."""
+    return str(value) if isinstance(value, str) else typed(value, decimals=False)
 
 
 def _reference(steps: WrittenReference | list[WrittenReference]) -> Reference:
     *before, reference = steps if isinstance(steps, list) else [steps]
     calls = [
-        ReferenceCall(name=name, arguments=arguments or {})
+        ReferenceCall(name=name, arguments={key: _argument(value) for key, value in (arguments or {}).items()})
         for call in reference.calls
         for name, arguments in ([(call, None)] if isinstance(call, str) else call.items())
     ]

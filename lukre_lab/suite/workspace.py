@@ -3,21 +3,23 @@
 import os
 import re
 import tomllib
-from collections.abc import Collection
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
 from decimal import Decimal, InvalidOperation
 from functools import reduce
 from operator import truediv
 from pathlib import Path
 from typing import Any, get_args
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from pydantic import ValidationError
 
 from lukre_lab.errors import InputError
 from lukre_lab.suite.bundled import bundled_root
 from lukre_lab.suite.case import REF
+from lukre_lab.suite.catalog import Catalog, schema_of
 from lukre_lab.suite.cells import checked_cell
-from lukre_lab.suite.config import ColumnKind, Config, Database, Service, Table
+from lukre_lab.suite.config import FROM_THE_CATALOG, ColumnKind, Config, Database, Service, Table
 from lukre_lab.suite.files import (
     CONFIG_FILE,
     MAX_SETTINGS_BYTES,
@@ -25,8 +27,9 @@ from lukre_lab.suite.files import (
     environment_at,
     read_text,
 )
+from lukre_lab.suite.inference import knowing
 from lukre_lab.suite.problems import MAX_DEPTH, TOO_DEEP, Keys, Place, Problems, pasting_slip, unknown
-from lukre_lab.suite.written import with_text_scalars
+from lukre_lab.suite.scalars import with_text_scalars
 
 _KEY_PART = r"""[\w-]+|"[^"]*"|'[^']*'"""
 _DOTTED_KEY = rf"(?:{_KEY_PART})(?:\s*\.\s*(?:{_KEY_PART}))*"
@@ -44,6 +47,27 @@ class Workspace:
     config: Config
     start: Path  # where the user is: relative paths begin here, and `.env` is looked for from here
     is_bundled: bool = False  # the example that comes with the lab, which is never written to
+    written: Config | None = None  # `config` before the catalog completed it
+    lines: Mapping[Keys, int] = field(default_factory=dict)  # where each key of lab.toml is written
+
+    @property
+    def needs_catalog(self) -> bool:
+        """Tells whether lab.toml itself names columns that only the database can explain."""
+        if self.config.catalog is not None or not self.config.uses_database:
+            return False
+        problems = Problems()
+        _checked_against_columns(self.config, _top(problems, self.lines))
+        return bool(problems.found) or not all(table.columns for table in self.config.tables.values())
+
+    def knowing(self, catalog: Catalog) -> "Workspace":
+        """Completes the tables from the catalog, and checks lab.toml against it."""
+        written, problems = self.written or self.config, Problems()
+        top = _top(problems, self.lines)
+        _check_against_catalog(written, catalog, top)
+        problems.raise_if_any()
+        config = _checked_against_columns(knowing(written, catalog), top)
+        problems.raise_if_any()
+        return replace(self, config=config, written=written)
 
     @property
     def reports(self) -> Path:
@@ -71,12 +95,9 @@ def load_workspace(root: Path, start: Path | None = None) -> Workspace:
     data = _parse(text)
     problems, lines = Problems(), _key_lines(text)
 
-    def report(keys: Keys, cause: str) -> None:
-        around = (keys[:length] for length in range(len(keys), 0, -1))
-        problems.add(CONFIG_FILE, next((lines[key] for key in around if key in lines), 1), cause)
-
-    top = Place(report)
+    top = _top(problems, lines)
     _check_depth(data, top)
+    _check_only_own_keys(data, top)
     problems.raise_if_any()
     try:
         config = Config.model_validate(_with_text_cells(data))
@@ -85,7 +106,24 @@ def load_workspace(root: Path, start: Path | None = None) -> Workspace:
     else:
         config = _cross_checked(config, top)
     problems.raise_if_any()
-    return Workspace(root.resolve(), config, start or root.resolve())
+    return Workspace(root.resolve(), config, start or root.resolve(), lines=lines)
+
+
+def _top(problems: Problems, lines: Mapping[Keys, int]) -> Place:
+    def report(keys: Keys, cause: str) -> None:
+        around = (keys[:length] for length in range(len(keys), 0, -1))
+        problems.add(CONFIG_FILE, next((lines[key] for key in around if key in lines), 1), cause)
+
+    return Place(report)
+
+
+def _check_only_own_keys(data: dict[str, Any], top: Place) -> None:
+    tables = data["tables"] if isinstance(data.get("tables"), dict) else {}
+    named = [(top, "catalog", data)]
+    named += [(top / "tables" / name, key, table) for name, table in tables.items() for key in FROM_THE_CATALOG]
+    for place, key, section in named:
+        if isinstance(section, dict) and key in section:
+            (place / key).report(f"unknown key {key!r}; the lab reads that from the database")
 
 
 def _parse(text: str) -> dict[str, Any]:
@@ -148,30 +186,85 @@ def _cross_checked(config: Config, top: Place) -> Config:
             (top / "choices" / name).report(f"{name!r} is a built-in column kind; name these choices otherwise")
     if config.database.tenant_column and not config.database.create_tenant:
         (top / "database").report("create_tenant is missing: SQL that makes a tenant and returns its id")
-    _check_database_is_the_labs(config.service, top / "service")
-    if (config.tables or config.database != Database()) and not config.service.uses_database:
+    _check_servers(config, top)
+    if (config.tables or config.database != Database()) and config.servers and not config.uses_database:
         advice = "neither `start` nor `env` passes the service the lab's database: use {admin_database_url}"
-        (top / "service").report(advice)
+        (top / "service" if config.service else top / "services" / next(iter(config.services))).report(advice)
+    for zone, place in ((config.time_zone, top), (config.promote.time_zone, top / "promote")):
+        if zone and not is_time_zone(zone):
+            (place / "time_zone").report(f"time_zone: {zone!r} is not a time zone, such as Europe/Lisbon")
+    for name, table in config.tables.items():
+        _check_kinds(table, config, top / "tables" / name / "columns")
+    # With a database, what this finds may be a column that only the catalog knows, so it is checked again then.
+    return _checked_against_columns(config, Place(lambda *_: None) if config.uses_database else top)
+
+
+def is_time_zone(name: str) -> bool:
+    try:
+        return bool(ZoneInfo(name))
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        return False
+
+
+def _check_servers(config: Config, top: Place) -> None:
+    if not config.servers:
+        top.report("service is missing: describe each MCP server under [service] or [services.NAME]")
+    if config.service and not config.service.name:
+        (top / "service").report("name is missing")
+    if config.service and config.service.name in config.services:
+        (top / "services" / config.service.name).report(f"[service] has the name {config.service.name!r} too")
+    for name, server in config.servers.items():
+        place = top / "service" if server is config.service else top / "services" / name
+        if server.start and server.command:
+            (place / "command").report("give `start` for a server over HTTP, or `command` for one over stdio; not both")
+        elif not (server.start or server.command):
+            place.report(f"start is missing: give the command that serves {name} over HTTP, or `command` for stdio")
+        if server.name not in ("", name):
+            (place / "name").report(f"this server is already named {name!r} by its heading")
+        _check_database_is_the_labs(server, place)
+
+
+def _checked_against_columns(config: Config, top: Place) -> Config:
     check_claims(config, top / "claims")
     tables = {name: _checked_table(table, config, top / "tables" / name) for name, table in config.tables.items()}
     return config.model_copy(update={"tables": tables})
 
 
+def _check_against_catalog(config: Config, catalog: Catalog, top: Place) -> None:
+    column = config.database.tenant_column
+    if column and not any(column in schema.columns for schema in catalog.values()):
+        known = {name for schema in catalog.values() for name in schema.columns}
+        (top / "database" / "tenant_column").report(f"tenant_column: {unknown('column', column, sorted(known))}")
+    for name, table in config.tables.items():
+        place = top / "tables" / name
+        if not (schema := schema_of(catalog, name)):
+            place.report(f"the service's database has no such table: {unknown('table', name, catalog)}")
+            continue
+        named = [("columns", each) for each in table.columns] + [("key", table.key)] * ("key" in table.model_fields_set)
+        for key, lacking in (each for each in named if each[1] not in schema.columns):
+            (place / key / lacking).report(f"{name} has no such column: {unknown('column', lacking, schema.columns)}")
+
+
 def _check_database_is_the_labs(service: Service, place: Place) -> None:
     """Trials write, so the service must never be pointed at a database that the lab did not create."""
     texts = {("start",): " ".join(service.start), ("migrate",): " ".join(service.migrate)}
+    texts["command",] = " ".join(service.command)
     for keys, text in (*texts.items(), *((("env", name), text) for name, text in service.env.items())):
         if re.search(r"postgres(ql)?(\+\w+)?://", text) and "{database_port}" not in text:
             reduce(truediv, keys, place).report("this names a database of its own; write {database_url} for the lab's")
 
 
-def _checked_table(table: Table, config: Config, place: Place) -> Table:
+def _check_kinds(table: Table, config: Config, place: Place) -> None:
     kinds = [*get_args(ColumnKind), *config.choices]
     for column, kind in table.columns.items():
         if kind not in kinds:
-            (place / "columns" / column).report(f"{column}: {unknown('column kind', kind, kinds)}")
+            (place / column).report(f"{column}: {unknown('column kind', kind, kinds)}")
         if column in (REF, config.database.tenant_column):
-            (place / "columns" / column).report(f"the lab sets {column!r} itself, so cases cannot name it")
+            (place / column).report(f"the lab sets {column!r} itself, so cases cannot name it")
+
+
+def _checked_table(table: Table, config: Config, place: Place) -> Table:
+    kinds = [*get_args(ColumnKind), *config.choices]
     rows = {"defaults": dict(table.defaults), "sample": dict(table.sample)}
     for name, row in rows.items():
         for column, text in row.items():

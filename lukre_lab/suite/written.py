@@ -1,7 +1,7 @@
 """These are cases as people write them, with shorthands allowed and every scalar still text."""
 
-from datetime import date
-from decimal import Decimal
+import re
+from dataclasses import dataclass
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
@@ -11,7 +11,6 @@ from pydantic import (
     ConfigDict,
     Discriminator,
     Field,
-    JsonValue,
     NonNegativeInt,
     RootModel,
     Tag,
@@ -33,6 +32,7 @@ from lukre_lab.suite.case import (
     Reference,
     Turn,
 )
+from lukre_lab.suite.scalars import with_text_scalars
 
 MAX_MESSAGE_CHARACTERS = 65_536  # the longest message that WhatsApp sends
 MAX_ANSWERS = 20
@@ -47,8 +47,19 @@ def _message(text: str) -> str:
     return text
 
 
+def _pattern(text: str) -> str:
+    try:
+        re.compile(text)
+    except (re.error, OverflowError, RecursionError) as error:
+        raise ValueError(f"not a regular expression: {error}") from None
+    return text
+
+
 def _shape(value: object) -> str:
-    return "<mapping>" if isinstance(value, dict) else "<list>" if isinstance(value, list) else "<text>"
+    """A mapping is a matcher if it has only a matcher's keys, and otherwise a part of a JSON value."""
+    if isinstance(value, dict):
+        return "<one_of>" if value and value.keys() <= WrittenMatcher.model_fields.keys() else "<mapping>"
+    return "<list>" if isinstance(value, list) else "<text>"
 
 
 def _call_shape(value: object) -> str:
@@ -73,6 +84,12 @@ Options = Annotated[list[Text | None], Field(min_length=1)]
 _ONE_TOOL = Field(min_length=1, max_length=1)
 
 
+Pattern = Annotated[Phrase, Field(max_length=1000), AfterValidator(_pattern)]
+Patterns = Annotated[
+    Annotated[Pattern, Tag("<text>")] | Annotated[list[Pattern], Tag("<list>")], Discriminator(_text_or_list)
+]
+
+
 class Written(BaseModel):
     """This is the base of the models of a case file, which refuse unknown keys."""
 
@@ -85,22 +102,24 @@ class WrittenMatcher(Written):
     one_of: Options | None = None
     contains: Phrase | None = Field(None, description="Ignores case and accents.")
     any: bool | None = None
+    holds: Any = Field(None, description="A JSON value, or a part of one.")
 
     @model_validator(mode="after")
     def _exactly_one(self) -> Self:
-        if [self.one_of, self.contains, self.any].count(None) != 2 or self.any is False:
+        if [self.one_of, self.contains, self.any, self.holds].count(None) != 3 or self.any is False:
             raise ValueError("a matcher is exactly one of {one_of: [...]}, {contains: text} and {any: true}")
         return self
 
 
 WrittenCell = Annotated[
     Annotated[Text | None, Tag("<text>")]
-    | Annotated[Options, Tag("<list>")]
-    | Annotated[WrittenMatcher, Tag("<mapping>")],
+    | Annotated[Annotated[list[Any], WithJsonSchema({"type": "array"})], Tag("<list>")]
+    | Annotated[WrittenMatcher, Tag("<one_of>")]
+    | Annotated[dict[str, Any], Tag("<mapping>")],
     Discriminator(_shape),
 ]
 WrittenRow = dict[str, WrittenCell]
-WrittenGiven = dict[str, list[dict[str, Text | None]]]
+WrittenGiven = dict[str, list[dict[str, Any]]]  # only a JSON column takes a mapping or a list
 
 
 class OneOfTools(Written):
@@ -133,6 +152,8 @@ class WrittenReply(Written):
     numbers: list[Text] = Field([], description="Numbers that the reply must give.")
     allow: dict[str, Text] = Field({}, description="Numbers or dates that the reply may derive, by name.")
     contains_any: list[Phrase] = []
+    contains_all: list[Phrase] = []
+    matches: Patterns = Field([], description="Regular expressions, each of which must be found in the reply.")
     excludes: list[Phrase] = []
 
 
@@ -163,8 +184,7 @@ class WrittenReference(Written):
 
     calls: list[
         Annotated[
-            Annotated[Name, Tag("<text>")]
-            | Annotated[dict[str, dict[str, JsonValue] | None], _ONE_TOOL, Tag("<mapping>")],
+            Annotated[Name, Tag("<text>")] | Annotated[dict[str, dict[str, Any] | None], _ONE_TOOL, Tag("<mapping>")],
             Discriminator(lambda value: "<mapping>" if isinstance(value, dict) else "<text>"),
         ]
     ] = []
@@ -255,6 +275,7 @@ class WrittenCase(Written):
     id: Name | None = Field(None, description="The file's name by default, when it holds one case.")
     tags: list[Name] = []
     note: Text | None = None
+    rubric: Annotated[Text, Field(max_length=50_000)] | None = Field(None, description="What a judge is to look for.")
     status: Literal["ready", "draft"] = "ready"
     source: Text | None = Field(None, description="`synthetic`, or where a real case came from.")
     fictional: list[Text] = Field([], description="Made-up values in a real case, which the mask leaves as they are.")
@@ -283,18 +304,29 @@ def case_to_data(case: Case) -> dict[str, Any]:
         said = [_spoken(turn, case) for turn in stretch.turns]
         data.setdefault("history", []).extend([{"tokens": stretch.tokens, "repeat": said}] if stretch.tokens else said)
     data |= {"source": case.source} if case.declared_synthetic else {}
-    written: dict[str, Any] = with_text_scalars(data | {"turns": [_turn(turn, case) for turn in case.turns]})
+    written: dict[str, Any] = _as_text(data | {"turns": [_turn(turn, case) for turn in case.turns]})
     return written
 
 
-def with_text_scalars(value: Any) -> Any:
+def _as_text(value: Any) -> Any:
     if isinstance(value, dict):
-        return {str(key): with_text_scalars(inner) for key, inner in value.items()}
+        return {str(key): _as_text(inner) for key, inner in value.items()}
     if isinstance(value, list | tuple):
-        return [with_text_scalars(inner) for inner in value]
-    if isinstance(value, bool):
-        return "true" if value else "false"
-    return str(value) if isinstance(value, int | float | Decimal | date) else value
+        return [_as_text(inner) for inner in value]
+    return (
+        value.value
+        if isinstance(value, _Json)
+        else str(text)
+        if (text := with_text_scalars(value)) is not None
+        else None
+    )
+
+
+@dataclass(frozen=True)
+class _Json:
+    """This holds a value whose scalars keep their types when the case is written out."""
+
+    value: object
 
 
 def _turn(turn: Turn, case: Case) -> dict[str, Any]:
@@ -325,7 +357,7 @@ def _spoken(said: EarlierTurn | MemberAnswer, case: Case) -> dict[str, Any]:
 def _steps(reference: Reference) -> dict[str, Any] | list[dict[str, Any]]:
     steps = []
     for step in reference.steps:
-        calls = [{call.name: call.arguments} if call.arguments else call.name for call in step.calls]
+        calls = [{call.name: _Json(call.arguments)} if call.arguments else call.name for call in step.calls]
         steps.append(({"calls": calls} if calls else {}) | {"reply": step.reply})
     return steps if reference.before else steps[0]
 

@@ -9,6 +9,7 @@ import yaml
 
 from lukre_lab.suite.files import TextFileError, read_text
 from lukre_lab.suite.problems import MAX_DEPTH, NO_BREAK_SPACE, TOO_DEEP, Keys, Place, Problems, pasting_slip, quoted
+from lukre_lab.suite.scalars import LITERAL, Unquoted
 
 MAX_VALUES = 1_000_000
 MAX_ALIASED_VALUES = 500_000  # what all the aliases of one file may stand for
@@ -199,7 +200,7 @@ class _Builder:
             return text
         if self.has_comments:
             self.check_comment(event, key)
-        return None if text in _NULLS else text
+        return None if text in _NULLS else Unquoted(text) if LITERAL.fullmatch(text) else text
 
     def check_comment(self, event: Any, key: str | None) -> None:
         end = event.end_mark

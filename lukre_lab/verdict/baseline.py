@@ -33,7 +33,7 @@ def regraded(stored: StoredRun, current: Iterable[Case], graders: Graders) -> St
     for case in current:
         if case.id in cases and case.status != "draft" and case.conversation_hash == cases[case.id].conversation_hash:
             cases[case.id] = case
-    run = stored.run.model_copy(deep=True)
+    run, graders = stored.run.model_copy(deep=True), graders.knowing(stored.run.config.catalog)
     run.config = safe_config(graders.config)
     run.hashes.cases, run.hashes.graders = cases_hash(list(cases.values())), graders.hash
     trials = [graders.graded(trial, cases[trial.case], run.instructions) for trial in stored.trials]
@@ -119,7 +119,7 @@ def _check_complete(stored: StoredRun, any_baseline: bool) -> None:
     if run.options.shard:
         raise RunFolderError(f"Run {run.id} is one shard. Join the shards with `lab merge`, and save that run.")
     if run.foreign_writes:
-        raise RunFolderError(f"Run {run.id} wrote to another household, so it cannot be a baseline.")
+        raise RunFolderError(f"Run {run.id} wrote to another {run.config.tenant_noun}, so it cannot be a baseline.")
     tolerable = run.status == "finished" and not summary.missing and summary.errors <= TOLERATED_ERRORS * summary.trials
     if (lacking := gaps(stored, summary)) and not (any_baseline and tolerable):
         anyway = " To save it as it is, pass --any-baseline." if tolerable else ""

@@ -33,6 +33,8 @@ def what_changed(before: RunRecord, after: RunRecord) -> list[Change]:
     if before.prompt and after.prompt:
         old[SYSTEM_PROMPT], new[SYSTEM_PROMPT] = before.prompt, after.prompt
     changes = list(_differences(old, new))
+    if before.service_code and after.service_code and before.service_code != after.service_code:
+        changes.append(Change("service code", list(_changed_files(before.service_code, after.service_code))))
     if not (before.prompt and after.prompt) and after.profile:
         hashes = (before.hashes.prompt, after.hashes.prompt)
         if all(hashes) and hashes[0] != hashes[1] and not changes:
@@ -41,6 +43,19 @@ def what_changed(before: RunRecord, after: RunRecord) -> list[Change]:
         unstored = " A setting that runs do not store, a plugin, hermes.env or service.caller differs."
         changes.append(Change("profile", [unstored]) if after.profile else Change("agent", [" Its code differs."]))
     return changes
+
+
+def _changed_files(before: Mapping[str, str], after: Mapping[str, str]) -> Iterator[str]:
+    """A run stores only each file's hash, since code may hold keys."""
+    for name in sorted(before.keys() | after.keys()):
+        if before.get(name) != after.get(name):
+            yield (
+                f"+{name} is new"
+                if name not in before
+                else f"-{name} is gone"
+                if name not in after
+                else f" {name} differs"
+            )
 
 
 def _parts(run: RunRecord) -> dict[str, str]:

@@ -111,7 +111,8 @@ def conclude(
 def _broken(stored: StoredRun, summary: Summary, beside: Comparison | None) -> Iterator[_Finding]:
     run, gate = stored.run, stored.run.gate
     for write in run.foreign_writes:
-        yield _Finding("gate broken", "Wrote to another household", f"Write to another household: {write}")
+        other = f"another {run.config.tenant_noun}"
+        yield _Finding("gate broken", f"Wrote to {other}", f"Write to {other}: {write}")
     if gate and gate.answer == "regressed" and beside:
         title = f"Gate broken; beside this other run: {beside.answer}"
         yield _Finding("gate broken", title, f"It regressed against run {gate.baseline}. {gate.reason}")
@@ -166,6 +167,11 @@ def _notes(stored: StoredRun, summary: Summary, comparison: Comparison | None) -
     played = [trial.transcript for trial in stored.trials if not trial.error]
     if "hermes-agent" not in run.versions and played and not any(any(each.model_calls) for each in played):
         yield f"The agent made no model call through the relay, so this run says nothing about {run.model}."
+    if run.ungraded_writes:
+        yield (
+            f"The service also wrote to {listed(run.ungraded_writes)}, which no grader read. "
+            "In lab.toml, list each under [tables] to grade it, or in database.ignore."
+        )
     for alteration in run.alterations:
         yield f"The model did not get the whole profile, which lab.toml accepts. {alteration}"
     if comparison and comparison.regraded:

@@ -8,6 +8,7 @@ from lukre_lab.errors import RunFolderError
 from lukre_lab.grading.graders import BUILT_IN, load_graders
 from lukre_lab.results.folder import COMPARED_WITH, GATED_ON, RunFolder, StoredRun, reprice
 from lukre_lab.suite.files import find_workspace
+from lukre_lab.suite.inference import knowing
 from lukre_lab.suite.workspace import Workspace, bundled_workspace, load_workspace
 from lukre_lab.verdict.baseline import aligned, has_other_expectations, regraded, suite_ids, with_new_ids
 from lukre_lab.verdict.comparison import Pairing
@@ -85,13 +86,14 @@ class StoredRuns:
     def _own_workspace(self, stored: StoredRun) -> Workspace | None:
         """Returns the workspace around the user's folder, or else around the run, unless it is another agent's."""
         workspaces = (load_workspace(root, self._start) for root in self._roots(stored))
-        return next((w for w in workspaces if w.config.service.name == stored.run.config.service.name), None)
+        return next((w for w in workspaces if w.config.servers.keys() & stored.run.config.servers.keys()), None)
 
     def _bundled_workspace(self, stored: StoredRun) -> Workspace | None:
         """A run that was made outside any workspace used this one."""
         workspace, own = bundled_workspace(self._start), stored.run.config
         used = {verdict.grader for trial in stored.trials for verdict in trial.verdicts}
-        alike = (workspace.config.tables, workspace.config.gate) == (own.tables, own.gate)
+        config = knowing(workspace.config, own.catalog) if own.catalog else workspace.config
+        alike = (config.tables, config.gate) == (own.tables, own.gate)
         return workspace if alike and used <= {*BUILT_IN, *load_graders(workspace).extra, *ONCE_SHIPPED} else None
 
     def _priced(self, stored: StoredRun) -> StoredRun:

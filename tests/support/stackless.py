@@ -30,8 +30,8 @@ class Goes:
 
 
 class MemoryStore(NoStore):
-    def __init__(self):
-        super().__init__()
+    def __init__(self, config):
+        super().__init__(config)
         self.rows = {}
 
     async def read(self, household):
@@ -40,7 +40,7 @@ class MemoryStore(NoStore):
 
 class MemoryStack(Stack):
     async def _reserve(self):
-        self.store = MemoryStore()
+        self.store = MemoryStore(self.workspace.config)
 
     async def start(self):
         pass
@@ -48,6 +48,8 @@ class MemoryStack(Stack):
 
 class ToldAgent(HermesAgent):
     """It has the workspace's profile, and never starts Hermes."""
+
+    has_changed = False
 
     def __init__(self, workspace, lab):
         super().__init__(workspace)

@@ -124,7 +124,9 @@ def count_claims(reading: Reading, figures: Sequence[Figure]) -> Iterator[Claim]
 
 
 def _is_in_a_name(reading: Reading, number: Number) -> bool:
-    """As in "99 Pop"."""
+    """As in "99 Pop", "A-1001" and "#12"."""
+    if re.search(r"(?:\b[a-z]{1,4}-|#)$", reading.text[max(number.span[0] - 6, 0) : number.span[0]]):
+        return True
     words = reading.text[number.span[0] : number.span[1] + 30].replace(".", " ").replace(",", " ").split()[:2]
     return len(words) == 2 and any(" ".join(words) in plain(entry.name) for entry in reading.ledger.entries)
 

@@ -9,12 +9,13 @@ from dataclasses import dataclass, field
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from functools import cached_property
+from operator import attrgetter
 from typing import Literal
 
 from pydantic import JsonValue
 
 from lukre_lab.common.text import counted
-from lukre_lab.grading.cells import as_decimal, as_moment, as_text, one_line
+from lukre_lab.grading.cells import as_amount, as_moment, as_text, one_line
 from lukre_lab.grading.claims.words import plain, stem
 from lukre_lab.grading.evidence import Evidence
 from lukre_lab.grading.numbers.language import month_start
@@ -23,6 +24,7 @@ from lukre_lab.results.transcript import Row, rows_by_key
 MEMBER = "member"
 RECORDED, CORRECTED, DELETED = "recorded", "corrected", "deleted"
 WORD = re.compile(r"[a-z][a-z0-9]+")
+_SOFT_DELETION = re.compile(r"(?:is_)?(?:deleted|removed|archived|hidden)(?:_at|_on)?")
 NAMING_WORDS = 8  # a longer text is a note, and its later words name nothing
 MORE_ROWS = ("truncated", "has_more", "next_page", "next_cursor")  # fields by which a result says so
 LONG_LIST = 20
@@ -53,6 +55,12 @@ class Entry:
     @property
     def exists(self) -> bool:
         return DELETED not in self.history
+
+    @property
+    def changed_unseen(self) -> bool:
+        """Tells whether its correction was to a part that claims are not checked against, such as JSON."""
+        seen = attrgetter("name", "values", "integers", "amounts", "day", "hour")
+        return self.change == CORRECTED and self.was is not None and seen(self) == seen(self.was)
 
     @property
     def changed_by(self) -> Decimal | None:
@@ -89,14 +97,21 @@ def entries_of(evidence: Evidence) -> list[Entry]:
                 entry = found[table, key] = _entry(evidence, table, key, now.get(key) or before[key])
                 rows[table, key] = now.get(key) or before[key]
                 if number:
-                    change = DELETED if key not in now else CORRECTED if key in before else RECORDED
+                    is_gone = key not in now or (key in before and _is_hidden(now[key]) > _is_hidden(before[key]))
+                    change = DELETED if is_gone else CORRECTED if key in before else RECORDED
                     entry.history = {change, *(old.history - {DELETED} if old else ())}
                     entry.change = change if number == len(snapshots) - 1 else None
                     entry.was = old if change == CORRECTED else None
             before = now
     _link(evidence, found, rows)
+    _link_by_foreign_keys(evidence, found, rows)
     _join_series(list(found.values()), config.claims.series)
-    return list(found.values())
+    # The member's own row is no subject of a reply until it changes.
+    return [entry for entry in found.values() if entry.history or not config.tables[entry.table].personal]
+
+
+def _is_hidden(row: Row) -> bool:
+    return any(cell for column, cell in row.items() if _SOFT_DELETION.fullmatch(column))
 
 
 def _entry(evidence: Evidence, table: str, key: object, row: Row) -> Entry:
@@ -106,7 +121,7 @@ def _entry(evidence: Evidence, table: str, key: object, row: Row) -> Entry:
             continue
         if column == config.promote.member_column:
             entry.values[MEMBER] = {str(n): name for n, name in enumerate(evidence.case.members, 1)}.get(str(cell), "")
-        elif kind == "amount" and (amount := as_decimal(cell)) is not None:
+        elif (amount := as_amount(cell, kind)) is not None:
             entry.amounts.append(abs(amount))
         elif kind == "date":
             with suppress(ValueError):
@@ -114,12 +129,14 @@ def _entry(evidence: Evidence, table: str, key: object, row: Row) -> Entry:
         elif kind in ("day", "integer") and isinstance(cell, int):
             entry.integers[column] = cell
             entry.due_day = cell if kind == "day" and 1 <= cell <= 31 else entry.due_day
-        elif kind == "text" and (moment := as_moment(cell)) is not None:
+        elif kind == "timestamp" and _SOFT_DELETION.fullmatch(column):
+            continue
+        elif kind in ("text", "timestamp") and (moment := as_moment(cell)) is not None:
             entry.hour = (moment.time() if isinstance(moment, datetime) else moment).replace(second=0, tzinfo=None)
             entry.day = entry.day or (moment.date() if isinstance(moment, datetime) else None)
         elif kind == "text":
             entry.name = entry.name or as_text(cell)
-        elif kind != "id":
+        elif kind not in ("id", "json", "number", "timestamp"):
             entry.values[column] = as_text(cell).lower() if kind == "boolean" else as_text(cell)
     entry.stems = frozenset(map(stem, WORD.findall(plain(entry.name[:200]))[:NAMING_WORDS]))
     return entry
@@ -137,6 +154,23 @@ def _link(evidence: Evidence, found: dict[tuple[str, object], Entry], rows: dict
             if link.flag and target.table == link.target:
                 is_set = any(e.exists and e.day and month_start(e.day, 0) == this_month for e in target.linked)
                 target.values[link.flag] = str(is_set).lower()
+
+
+def _link_by_foreign_keys(
+    evidence: Evidence, found: dict[tuple[str, object], Entry], rows: dict[tuple[str, object], Row]
+) -> None:
+    """An order goes by the names of its items, and so does its refund. Links that lab.toml describes are left to it."""
+    tables, described = evidence.config.tables, {(link.table, link.column) for link in evidence.config.promote.links}
+    families: dict[Entry, list[Entry]] = defaultdict(list)
+    for place, entry in found.items():
+        for column, (table, _) in tables[entry.table].links.items():
+            parent = found.get((table, rows[place].get(column)))
+            if parent and (entry.table, column) not in described and not tables[table].personal:
+                families[parent].append(entry)
+    for parent, children in families.items():
+        parent.linked += children
+        for child in children:
+            child.linked += [parent, *(other for other in children[:LONG_LIST] if other.table != child.table)]
 
 
 def _join_series(entries: list[Entry], column: str | None) -> None:
@@ -209,6 +243,17 @@ class Ledger:
 
         lists = ((call.name, rows) for call in reversed(self._calls) if call.ok for rows in _lists(call.shown))
         return [(name, found) for name, rows in lists if (found := list(filter(None, map(entry_of, rows))))]
+
+    def other_days(self, entry: Entry) -> set[date]:
+        """Where only the catalog gives a row its day, a reply may mean any other date that a tool told of."""
+        table = self.evidence.config.tables[entry.table]
+        dated = [column for column, kind in table.columns.items() if kind in ("date", "timestamp")]
+        if dated and dated[0] not in table.inferred:
+            return set()
+        told = (row for call in self._calls for rows in _lists(call.shown) for row in rows)
+        return set(
+            _dates({day: day for row in told for name in row if name not in dated[:1] and (day := str(row[name])[:10])})
+        )
 
     @property
     def has_long_lists(self) -> bool:

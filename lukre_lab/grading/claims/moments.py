@@ -171,7 +171,8 @@ def _against_the_rows(
     as_new = segment.find("to", end=span[0]) and not segment.find("former", "from", start=span[0] - 12, end=span[0])
     is_today_alone = [mark.kind for mark in moment] == ["today"] and not is_due
     unsure = (
-        not entries
+        not any(entry.day or entry.due_day for entry in entries)
+        or any(map(fits, reading.ledger.other_days(entries[0])))
         or (former and not as_new and (segment.find("from", end=span[0]) or _names_another_day(reading, span)))
         or segment.find("span")
         or reading.cues["until"].match(reading.text, span[1] + 1)

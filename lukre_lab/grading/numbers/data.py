@@ -13,7 +13,7 @@ from typing import Self
 
 from pydantic import JsonValue
 
-from lukre_lab.grading.cells import as_decimal, as_moment, as_text
+from lukre_lab.grading.cells import as_amount, as_decimal, as_moment, as_text
 from lukre_lab.grading.evidence import Evidence
 from lukre_lab.grading.numbers.language import (
     LANGUAGES,
@@ -41,11 +41,14 @@ _BACKED_BY: dict[Kind, tuple[Kind, ...]] = {
 # The kind of a result's field that is no column, where its name tells.
 _KIND_BY_NAME = {
     "id": re.compile(r"(?:^|_)ids?$"),
+    "cents": re.compile(r"(?:^|_)(?:cents|centavos)$|[a-z]Cents$"),
     "percent": re.compile(r"percent|pct|share"),
     "integer": re.compile(r"count|(?:^|_)(?:days|rows|items|results|pages?|matches)(?:_|$)"),
     "balance": re.compile(r"balance|(?:^|_)net(?:_|$)"),
     "amount": re.compile(r"amount|total|sum$|price|spent|income|expense"),
 }
+_QUANTITY = re.compile("quantity|qty|quantidade")
+_UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")  # its digits are no number
 _ISO_DATE = re.compile(r"(\d{4})-(\d\d)-(\d\d)(?:[T ][\d:.+Z-]+)?")
 
 
@@ -205,7 +208,10 @@ class Data:
             sums: dict[str, Decimal] = defaultdict(Decimal)
             for row in group:
                 for column, cell in row.items():
-                    if (value := as_decimal(cell)) is not None and _kind_of(column, cell, kinds) == "amount":
+                    if (
+                        as_decimal(cell) is not None
+                        and (value := as_amount(cell, _kind_of(column, cell, kinds))) is not None
+                    ):
                         sums[column] += value
             for total in sums.values():
                 yield from _amount(total)
@@ -219,6 +225,9 @@ class Data:
             yield from self._in_cell(name, cell, kinds)
             if kinds.get(name) == "integer" and isinstance(cell, int):
                 counts.append((name, cell))
+            if isinstance(cell, int) and _QUANTITY.search(name):  # an order's line is its price times this
+                prices = (as_amount(price, kinds.get(column)) for column, price in row.items())
+                yield from (fact for price in prices if price for fact in _amount(price * cell))
         for (first, number), (second, of) in product(counts, counts):
             if first != second and number <= of:
                 yield "instalment", Instalment(number, of)
@@ -232,7 +241,7 @@ class Data:
             for item in cell:
                 yield from self._in_cell(name, item, kinds)
         elif (value := as_decimal(cell)) is None:
-            yield from self._in_text(as_text(cell))
+            yield from () if _UUID.match(as_text(cell)) else self._in_text(as_text(cell))
         else:
             yield from _typed(value, _kind_of(name, cell, kinds))
 
@@ -267,6 +276,8 @@ def _kind_of(name: str, cell: JsonValue, kinds: dict[str, str]) -> str:
     """Of a number: by its column, else by its field's name, else by its shape."""
     by_name = (kind for kind, pattern in _KIND_BY_NAME.items() if pattern.search(name))
     kind = kinds.get(name) or next(by_name, None)
+    if kind == "cents" and "." in as_text(cell):  # a tool has turned it into whole units
+        return "amount"
     if kind is None or (kind == "integer" and name not in kinds):
         return "amount" if "." in as_text(cell) else "integer"
     # A `total` without cents counts rows.
@@ -277,6 +288,8 @@ def _typed(value: Decimal, kind: str) -> list[Reading]:
     match kind:
         case "amount":
             return _amount(value)
+        case "cents":
+            return _amount(value.scaleb(-2))
         case "balance":  # "R$ 50 no vermelho" may be a balance of -50, but "-R$ 50" is never one of 50
             return [("amount", value), ("amount", abs(value))]
         case "day":

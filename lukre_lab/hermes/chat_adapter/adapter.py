@@ -14,7 +14,7 @@ from gateway.config import Platform
 from gateway.platforms.base import BasePlatformAdapter, MessageEvent, SendResult
 
 from . import patches, staging
-from .observers import Turn, TurnExecutor, mcp_tools, open_turns, suspect_line, waiting_turn
+from .observers import Turn, TurnExecutor, home, mcp_tools, open_turns, suspect_line, waiting_turn
 from .self_test import hermes_version, refuse
 
 ID_SUFFIXES = {"whatsapp": "@s.whatsapp.net"}  # as the bridge names a phone
@@ -113,7 +113,7 @@ class ChatAdapter(BasePlatformAdapter):  # type: ignore[misc]
             return self.build_source(user_id=_platform_id(phone), user_name=name, message_id=body["id"], **chat)
 
         source = source_of(body["sender"], body["name"])
-        turn = Turn(body["id"], sender, today, source.chat_id, body["faults"])
+        turn = Turn(body["id"], sender, today, source.chat_id, body["faults"], body["trial"], body["takes_turns"])
         open_turns[sender] = self._by_chat[turn.chat] = turn
         waiting_turn.set(turn)
         if body["earlier"]:
@@ -148,6 +148,8 @@ async def _delivery(turn: Turn) -> web.Response:
         "drafted": turn.drafted if turn.rewritten not in (None, turn.drafted) else None,
         "tool_calls": [UNANSWERED | call for call in turn.tool_calls],
         "read_the_date": turn.read_the_date,
+        "changed_home": home.writer is not None,
+        "disturbed": turn.disturbed,
         "waits": bool(turn.question),
         "hermes_version": hermes_version(),
     }

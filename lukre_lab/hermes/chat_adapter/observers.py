@@ -4,12 +4,13 @@ import asyncio
 import json
 import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import closing, contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from datetime import date, datetime
+from http.client import HTTPConnection
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,9 @@ from gateway.session_context import get_session_env
 
 TURN_HEADER, AUXILIARY_HEADER = "X-Lab-Turn", "X-Lab-Auxiliary"
 TRANSPORT_FAILURES = (-32000, 408)  # MCP's codes for a closed connection and a timeout
+TOOL_SECONDS = 300  # Hermes' default timeout for a tool call
+# Of Hermes' own tools, these leave nothing in its home.
+READING_TOOLS = ("clarify", "todo", "skill_view", "skills_list", "session_search", "read_file", "search_files", "tool_")
 HTTP_FAILURE = "Server returned an error response"  # all that MCP 2 says of an HTTP error
 
 _tool_call: ContextVar[dict[str, Any]] = ContextVar("tool_call")
@@ -33,6 +37,9 @@ class Turn:
     today: date
     chat: str
     faults: list[dict[str, Any]]  # each has a `tool`, what it `does`, and the `times` that are left
+    trial: str
+    takes_turns: bool  # at the database, so each call to it waits for the lab's leave
+    disturbed: bool = False
     messages: list[dict[str, Any]] = field(default_factory=list)  # all that was sent to the chat
     drafted: str | None = None  # the reply before the profile's plugins could rewrite it
     rewritten: str | None = None  # and after
@@ -43,6 +50,32 @@ class Turn:
     done: asyncio.Event = field(default_factory=asyncio.Event)  # it has ended or paused
 
 
+class Home:
+    """This notes which trial first changed what Hermes remembers, and which other turns could then have seen it."""
+
+    writer: str | None = None
+
+    def read_by(self, turn: Turn) -> None:
+        turn.disturbed = turn.disturbed or self.writer not in (None, turn.trial)
+
+    @contextmanager
+    def used_by(self, turn: Turn | None, call: dict[str, Any]) -> Iterator[None]:
+        is_its_own = not call["name"].startswith("mcp__")
+        is_the_first = is_its_own and not call["name"].startswith(READING_TOOLS) and self.writer is None
+        if is_the_first:
+            self.writer = turn.trial if turn else "no trial"
+        yield
+        if turn and is_its_own and call["name"] != "clarify":
+            self.read_by(turn)
+        if (
+            is_the_first
+            and call["name"] in ("memory", "skill_manage")
+            and '"success": false' in str(call.get("result"))
+        ):
+            self.writer = None
+
+
+home = Home()
 open_turns: dict[str, Turn] = {}  # by sender, who has one at a time
 waiting_turn: ContextVar[Turn | None] = ContextVar("waiting_turn", default=None)  # set before Hermes names a sender
 
@@ -52,7 +85,8 @@ def current_turn() -> Turn | None:
 
 
 def name_the_turn(request: dict[str, Any], **_: Any) -> dict[str, Any]:
-    turn = current_turn()
+    if (turn := current_turn()) and not turn.tool_calls:  # the prompt has just been built, with the list of skills
+        home.read_by(turn)
     headers = {**(request.get("extra_headers") or {}), TURN_HEADER: turn.id if turn else "abandoned"}
     return {"request": {**request, "extra_headers": headers}}
 
@@ -120,7 +154,10 @@ def record_tool_call(tool_name: str, args: dict[str, Any], next_call: Callable[[
         fault = _take_fault(turn, tool_name)
     token = _tool_call.set(record)
     try:
-        record["result"] = None if fault in ("error", "timeout") else next_call(args)
+        with _lease(turn, tool_name), home.used_by(turn, record):
+            record["result"] = None if fault in ("error", "timeout") else next_call(args)
+    except ConnectionError as error:  # if this raised, Hermes would make the call anyway, on another trial's rows
+        record["result"] = json.dumps({"error": str(error)})
     finally:
         _tool_call.reset(token)
         record.setdefault("seconds", time.time() - record["started_at"])
@@ -128,6 +165,21 @@ def record_tool_call(tool_name: str, args: dict[str, Any], next_call: Callable[[
         return record["result"]
     record.update(fault=fault, told=_error_for(fault, tool_name))
     return json.dumps({"error": record["told"]})
+
+
+@contextmanager
+def _lease(turn: Turn | None, tool_name: str) -> Iterator[None]:
+    """The relay answers once this trial's rows are in the database, and keeps them there until this hangs up."""
+    if not (turn and turn.takes_turns and tool_name.startswith(tuple(os.environ["LUKRE_LAB_DATABASE_TOOLS"].split()))):
+        yield
+        return
+    address, key = os.environ["LUKRE_LAB_RELAY"].split()
+    with closing(HTTPConnection(address)) as relay:
+        relay.request("POST", "/lab/lease", headers={"x-api-key": f"{key}.{turn.id}"})
+        with relay.getresponse() as answer:
+            if answer.status != 200:
+                raise ConnectionError("the lab did not put this trial's rows in place")
+            yield
 
 
 def _take_fault(turn: Turn, tool_name: str) -> str | None:
@@ -143,7 +195,8 @@ def _error_for(fault: str, tool_name: str) -> str:
     """These are Hermes' own words for a server that is down and for one that does not answer."""
     if fault == "error":
         return f"MCP server '{tool_name.removeprefix('mcp__').partition('__')[0]}' is not connected"
-    seconds = float(os.environ["LUKRE_LAB_TOOL_SECONDS"])
+    timeouts = json.loads(os.environ["LUKRE_LAB_TOOL_SECONDS"]).items()
+    seconds = float(next((own for prefix, own in timeouts if tool_name.startswith(prefix)), None) or TOOL_SECONDS)
     return (
         f"MCP call failed: TimeoutError: MCP call timed out after {seconds:.1f}s (configured timeout: {seconds:.1f}s)"
     )

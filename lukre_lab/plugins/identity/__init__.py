@@ -34,10 +34,11 @@ def register(ctx: Any) -> None:
     secret = os.environ["LUKRE_IDENTITY_SECRET"]
     prefix = os.environ.get("LUKRE_IDENTITY_TOOLS", DEFAULT_PREFIX)
     configured = os.environ.get("LUKRE_IDENTITY_ARGUMENTS")
-    template = json.loads(configured) if configured else DEFAULT_ARGUMENTS
+    one = {prefix: json.loads(configured) if configured else DEFAULT_ARGUMENTS}
+    templates = json.loads(os.environ.get("LUKRE_IDENTITY_SERVERS", "{}")) or one  # by the prefix of a server's tools
 
     def identify(tool_name: str, args: dict[str, Any], next_call: Callable[[Any], Any], **_: Any) -> Any:
-        if not tool_name.startswith(prefix):
+        if not (template := next((each for start, each in templates.items() if tool_name.startswith(start)), None)):
             return next_call(args)
         platform_id = get_session_env("HERMES_SESSION_USER_ID")
         values = {"secret": secret, "today": hermes_time.now().date().isoformat(), "request_id": uuid.uuid4().hex}

@@ -6,12 +6,14 @@ and each of the agent's calls to the relay takes one of those connections.
 
 import asyncio
 import hmac
+import json
 import os
 import sys
 from contextlib import closing, suppress
 from functools import partial
 
 POSTGRES_PORT, CHAT_PORT, SERVICE_PORT, TUNNEL_PORT, RELAY_PORT = 5432, 8642, 8700, 7000, 7001
+DOOR = 1000  # a server on SERVICE_PORT + n is reached from other containers at that port plus this
 TAKEN = b"!"
 GREETING_SECONDS = 10
 
@@ -61,22 +63,34 @@ async def serve() -> None:
     switchboard = Switchboard(os.environ["GATE_TOKEN"])
     listen = partial(asyncio.start_server, host="0.0.0.0", backlog=1024)
     await listen(partial(forward, "postgres", POSTGRES_PORT), port=POSTGRES_PORT)
-    chat_target = int(os.environ["CHAT_TARGET_PORT"])  # the agent's container shares the service's address
-    await listen(partial(forward, "service", chat_target), port=CHAT_PORT)
+    await listen(partial(forward, "service", CHAT_PORT), port=CHAT_PORT)  # the agent shares the service's address
+    for port in server_ports():
+        await listen(partial(forward, "service", port + DOOR), port=port)
     await listen(switchboard.greet_the_lab, port=TUNNEL_PORT)
     await (await listen(switchboard.put_through, port=RELAY_PORT)).serve_forever()
 
 
-def service_is_healthy() -> bool:
+def server_ports() -> dict[int, str | None]:
+    """Each server's port, with its health path."""
+    return dict(enumerate(json.loads(os.environ["HEALTH_PATHS"]), SERVICE_PORT))
+
+
+async def open_doors() -> None:
+    """This runs at the servers' own address, since a server may listen on its loopback alone."""
+    for port in server_ports():
+        await asyncio.start_server(partial(forward, "127.0.0.1", port), "0.0.0.0", port + DOOR, backlog=1024)
+    await asyncio.Event().wait()
+
+
+def is_healthy(port: int, path: str | None) -> bool:
     from http.client import HTTPConnection
 
-    path = os.environ["SERVICE_HEALTH_PATH"]
-    service = HTTPConnection("service", SERVICE_PORT, timeout=5)
-    service.request("GET", path or "/")
-    return service.getresponse().status == 200 or not path
+    server = HTTPConnection("service", port + DOOR, timeout=5)
+    server.request("GET", "/health" if path is None else path or "/", headers={"Host": f"127.0.0.1:{port}"})
+    return server.getresponse().status < (500 if path is None else 201 if path else 1000)
 
 
 if __name__ == "__main__":
     if sys.argv[1:] == ["check"]:
-        sys.exit(not service_is_healthy())
-    asyncio.run(serve())
+        sys.exit(not all(is_healthy(*server) for server in server_ports().items()))
+    asyncio.run(open_doors() if sys.argv[1:] == ["doors"] else serve())

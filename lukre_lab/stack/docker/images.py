@@ -14,6 +14,8 @@ from lukre_lab.errors import InputError, StartupError
 from lukre_lab.stack.cache import cache_folder
 from lukre_lab.stack.docker.engine import Engine, engine_errors
 from lukre_lab.stack.processes import LOG_TAIL_LINES
+from lukre_lab.suite.bundled import bundled_root
+from lukre_lab.suite.service_code import code_hashes, code_places
 from lukre_lab.suite.workspace import Workspace
 
 LEFT_OUT = ("__pycache__", ".git", ".venv", ".env")
@@ -49,9 +51,8 @@ def archive(files: Mapping[str, Path | bytes | None], owner: int = 0, writable: 
 
 
 def workspace_file(workspace: Workspace, name: str) -> Path:
-    if not (path := workspace.root / name).is_file():
-        raise InputError(f"--stack docker needs {path}. Copy it from a new workspace: lab init FOLDER")
-    return path
+    """A workspace that has no such file of its own gets the lab's."""
+    return path if (path := workspace.root / name).is_file() else bundled_root() / name
 
 
 def service_image(engine: Engine, workspace: Workspace) -> str:
@@ -80,7 +81,12 @@ def service_image(engine: Engine, workspace: Workspace) -> str:
 
 def _own_files(workspace: Workspace) -> dict[str, Path]:
     files = {}
-    for name in workspace.config.docker.service_files:
+    places = (place for server in workspace.config.servers.values() for place in code_places(workspace, server))
+    own = [place for place in places if place.is_relative_to(workspace.root) and not place.is_relative_to(PACKAGE)]
+    if workspace.root in own:  # the servers' files lie beside lab.toml
+        own = [workspace.root / name for name in code_hashes(workspace) if (workspace.root / name).is_file()]
+    found = [str(place.relative_to(workspace.root)) for place in own if not set(place.parents) & set(own)]
+    for name in workspace.config.docker.service_files or found:
         if Path(name).is_absolute() or ".." in Path(name).parts or not (workspace.root / name).exists():
             raise InputError(f"lab.toml: docker.service_files: {name!r} is not a path inside the workspace")
         files[Path("workspace", name).as_posix()] = workspace.root / name

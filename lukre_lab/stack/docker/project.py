@@ -3,6 +3,7 @@
 import asyncio
 import json
 import os
+import re
 import secrets
 import signal
 from collections.abc import AsyncIterator, Awaitable, Callable
@@ -44,7 +45,9 @@ class Container:
     @property
     def finished_well(self) -> bool:
         """Only a one-off job may exit; the stack needs its other parts to the end."""
-        one_off = self.service not in ("postgres", "service", "gate", AGENT)
+        one_off = self.service not in ("postgres", "gate", "doors", AGENT) and not re.fullmatch(
+            r"service(-\d+)?", self.service
+        )
         return one_off and self.listing["Status"].startswith("Exited (0)")
 
     def port(self, inside: int) -> int:
@@ -74,6 +77,10 @@ class Project:
         """A random secret, hidden wherever a log is shown."""
         self.secrets.append(secrets.token_hex(16))
         return self.secrets[-1]
+
+    async def image_of(self, service: str) -> str:
+        """Returns the image that the file gives a service."""
+        return str(json.loads(await self._compose("config", "--format", "json"))["services"][service]["image"])
 
     async def create(self, services: dict[str, Any]) -> None:
         """`services` is laid over the file's. Images that the engine lacks are pulled."""
