@@ -195,8 +195,12 @@ def _cross_checked(config: Config, top: Place) -> Config:
             (place / "time_zone").report(f"time_zone: {zone!r} is not a time zone, such as Europe/Lisbon")
     for name, table in config.tables.items():
         _check_kinds(table, config, top / "tables" / name / "columns")
-    # With a database, what this finds may be a column that only the catalog knows, so it is checked again then.
-    return _checked_against_columns(config, Place(lambda *_: None) if config.uses_database else top)
+
+    def unless_the_catalog_may_know(keys: Keys, cause: str) -> None:
+        if not (config.uses_database and re.match(r"unknown [\w ]*column", cause)):
+            reduce(truediv, keys, top).report(cause)
+
+    return _checked_against_columns(config, Place(unless_the_catalog_may_know))
 
 
 def is_time_zone(name: str) -> bool:

@@ -111,11 +111,12 @@ class WrittenMatcher(Written):
         return self
 
 
+_NO_MATCHER = {"type": "object", "not": {"propertyNames": {"enum": list(WrittenMatcher.model_fields)}}}
 WrittenCell = Annotated[
     Annotated[Text | None, Tag("<text>")]
     | Annotated[Annotated[list[Any], WithJsonSchema({"type": "array"})], Tag("<list>")]
     | Annotated[WrittenMatcher, Tag("<one_of>")]
-    | Annotated[dict[str, Any], Tag("<mapping>")],
+    | Annotated[Annotated[dict[str, Any], WithJsonSchema(_NO_MATCHER)], Tag("<mapping>")],
     Discriminator(_shape),
 ]
 WrittenRow = dict[str, WrittenCell]

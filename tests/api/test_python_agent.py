@@ -18,7 +18,7 @@ callable = "bot:reply"
 [service]
 name = "echo"
 start = ["{python}", "server.py", "{port}"]
-health_path = ""
+code = ["server.py"]
 """
 SERVER = """
 import sys

@@ -197,3 +197,12 @@ def test_another_teams_service_runs_from_its_own_files(tmp_path):
         set_docker(lab, f"service_files = {json.dumps(files)}")
     done = lab("check", *DOCKER)
     assert done.code == 0, done.text
+
+
+def test_the_shop_runs_unchanged_beside_a_server_over_stdio(tmp_path):
+    lab = docker_lab(tmp_path, source=REPOSITORY / "examples/shop", parts=("lab.toml", "profile", "cases", "service"))
+    (lab.root / "compose.lab.yml").unlink()
+    (lab.root / "service/clock.py").write_text("from mcp.server.mcpserver import MCPServer\nMCPServer('clock').run()\n")
+    lab.edit("lab.toml", "[database]", '[services.clock]\ncommand = ["{python}", "service/clock.py"]\n[database]')
+    done = lab("check", *DOCKER)
+    assert done.code == 0, done.text

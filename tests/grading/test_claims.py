@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import lukre_lab
 from lukre_lab.common.amounts import format_amount
 from lukre_lab.errors import LabError
 from lukre_lab.grading.graders import grade, load_graders
@@ -187,7 +188,7 @@ def test_words_for_what_no_table_has_are_refused_with_their_line(tmp_path, old, 
     (tmp_path / "lab.toml").write_text(text.replace(old, new))
     line = text[: text.index(old)].count("\n") + 1
     with pytest.raises(LabError, match=f"lab.toml:{line}: .*{cause}"):
-        load_workspace(tmp_path)
+        lukre_lab.Lab(tmp_path).cases()
 
 
 @pytest.mark.parametrize(

@@ -68,7 +68,7 @@ def test_nothing_of_production_is_reached_or_stored(lab, production):
         (plugin / "plugin.yaml").write_text(f"name: {name}\n")
         (plugin / "__init__.py").write_text(TELEMETRY_PLUGIN.format(url=url, mark=f"from the {name} plugin"))
     own_hermes = ensure_environment("hermes", print) / "hermes"
-    set_hermes(lab, f'platform = "telegram"\nplugins = ["allowed"]\nexecutable = "{own_hermes}"')
+    set_hermes(lab, f'platform = "telegram"\nleft_out = ["bank"]\nplugins = ["allowed"]\nexecutable = "{own_hermes}"')
 
     with scripted_model(lambda asked: right_agent(asked) if "tools" in asked.body else "Um título") as model:
         done = lab.run(model)

@@ -2,6 +2,7 @@ from decimal import Decimal
 
 import pytest
 
+from lukre_lab import Lab
 from lukre_lab.errors import LabError
 from lukre_lab.suite.files import find_workspace
 from lukre_lab.suite.workspace import load_workspace
@@ -32,7 +33,7 @@ def edited(workspace, old, new, encoding="utf-8"):
 def test_a_fault_names_its_line(workspace, old, new, cause):
     line = edited(workspace, old, new)
     with pytest.raises(LabError) as caught:
-        load_workspace(workspace.root)
+        Lab(workspace.root).cases()
     [fault] = str(caught.value).split("\n")
     assert fault.startswith(f"lab.toml:{line}: ") and cause in fault
 
