@@ -13,6 +13,7 @@ from typing import Annotated
 import typer
 
 from lukre_lab.cli import langfuse_commands, run_commands, serve_commands, setup_commands, stored_commands
+from lukre_lab.cli.import_command import import_
 from lukre_lab.cli.options import Exit, StrictCommand
 from lukre_lab.errors import LabError
 
@@ -54,6 +55,7 @@ for command in (
     *(serve_commands.serve, serve_commands.household),
 ):
     app.command(cls=StrictCommand)(command)
+app.command("import", cls=StrictCommand)(import_)
 app.add_typer(setup_commands.judges, name="judges")
 
 
