@@ -43,6 +43,7 @@ if TYPE_CHECKING:
     from lukre_lab.run.regrade import RegradedRun
     from lukre_lab.run.runner import Runner
     from lukre_lab.stack.stack import Stack
+    from lukre_lab.suite.importing import Imported
 
 Read = TypeVar("Read")
 
@@ -88,6 +89,18 @@ class Lab:
     def cases(self, *paths: PathName) -> list[Case]:
         """Loads the cases in these files and folders, or in cases/. Drafts are included."""
         return self._cases(self._workspace(), [self._start / path for path in as_paths(paths)])[1]
+
+    def import_cases(self, file: PathName, out: PathName | None = None) -> "Imported":
+        """Turns a spreadsheet or promptfoo tests into case files, in cases/imported by default."""
+        from lukre_lab.suite.importing import import_cases
+
+        if out:
+            folder = self._start / Path(out).expanduser()
+        elif root := find_workspace(self._start):
+            folder = root / "cases" / "imported"
+        else:
+            raise InputError(f"There is no {CONFIG_FILE} in this folder or above it. Give --out DIR for the cases.")
+        return import_cases(self._start / Path(file).expanduser(), folder)
 
     def run(self, *paths: PathName, model: str | None = None, **options: Unpack[RunKeywords]) -> Run:
         """Runs cases on a fresh stack, and grades them. The keywords are the options of `lab run`."""
