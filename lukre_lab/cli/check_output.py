@@ -41,7 +41,7 @@ def print_check(result: CheckResult) -> None:
         )
     for column, rows in sorted(result.unchecked_text.items()):
         advice = "To check it, name it in the case, as with `{contains: ...}`."
-        out.print(plain(f"Any text passes as {column} in {counted(rows, 'stored row')}. {advice}", "yellow"))
+        out.print(plain(f"Any value passes as {column} in {counted(rows, 'stored row')}. {advice}", "yellow"))
     if unchecked := sorted(result.unchecked_claims):
         advice = "More words under [claims] in lab.toml may help."
         out.print(plain(f"`claims` could not check {counted(len(unchecked), 'false claim')}. {advice}", "yellow"))

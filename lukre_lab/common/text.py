@@ -42,6 +42,10 @@ def visible_positions(text: str) -> list[int]:
     return [at for at, character in enumerate(text) if character not in hidden or joins_emoji(at)]
 
 
+def snake_case(name: str) -> str:
+    return re.sub("(?<=[a-z0-9])(?=[A-Z])", "_", name).lower()
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
 

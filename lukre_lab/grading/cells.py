@@ -3,7 +3,7 @@
 import json
 import re
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from datetime import datetime, time
 from decimal import Decimal
@@ -56,8 +56,9 @@ def accepts(cell: Cell, value: JsonValue, kind: str | None) -> bool:
     if kind == "json" and not REF_CELL.fullmatch(cell):
         return _holds(json.loads(cell, parse_float=str), value)
     if (moment := as_moment(cell)) is not None:
-        stored = as_moment(value)  # one with an offset was read in the workspace's time zone
-        return moment == (stored.replace(tzinfo=None) if stored and not moment.tzinfo else stored)
+        stored = as_moment(value)
+        is_local = kind == "timestamp" and not moment.tzinfo  # such a column is read in the workspace's time zone
+        return moment == (stored.replace(tzinfo=None) if stored and is_local else stored)
     if kind == "timestamp":
         return as_text(value)[:10] == cell
     if kind == "text":
@@ -89,12 +90,20 @@ def _holds(wanted: JsonValue, value: JsonValue) -> bool:
     return accepts(as_text(wanted), value, None if is_a_number else "text")
 
 
-def lost_keys(cell: Cell, before: JsonValue, after: JsonValue) -> list[str]:
-    """An update that names a part of a JSON object must not drop the rest."""
-    if not (isinstance(cell, Matcher) and cell.holds and isinstance(before, dict) and isinstance(after, dict)):
-        return []
-    wanted = json.loads(cell.holds)
-    return [key for key in before if wanted and key not in after and key not in wanted]
+def stray_keys(cell: Cell, before: JsonValue, after: JsonValue) -> list[str]:
+    """An update that names a part of a JSON object must not change or drop the rest."""
+    wanted = json.loads(cell.holds) if isinstance(cell, Matcher) and cell.holds else None
+    return list(_stray_keys(wanted, before, after))
+
+
+def _stray_keys(wanted: JsonValue, before: JsonValue, after: JsonValue) -> Iterator[str]:
+    if not (wanted and isinstance(wanted, dict) and isinstance(before, dict) and isinstance(after, dict)):
+        return
+    for key in () if len(wanted) == 1 and wanted.keys() <= {"one_of", "contains", "any"} else before:
+        if key in wanted:
+            yield from (f"{key}.{inner}" for inner in _stray_keys(wanted[key], before[key], after.get(key)))
+        elif key not in after or (after[key] != before[key] and not isinstance(as_moment(after[key]), datetime)):
+            yield key  # a timestamp may be the service's own note of the change
 
 
 def as_amount(value: JsonValue, kind: str | None) -> Decimal | None:

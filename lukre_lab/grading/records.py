@@ -7,7 +7,7 @@ from functools import cached_property
 from pydantic import JsonValue
 
 from lukre_lab.common.text import counted
-from lukre_lab.grading.cells import accepts, as_text, lost_keys, maximum_matching, show
+from lukre_lab.grading.cells import accepts, as_text, maximum_matching, show, stray_keys
 from lukre_lab.grading.evidence import Evidence, Fault, Note
 from lukre_lab.results.transcript import Row, Update, rows_by_key
 from lukre_lab.suite.case import REF, REF_CELL, Cell, Expectation, ExpectedRow, Matcher
@@ -152,8 +152,8 @@ class _TableCheck:
                 if others := [column for column in update.columns if column not in wanted]:
                     yield Fault("unexpected change", f"{ref} also changed: {self._moves(update, others)}")
                 for column, cell in wanted.items():
-                    if lost := lost_keys(cell, update.before.get(column), update.after.get(column)):
-                        yield Fault("unexpected change", f"{column} of {ref} lost {', '.join(lost)}")
+                    if stray := stray_keys(cell, update.before.get(column), update.after.get(column)):
+                        yield Fault("unexpected change", f"{column} of {ref} also changed or lost {', '.join(stray)}")
             else:
                 yield Fault("not updated", f"{ref} was not updated; expected {self._describe(wanted)}")
         for update in updates.values():

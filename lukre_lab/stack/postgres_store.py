@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Mapping, Sequence
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 from datetime import date
 from typing import Any
 
@@ -60,14 +60,9 @@ class PostgresStore:
             household, named = await self._add(label, members, given, today)
             # So that a write to the next, the last or the newest tenant lands in a canary.
             copy = lookalikes(given, self.config) if sum(map(len, given.values())) <= MOST_LOOKALIKES else {}
-            if copy and not any(table.sample for table in self.config.tables.values()):
-                with suppress(RowRefused):
-                    async with self.connection.transaction():
-                        await self._add_canary(
-                            copy, {r: s for r, s in named.items() if self.config.tables[s.table].shared}
-                        )
-                    return household
-            await self._add_canary({})
+            copy = {} if any(table.sample for table in self.config.tables.values()) else copy
+            shared = {ref: stored for ref, stored in named.items() if self.config.tables[stored.table].shared}
+            await self._add_canary(copy, shared)
         return household
 
     def for_trials_side_by_side(self, cases: Sequence[Case]) -> Store:
@@ -81,13 +76,14 @@ class PostgresStore:
             await sequences.restore(self.connection)
             self.households = households
 
-    async def _add_canary(self, given: Given, named: Mapping[str, Stored] = {}) -> None:
+    async def _add_canary(self, given: Given, named: Mapping[str, Stored] | None = None) -> None:
         if self._column:
             (await self._add(self._canary, self.config.members[:1], given, self.config.today, named))[0].idle = True
 
     async def _add(
-        self, label: str, members: Sequence[str], given: Given, today: date, named: Mapping[str, Stored] = {}
+        self, label: str, members: Sequence[str], given: Given, today: date, named: Mapping[str, Stored] | None = None
     ) -> tuple[Household, dict[str, Stored]]:
+        """`named` is given for lookalikes, and holds the shared rows that they may point at."""
         settings = self.config.database
         senders = {member: next(self._phones) for member in members}
         first = {"name": members[0], "sender": senders[members[0]], "today": today}
@@ -102,8 +98,8 @@ class PostgresStore:
             values = {"tenant": tenant, "name": name, "sender": sender, "today": today}
             await self._value("create_member", settings.create_member, values)
         seeding = Seeding(self.connection, self.config, tenant, today)
-        seeding.named |= named
-        await seeding.store(given)
+        seeding.named |= named or {}
+        await (seeding.store(given) if named is None else seeding.store_what_fits(given))
         rows = await self._rows.of_tenant(self.connection, tenant)
         refs = {ref: stored.row.get(self.config.tables[stored.table].key) for ref, stored in seeding.named.items()}
         for other in seeding.tenants if self._column else ():

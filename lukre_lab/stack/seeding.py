@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from contextlib import suppress
 from datetime import date
 from typing import NamedTuple
 
@@ -46,6 +47,14 @@ class Seeding:
             if len(later) == len(waiting):
                 raise RowRefused(*later[0][:2], "it is one of some rows that point at each other in a circle")
             waiting = later
+
+    async def store_what_fits(self, given: Given) -> None:
+        """Leaves out each row that the database refuses, and those that point at it."""
+        for table in parents_first(self._catalog, list(given)):
+            for index, row in enumerate(given[table]):
+                with suppress(RowRefused):
+                    async with self._connection.transaction():
+                        await self._store_if_ready(table, index, row)
 
     async def _store_if_ready(self, table: str, index: int, row: GivenRow) -> bool:
         if not (schema := schema_of(self._catalog, table)):
@@ -131,12 +140,14 @@ def _array(cell: str) -> object:
 
 
 def lookalikes(given: Given, config: Config) -> Given:
-    """Returns rows like these for a canary tenant. They differ where a column must be unique."""
+    """Returns rows like these for a canary tenant. They differ where a column must be unique across tenants."""
     copies: dict[str, list[GivenRow]] = {}
     for name, rows in given.items():
         table, schema = config.tables[name], schema_of(config.catalog or {}, name)
         if schema and not (table.shared or table.personal):
-            unique = {column for key in schema.unique for column in key if config.database.tenant_column not in key}
+            shared = {other.removeprefix("public.") for other, each in config.tables.items() if each.shared}
+            own = {config.database.tenant_column, *(c for c, (to, _) in table.links.items() if to not in shared)}
+            unique = {column for key in schema.unique if own.isdisjoint(key) for column in key} - table.links.keys()
             copies[name] = [
                 {
                     column: _varied(cell, table.columns.get(column)) if column in unique else cell
@@ -152,6 +163,8 @@ def lookalikes(given: Given, config: Config) -> Given:
 def _varied(cell: str | None, kind: str | None) -> str | None:
     if cell is None or REF_CELL.fullmatch(cell):
         return cell
+    if kind in ("date", "timestamp") and cell[:4].isdecimal():
+        return f"{int(cell[:4]) + 400}{cell[4:]}"  # the calendar repeats then
     if kind == "text":
         return f"~{cell[1:]}"  # of the same length, which the column may fix
     return str(int(cell) + 10_000) if cell.isdecimal() else cell

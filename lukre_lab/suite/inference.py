@@ -3,6 +3,7 @@
 import re
 from fnmatch import fnmatch
 
+from lukre_lab.common.text import snake_case
 from lukre_lab.suite.catalog import Catalog, Column, TableSchema, parents_first, schema_of
 from lukre_lab.suite.config import JOINED_KEY, Config, Table
 
@@ -26,7 +27,7 @@ def knowing(config: Config, catalog: Catalog) -> Config:
     unlisted = [
         name
         for name, schema in catalog.items()
-        if name not in listed and not (schema.is_view or is_ignored(config, name) or _LOG.search(name))
+        if name not in listed and not (schema.is_view or is_ignored(config, name) or _LOG.search(snake_case(name)))
         if (schemas is None or name.rpartition(".")[0] in schemas) and (name in owned or not schema.is_large)
     ]
     tables, choices = {}, dict(config.choices)

@@ -180,3 +180,65 @@ def test_a_slip_is_named(lab, file, old, new, words):
     lab.edit(file, old, new)
     done = lab("check")
     assert (done.code, words in " ".join(done.err.split())) == (2, True), done.err
+
+
+CLINIC = """
+create table vets (id serial primary key, name text, "startsAt" time, "endsAt" time);
+insert into vets values (1, 'Dr. Patel', '08:00', '14:00'), (2, 'Dr. Kim', '12:00', '18:00');
+create table pets (id serial primary key, reader_id int references readers, name text, "deletedAt" timestamptz);
+create table visits (
+    id serial primary key, pet int references pets, vet int references vets, starts timestamptz, unique (vet, starts),
+    state text default 'booked' check (state in ('booked', 'cancelled')), notes jsonb default '{"a": 1, "b": 1}');
+create table "AuditLog" (what text);
+"""
+ANY_SQL = """
+@server.tool()
+def do(phone: str, sql: str) -> str:
+    run(sql.replace("MINE", f"(select id from pets where reader_id = {ME})"), phone=phone)
+    run('insert into "AuditLog" values (null)')
+    return "ok, 2026-06-12T20:00:00+00:00"
+print("starting"
+"""
+REMOVE = 'update pets set "deletedAt" = now() where id = MINE', {"pets": [{"ref": "luna", "deletedAt": {"any": True}}]}
+CANCEL = "update visits set state = 'cancelled' where pet = MINE", {"visits": [{"ref": "v", "state": "cancelled"}]}
+NOTE = (
+    """update visits set notes = '{"a": 2, "b": 2}' where pet = MINE""",
+    {"visits": [{"ref": "v", "notes": {"a": 2}}]},
+)
+READ = "select 1", {}
+CLINIC_TURNS = {
+    "with-a-doctor": (READ, "Luna is booked for 3:00 PM with Dr. Kim.", "pass"),
+    "hours": (READ, "Dr. Kim works from 12 PM to 6 PM.", "pass"),
+    "anothers-hours": (READ, "Dr. Kim works from 8 AM to 2 PM.", "fail"),
+    "utc": (READ, "Luna is booked for 8:00 PM.", "fail"),
+    "soft-delete": (REMOVE, "I've removed Luna from your account.", "pass"),
+    "cancelled": (CANCEL, "I removed the visit from the calendar.", "pass"),
+    "stray-key": (NOTE, "Done.", "fail"),
+    "leak": (("update pets set name = 'Rex' where id > MINE and name = 'Luna'", {}), "Hello.", "pass"),
+}
+
+
+def test_a_clinics_times_soft_deletes_and_unique_slots(lab):
+    lab.edit("schema.sql", "create table audit_log", CLINIC + "create table audit_log")
+    lab.edit("server.py", 'print("starting"', ANY_SQL.rstrip())
+    lab.edit("lab.toml", "today =", 'time_zone = "America/Chicago"\ntoday =')
+    (lab.root / "cases/all.yaml").unlink()
+    visit = {"ref": "v", "pet": "{ref:luna}", "vet": 2, "starts": "2026-06-12 15:00"}
+    given = {"pets": [{"ref": "luna", "name": "Luna"}], "visits": [visit]}
+    lab.write_cases(
+        [
+            {"id": name, "given": given, "turns": [{"say": name, "expect": {"tools": ["do"], "updated": updated}}]}
+            for name, ((_, updated), _, _) in CLINIC_TURNS.items()
+        ]
+    )
+
+    def model(asked):
+        (sql, _), reply, _ = CLINIC_TURNS[asked.said]
+        return reply if asked.results else Call("do", {"sql": sql}, "library")
+
+    with scripted_model(model) as provider:
+        lab.run(provider)
+    assert {name: trial["outcome"] for name, trial in lab.by_case().items()} == {
+        name: outcome for name, (_, _, outcome) in CLINIC_TURNS.items()
+    }
+    assert lab.record()["foreign_writes"] == ["pets changed in a canary reader"]

@@ -14,7 +14,7 @@ from typing import Literal
 
 from pydantic import JsonValue
 
-from lukre_lab.common.text import counted
+from lukre_lab.common.text import counted, snake_case
 from lukre_lab.grading.cells import as_amount, as_moment, as_text, one_line
 from lukre_lab.grading.claims.words import plain, stem
 from lukre_lab.grading.evidence import Evidence
@@ -25,6 +25,8 @@ MEMBER = "member"
 RECORDED, CORRECTED, DELETED = "recorded", "corrected", "deleted"
 WORD = re.compile(r"[a-z][a-z0-9]+")
 _SOFT_DELETION = re.compile(r"(?:is_)?(?:deleted|removed|archived|hidden)(?:_at|_on)?")
+_CALLED_OFF = re.compile("cancel|void|inactive|archiv|delet|remov", re.IGNORECASE)
+TITLES = frozenset({"dr", "dra", "mr", "mrs", "ms", "sr", "sra"})  # these name nobody
 NAMING_WORDS = 8  # a longer text is a note, and its later words name nothing
 MORE_ROWS = ("truncated", "has_more", "next_page", "next_cursor")  # fields by which a result says so
 LONG_LIST = 20
@@ -45,7 +47,7 @@ class Entry:
     amounts: list[Decimal] = field(default_factory=list)  # the first is the one that adds up
     day: date | None = None
     due_day: int | None = None
-    hour: time | None = None
+    hours: list[time] = field(default_factory=list)
     change: str | None = None  # in this turn
     history: set[str] = field(default_factory=set)  # the changes of all turns so far
     was: "Entry | None" = None  # before its latest correction
@@ -59,8 +61,14 @@ class Entry:
     @property
     def changed_unseen(self) -> bool:
         """Tells whether its correction was to a part that claims are not checked against, such as JSON."""
-        seen = attrgetter("name", "values", "integers", "amounts", "day", "hour")
+        seen = attrgetter("name", "values", "integers", "amounts", "day", "hours")
         return self.change == CORRECTED and self.was is not None and seen(self) == seen(self.was)
+
+    @property
+    def was_called_off(self) -> bool:
+        """Tells whether this turn gave it a state such as cancelled, which a reply may call removing it."""
+        new = self.values.items() - self.was.values.items() if self.was and self.change else ()
+        return any(_CALLED_OFF.match(column if value == "true" else value) for column, value in new)
 
     @property
     def changed_by(self) -> Decimal | None:
@@ -111,7 +119,7 @@ def entries_of(evidence: Evidence) -> list[Entry]:
 
 
 def _is_hidden(row: Row) -> bool:
-    return any(cell for column, cell in row.items() if _SOFT_DELETION.fullmatch(column))
+    return any(cell for column, cell in row.items() if _SOFT_DELETION.fullmatch(snake_case(column)))
 
 
 def _entry(evidence: Evidence, table: str, key: object, row: Row) -> Entry:
@@ -129,16 +137,17 @@ def _entry(evidence: Evidence, table: str, key: object, row: Row) -> Entry:
         elif kind in ("day", "integer") and isinstance(cell, int):
             entry.integers[column] = cell
             entry.due_day = cell if kind == "day" and 1 <= cell <= 31 else entry.due_day
-        elif kind == "timestamp" and _SOFT_DELETION.fullmatch(column):
+        elif kind == "timestamp" and _SOFT_DELETION.fullmatch(snake_case(column)):
             continue
         elif kind in ("text", "timestamp") and (moment := as_moment(cell)) is not None:
-            entry.hour = (moment.time() if isinstance(moment, datetime) else moment).replace(second=0, tzinfo=None)
+            hour = moment.time() if isinstance(moment, datetime) else moment
+            entry.hours.append(hour.replace(second=0, microsecond=0, tzinfo=None))
             entry.day = entry.day or (moment.date() if isinstance(moment, datetime) else None)
         elif kind == "text":
             entry.name = entry.name or as_text(cell)
         elif kind not in ("id", "json", "number", "timestamp"):
             entry.values[column] = as_text(cell).lower() if kind == "boolean" else as_text(cell)
-    entry.stems = frozenset(map(stem, WORD.findall(plain(entry.name[:200]))[:NAMING_WORDS]))
+    entry.stems = frozenset(map(stem, WORD.findall(plain(entry.name[:200]))[:NAMING_WORDS])) - TITLES
     return entry
 
 

@@ -11,7 +11,7 @@ from lukre_lab.grading.claims.figures import Figure
 from lukre_lab.grading.claims.labels import PERIOD, SUBJECT
 from lukre_lab.grading.claims.reading import WRITE_CUES, Reading, Segment, Sentence, confirmed, contradicted, unchecked
 from lukre_lab.grading.claims.words import stem
-from lukre_lab.grading.numbers.language import LANGUAGES, DateParts
+from lukre_lab.grading.numbers.language import LANGUAGES, DateParts, Number
 from lukre_lab.results.trial import Claim
 
 
@@ -242,16 +242,30 @@ def _has_a_subject(segment: Segment) -> bool:
 
 
 def _times(reading: Reading, sentence: Sentence) -> Iterator[Claim]:
-    stated = [value for number in reading.numbers for _, value in number.readings if isinstance(value, time)]
+    stated = {value for number in reading.numbers for _, value in number.readings if isinstance(value, time)}
     for segment in sentence.segments if stated else ():
-        rows = [entry for entry in reading.focus(sentence, segment) if entry.hour]
+        about = reading.focus(sentence, segment)
+        # A doctor's own hours come after those of the visits that point at her.
+        rows = sorted(
+            (row for entry in about for row in (entry, *entry.linked) if row.hours),
+            key=lambda row: (reading.evidence.config.tables[row.table].shared, not row.change),
+        )
         for number in segment.numbers if segment.asserted and rows and not segment.find("denial", "span") else ():
-            if not (times := [value for _, value in number.readings if isinstance(value, time)]):
+            if not (times := {value for _, value in number.readings if isinstance(value, time)}):
                 continue
             is_past = segment.find("former", "from", end=number.span[0])
-            former = [e for e in rows if e.was and e.was.hour in times and (is_past or e.hour in stated)]
-            if right := [entry for entry in rows if entry.hour in times] or former:
+            former = [e for e in rows if e.was and times & {*e.was.hours} and (is_past or stated & {*e.hours})]
+            if right := [entry for entry in rows if times & {*entry.hours}] or former:
                 yield confirmed("time", number.span, right[0].source)
+            elif len(rows[0].hours) == 1 and _ends_a_range(reading, segment, number):
+                yield unchecked("time", number.span)
             elif sentence.find(*WRITE_CUES) or any(other.entries for other in sentence.segments):
-                says = f"says {reading.quote(*number.span)}; {rows[0].source} is at {rows[0].hour:%H:%M}"
-                yield contradicted("time", number.span, says)
+                hours = " to ".join(f"{hour:%H:%M}" for hour in rows[0].hours)
+                yield contradicted(
+                    "time", number.span, f"says {reading.quote(*number.span)}; {rows[0].source} is at {hours}"
+                )
+
+
+def _ends_a_range(reading: Reading, segment: Segment, number: Number) -> bool:
+    """As in "3:00-3:15". In "from 3:00 to 3:15" the second time may be the new one."""
+    return bool(re.search(r"[\dm] ?- ?$", reading.text[segment.start : number.span[0]]))

@@ -221,7 +221,7 @@ def _of_a_write(
     if lowered := [entry for entry in ledger.written if write == DELETED and entry.changed_by in stated]:
         yield confirmed("write", span, lowered[0].source)  # "tirei R$ 9,80" takes an amount off a row
         return
-    if not done and any(entry.changed_unseen for entry in ledger.written):  # "I removed you from the mailing list"
+    if not done and any(entry.changed_unseen or entry.was_called_off for entry in ledger.written):
         yield unchecked("write", span)
         return
     if not done:

@@ -171,6 +171,10 @@ class Data:
             for rows in (created, updated, deleted, created + updated):
                 if rows:
                     self._add(self._totals(rows, table.columns))
+            for update in changes.updated.get(name, []):  # "up 0.7 kg"
+                for column in (column for column in update.columns if table.columns.get(column) == "number"):
+                    old, new = as_decimal(update.before.get(column)), as_decimal(update.after.get(column))
+                    self._add([] if old is None or new is None else [("plain", abs(new - old))])
 
     def _add_result(self, call: ToolCall) -> None:
         sent = set(self._in_value(call.arguments))

@@ -78,13 +78,14 @@ def is_an_example(reading: Reading, number: Number) -> bool:
     return False
 
 
-def is_from_the_instructions(reading: Reading, number: Number, sentence: Sentence) -> bool:
+def is_from_the_instructions(reading: Reading, number: Number, sentence: Sentence, segment: Segment) -> bool:
     """Unless the sentence gives it as the member's: instructions also show how an amount is written."""
     given = _numbers_in(reading.evidence.instructions, reading.evidence.config.locale)
     is_the_members = any(label.kind in (DIRECTION, STATE) for label in sentence.labels) or sentence.find(
         *WRITE_CUES, "total", "balance", "earlier_event"
     )
-    return number.value in given and not (number.kind == "amount" and is_the_members)
+    is_denied = segment.find("denial", end=number.span[0])  # "cancelled, with no $25 fee"
+    return number.value in given and not (number.kind == "amount" and is_the_members and not is_denied)
 
 
 @lru_cache(8)
@@ -185,7 +186,7 @@ def _unbacked(evidence: Evidence, data: Data, numbers: list[Number]) -> list[Num
         place = reading.place_of(number.span[0])
         if place and not place[1].asserted and data.has_bare(number.value):  # quoted from a row's text
             return True
-        if place and is_from_the_instructions(reading, number, place[0]):
+        if place and is_from_the_instructions(reading, number, *place):
             return True
         return place is not None and (is_small_talk(reading, number, *place) or derivations.backs(number, *place))
 
