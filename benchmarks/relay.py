@@ -19,6 +19,7 @@ from lukre_lab.models.budget import Budget
 from lukre_lab.models.endpoint import Endpoint
 from lukre_lab.models.provider import Provider
 from lukre_lab.models.relay import TURN_HEADER, Relay, Substitutions
+from lukre_lab.models.throttle import Throttle
 from lukre_lab.results.blobs import Blobs
 from lukre_lab.results.record import Spend
 from lukre_lab.suite.config import Limits
@@ -50,7 +51,7 @@ def body(messages: list[dict[str, str]]) -> bytes:
 async def running_relay(url: str, blobs: Blobs) -> AsyncIterator[tuple[Relay, aiohttp.ClientSession, Budget]]:
     async with aiohttp.ClientSession(raise_for_status=True) as client, aiohttp.ClientSession() as session:
         endpoint, budget = Endpoint("gpt-5-mini", "gpt-5-mini", url), Budget(LIMITS, Spend())
-        relay = Relay(endpoint, Provider(endpoint, session, budget, LIMITS, 64), blobs, LIMITS)
+        relay = Relay(endpoint, Provider(endpoint, session, budget, LIMITS, Throttle(64)), blobs, LIMITS)
         async with relay.serving():
             yield relay, client, budget
 

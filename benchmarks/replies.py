@@ -21,6 +21,7 @@ from lukre_lab.grading.claims.grader import analyse
 from lukre_lab.grading.evidence import Evidence
 from lukre_lab.grading.graders import grade, load_graders
 from lukre_lab.hermes.agent import HermesAgent
+from lukre_lab.hermes.launcher import Launchers
 from lukre_lab.hermes.profile import profile_of
 from lukre_lab.models.dialects import Answer
 from lukre_lab.progress import Progress
@@ -94,7 +95,7 @@ def _calls(turn: dict[str, Any]) -> Calls:
 
 
 def play(situations: Sequence[Situation]) -> None:
-    subject, graders = Subject(WORKSPACE, HermesAgent(WORKSPACE), NativeStack), load_graders(WORKSPACE)
+    subject, graders = Subject(WORKSPACE, HermesAgent(WORKSPACE, Launchers()), NativeStack), load_graders(WORKSPACE)
     subject.install(Progress())
 
     async def main() -> None:

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
-POLL_SECONDS = 0.1
+POLL_SECONDS, ROOM_SECONDS = 0.1, 0.03
 
 
 def run_blocking(work: Coroutine[Any, Any, Result], should_stop: Callable[[], bool] = lambda: False) -> Result:
@@ -52,16 +52,18 @@ def _caller_is_cancelled() -> bool:
     return False
 
 
-async def run_jobs(next_job: Callable[[], Job | None], work: Callable[[Job], Awaitable[Any]], at_once: int) -> None:
-    """Asks for more jobs whenever one ends, until there is none and none is running. An error cancels the rest."""
+async def run_jobs(
+    next_job: Callable[[], Job | None], work: Callable[[Job], Awaitable[Any]], has_room: Callable[[int], bool]
+) -> None:
+    """Runs jobs until there is none and none is running. `has_room` is told how many run. An error cancels the rest."""
     running: set[asyncio.Future[Any]] = set()
     try:
         while True:
-            while len(running) < at_once and (job := next_job()) is not None:
+            while has_room(len(running)) and (job := next_job()) is not None:
                 running.add(asyncio.ensure_future(work(job)))
             if not running:
                 return
-            finished, _ = await asyncio.wait(running, return_when=asyncio.FIRST_COMPLETED)
+            finished, _ = await asyncio.wait(running, timeout=ROOM_SECONDS, return_when=asyncio.FIRST_COMPLETED)
             for task in finished:
                 running.remove(task)
                 task.result()
@@ -79,7 +81,7 @@ async def side_by_side(
     async def keep(job: tuple[int, Job]) -> None:
         results[job[0]] = await work(job[1])
 
-    await run_jobs(lambda: next(numbered, None), keep, at_once)
+    await run_jobs(lambda: next(numbered, None), keep, lambda running: running < at_once)
     return [results[number] for number in sorted(results)]
 
 

@@ -1,27 +1,42 @@
 """`Lab` is the one way in. The command line and the pytest plugin only call it."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, Self, TypeVar, Unpack
+from typing import TYPE_CHECKING, Any, Literal, Self, TypeVar, Unpack
 
+from lukre_lab.assembly import Assembly, stack_class
 from lukre_lab.common.text import counted
 from lukre_lab.errors import InputError, Interrupted, LabError
-from lukre_lab.hermes.profile import private_routing, with_time_zone
+from lukre_lab.hermes.profile import with_profile
 from lukre_lab.progress import Progress
 from lukre_lab.results.folder import keep_out_of_git, reserve
-from lukre_lab.results.record import PushResult, RunOptions
-from lukre_lab.run.options import PathName, RunKeywords, as_list, as_paths, dollars, read_options, resumed_options
+from lukre_lab.results.record import PushResult, RunOptions, RunRecord, Spend
+from lukre_lab.run.options import (
+    ModelKeywords,
+    PathName,
+    RunKeywords,
+    SearchKeywords,
+    as_list,
+    as_paths,
+    dollars,
+    only_the_failures,
+    read_options,
+    refuse_unknown,
+    resumed_options,
+    taking_the_model_of,
+)
 from lukre_lab.suite.attachments import under
 from lukre_lab.suite.case import MAX_TURNS, Case
 from lukre_lab.suite.catalog import Catalog
 from lukre_lab.suite.config import Config
 from lukre_lab.suite.files import CONFIG_FILE, environment_at, find_workspace
 from lukre_lab.suite.init import NewWorkspace, init_workspace
-from lukre_lab.suite.loading import load_cases, select_cases
+from lukre_lab.suite.loading import load_cases, select_case, select_cases
 from lukre_lab.suite.workspace import Workspace, bundled_workspace, load_workspace
 from lukre_lab.verdict.baseline import BASELINE_FOLDER, save_baseline
 from lukre_lab.verdict.comparison import Pairing
@@ -30,19 +45,23 @@ from lukre_lab.verdict.stored_runs import RunName, StoredRuns
 
 # Each method imports the slow packages that it needs, so that reading a stored run stays quick.
 if TYPE_CHECKING:
+    from contextlib import AbstractContextManager
+
     from lukre_lab.doctor import Finding
     from lukre_lab.judges.calibrate import CalibrateResult
     from lukre_lab.langfuse.datasets import SyncResult
     from lukre_lab.langfuse.promote import Promotion
     from lukre_lab.models.catalog import Models
     from lukre_lab.python_agent.agent import AgentFunction
+    from lukre_lab.results.blame import Blame
     from lukre_lab.results.folder import StoredRun
+    from lukre_lab.results.trimming import Trimming
     from lukre_lab.run.agent import Agent
+    from lukre_lab.run.chat import Chat
     from lukre_lab.run.check import CheckResult
-    from lukre_lab.run.pool import Subject
+    from lukre_lab.run.probes import Bench
     from lukre_lab.run.regrade import RegradedRun
     from lukre_lab.run.runner import Runner
-    from lukre_lab.stack.stack import Stack
     from lukre_lab.suite.importing import Imported
 
 Read = TypeVar("Read")
@@ -113,25 +132,82 @@ class Lab:
 
     def run_models(self, models: Sequence[str], *paths: PathName, **keywords: Unpack[RunKeywords]) -> list[Run]:
         """Runs the cases once for each model, in order. All are checked first, and they share one spend cap."""
-        workspace, models = self._workspace(), as_list(models)
-        options, resume = read_options(workspace, paths, keywords), keywords.get("resume")
-        out = self._start / given if (given := keywords.get("out")) else None
-        if resume and (models or out):
-            raise InputError("--resume keeps the run's own model and folder.")
-        if resume:
-            folder = self._runs.find(resume)
-            workspace = self._runs.workspace_for(stored := folder.load())
-            [runner] = self._runners(workspace, [options := resumed_options(stored.run.options, options)])
-            runs = [self._reported(runner.resume(folder, options.max_cost or workspace.config.limits.max_cost), runner)]
-        else:
-            each = [options.model_copy(update={"model": model}) for model in dict.fromkeys(models)] or [options]
-            runners = self._runners(workspace, each)
-            runs = list(self._begin(runners, out, options.max_cost or workspace.config.limits.max_cost))
-        self._publish(runs, workspace, out)
-        self._progress.stop_requested = False  # it has been obeyed, and must not stop the next run
-        if runs[-1].conclusion.status == "interrupted":
-            raise Interrupted(runs)
-        return runs
+        with self._assembly() as assembly:
+            return self._run_models(assembly, as_list(models), paths, keywords)
+
+    def watch(
+        self, *paths: PathName, model: str | None = None, **keywords: Unpack[RunKeywords]
+    ) -> Generator[Run | LabError, None, None]:
+        """Runs the cases now and after each save, on a stack that stays up. Yields each run, or what prevented it."""
+        from lukre_lab.run.watch import Saves, check_watchable
+
+        check_watchable(keywords)
+        workspace, earlier = self._workspace(profile=keywords.get("profile")), _Earlier()
+        places = [self._start / path for path in as_paths(paths)]
+        if run := keywords.get("failed"):  # `latest` would soon be one of these runs
+            keywords["failed"] = self._runs.find(run).path
+        with self._assembly(warm=True) as assembly, Saves(workspace, places, self._progress) as saves:
+            while True:
+                try:
+                    [done] = self._run_models(assembly, as_list(model), paths, keywords | {"no_push": True}, earlier)
+                    earlier.spend += done.stored.run.spend
+                    earlier.failing = {trial.case for trial in done.trials if trial.outcome != "pass"}
+                    yield done
+                except LabError as error:
+                    yield error
+                if not saves.wait():
+                    return
+
+    def chat(self, case: str | None = None, **keywords: Unpack[ModelKeywords]) -> "AbstractContextManager[Chat]":
+        """Opens a chat with the agent on a fresh stack, with the rows and the members of a case if one is named."""
+        return self._chatting(case, keywords)
+
+    @contextmanager
+    def _chatting(self, name: str | None, keywords: ModelKeywords) -> "Iterator[Chat]":
+        from lukre_lab.run.chat import opened_chat
+
+        workspace, options = self._setting((), keywords, ModelKeywords)
+        workspace, cases = self._cases(workspace, [], options.stack) if name else (workspace, [])
+        case = select_case(cases, name) if name else None
+        with self._assembly() as assembly:
+            subject, models = assembly.subject(workspace, options.stack), assembly.models(workspace)
+            with opened_chat(subject, models, options, case, self._progress) as chat:
+                yield chat
+
+    def blame(
+        self, *paths: PathName, baseline: RunName, run: RunName | None = None, estimate: bool = False,
+        **keywords: Unpack[SearchKeywords],
+    ) -> "Blame":  # fmt: skip
+        """Finds which of the edits since the baseline broke cases. `run` is the run that showed them failing."""
+        from lukre_lab.hermes.edits import ProfileEdits
+        from lukre_lab.run.blame import Blaming
+
+        before, shown = self._runs.open(baseline), self._runs.open(run) if run else None
+        workspace, options = self._setting(paths, keywords, SearchKeywords, like=shown)
+        if not (options.model or workspace.config.model):
+            options = taking_the_model_of(options, before.run)
+        with self._assembly(warm=True) as assembly:
+            bench = self._bench(assembly, workspace, options)
+            edits = ProfileEdits(before.run, bench.workspace) if assembly.is_hermes(workspace) else None
+            return Blaming(bench, before, edits, self._runs).answer(shown, only_estimate=estimate)
+
+    def trim(
+        self, *paths: PathName, out: PathName, keep: str | Sequence[str] | None = None, repeat: int | None = None,
+        baseline: RunName | None = None, estimate: bool = False, **keywords: Unpack[SearchKeywords],
+    ) -> "Trimming":  # fmt: skip
+        """Writes to `out`/profile a smaller profile that passes as well. The workspace's own is never changed."""
+        from lukre_lab.hermes.parts import ProfileParts
+        from lukre_lab.run.trim import Trimmer
+
+        before = self._runs.open(baseline) if baseline else None
+        workspace, options = self._setting(paths, keywords, SearchKeywords, like=before)
+        with self._assembly(warm=True) as assembly:
+            if not assembly.is_hermes(workspace):
+                raise InputError("`lab trim` needs a Hermes profile, and this agent is a Python function.")
+            bench = self._bench(assembly, workspace, options)
+            parts, kept = ProfileParts(bench.workspace), [*workspace.config.trim.keep, *as_list(keep)]
+            trimmer = Trimmer(bench, parts, self._start / out, kept, self._runs)
+            return trimmer.answer(before, repeat, only_estimate=estimate)
 
     def check(
         self,
@@ -147,7 +223,18 @@ class Lab:
         workspace, loaded = self._cases(workspace, places, stack)
         cases = select_cases(loaded, as_list(tag), as_list(k))
         ready = [case for case in cases if case.status != "draft"]
-        return check_suite(self._subject(workspace, stack), ready, places, self._progress)
+        with self._assembly() as assembly:
+            return check_suite(assembly.subject(workspace, stack), ready, places, self._progress)
+
+    def runs(self, most: int = 20) -> list[Run]:
+        """Lists the workspace's latest runs, the newest first. One that cannot be read is named in a note."""
+        found: list[Run] = []
+        for folder in reversed(self._runs.all()[-most:] if most > 0 else []):
+            try:
+                found.append(self.open(folder.path))
+            except LabError as error:
+                self._progress.note(str(error))
+        return found
 
     def open(self, run: RunName | None = None) -> Run:
         """Reads a stored run, by its id or its folder. With no name, it reads the latest."""
@@ -163,8 +250,8 @@ class Lab:
         with self._runs.find(run).locked():
             before = self._runs.open(run)
             workspace, baseline = self._runs.workspace_for(before), self._runs.gated_on(before)
-            workspace = with_time_zone(workspace)
-            models, judge = self._models(workspace), (judge_model, judge_base_url)
+            workspace = with_profile(workspace, before.run.options.profile)
+            models, judge = self._assembly().models(workspace), (judge_model, judge_base_url)
 
             def cases(paths: list[Path]) -> list[Case]:
                 return self._cases(workspace, paths, known=before.run.config.catalog)[1]
@@ -256,7 +343,8 @@ class Lab:
         from lukre_lab.judges.calibrate import calibrate_judges
 
         workspace, cap = self._workspace(bundled=False), dollars(max_cost)
-        return calibrate_judges(workspace, self._models(workspace), names, judge_model, base_url, cap, self._progress)
+        models = self._assembly().models(workspace)
+        return calibrate_judges(workspace, models, names, judge_model, base_url, cap, self._progress)
 
     def doctor(
         self,
@@ -271,20 +359,26 @@ class Lab:
 
         def load() -> "tuple[Workspace, Agent, Models]":
             workspace, _ = self._cases(self._workspace(), [])
-            return workspace, self._subject(workspace, "native").agent, self._models(workspace)
+            return workspace, assembly.subject(workspace, "native").agent, assembly.models(workspace)
 
         options = RunOptions(model=model, base_url=base_url, judge_model=judge_model, judge_base_url=judge_base_url)
-        return list(examine(load, options, environment_at(self._start), self._progress))
+        with self._assembly() as assembly:
+            return list(examine(load, options, environment_at(self._start), self._progress))
 
-    def _workspace(self, *, bundled: bool = True) -> Workspace:
+    def _workspace(self, *, bundled: bool = True, profile: PathName | None = None) -> Workspace:
         """`bundled` falls back to the example if there is no workspace, for work that writes nothing but reports."""
         if root := find_workspace(self._start):
-            return with_time_zone(load_workspace(root, self._start))
+            return self._with_profile(load_workspace(root, self._start), profile)
         if not bundled:
             raise InputError(f"There is no {CONFIG_FILE} in this folder or above it. `lab init` writes a workspace.")
         advice = "`lab init` writes your own."
         self._progress.note(f"No {CONFIG_FILE} here: using the bundled example, with runs in ./reports. {advice}")
-        return with_time_zone(bundled_workspace(self._start))
+        return self._with_profile(bundled_workspace(self._start), profile)
+
+    def _with_profile(self, workspace: Workspace, profile: PathName | None) -> Workspace:
+        if profile and not self._assembly().is_hermes(workspace):
+            raise InputError("--profile names a Hermes profile, and this agent is a Python function.")
+        return with_profile(workspace, self._start / Path(profile).expanduser() if profile else None)
 
     def _cases(
         self, workspace: Workspace, paths: Sequence[Path], stack: str = "native", known: Catalog | None = None
@@ -308,29 +402,73 @@ class Lab:
             with _unless_about_the_schema(workspace):
                 return (described := workspace.knowing(catalog)), read(described)
         docker = "docker" if workspace.config.docker.service_image else stack
-        described = workspace.knowing(fresh_catalog(workspace, _stack_class(docker), self._progress))
+        described = workspace.knowing(fresh_catalog(workspace, stack_class(docker), self._progress))
         return described, read(described)
 
-    def _subject(self, workspace: Workspace, stack: str) -> "Subject":
-        """This is the one place that chooses the implementations of the agent and the stack."""
-        from lukre_lab.hermes.agent import HermesAgent
-        from lukre_lab.python_agent.agent import PythonAgent
-        from lukre_lab.run.pool import Subject
+    def _assembly(self, *, warm: bool = False) -> Assembly:
+        return Assembly(self._function, self._progress, warm=warm)
 
-        agent: Agent
-        if self._function or workspace.config.agent.callable:
-            agent = PythonAgent(workspace, self._function)
+    def _setting(
+        self, paths: Sequence[PathName], keywords: Any, known: type, like: "StoredRun | None" = None
+    ) -> tuple[Workspace, RunOptions]:
+        """`like` is a run whose model, profile and cases' paths are the defaults."""
+        refuse_unknown(keywords, known)
+        model, workspace = keywords.pop("model", None), self._workspace(profile=keywords.get("profile"))
+        options = read_options(workspace, paths, keywords).model_copy(update={"model": model})
+        return self._like(like.run, workspace, options) if like else (workspace, options)
+
+    def _like(self, run: RunRecord, workspace: Workspace, options: RunOptions) -> tuple[Workspace, RunOptions]:
+        own = {name: getattr(options, name) or getattr(run.options, name) for name in ("paths", "profile", "dataset")}
+        options = (options if options.model else taking_the_model_of(options, run)).model_copy(update=own)
+        return self._workspace(profile=workspace.root / options.profile) if options.profile else workspace, options
+
+    def _bench(self, assembly: Assembly, workspace: Workspace, options: RunOptions) -> "Bench":
+        from lukre_lab.run.probes import Bench
+
+        workspace, cases = self._with_schema(workspace, partial(_cases_of, options), options.stack)
+        options = options.model_copy(update={"judges": False, "push": False})
+        subject_of = partial(assembly.subject, workspace, options.stack)
+        chosen = self._chosen(cases, workspace.config, options)
+        return Bench(workspace, subject_of, assembly.models(workspace), options, chosen, self._progress)
+
+    def _run_models(
+        self,
+        assembly: Assembly,
+        models: Sequence[str],
+        paths: Sequence[PathName],
+        keywords: RunKeywords,
+        earlier: "_Earlier | None" = None,
+    ) -> list[Run]:
+        workspace, earlier = self._workspace(profile=keywords.get("profile")), earlier or _Earlier()
+        options, resume = read_options(workspace, paths, keywords), keywords.get("resume")
+        out = self._start / given if (given := keywords.get("out")) else None
+        if resume and (models or out or keywords.get("failed")):
+            raise InputError("--resume keeps the run's own model, cases and folder.")
+        if resume:
+            folder = self._runs.find(resume)
+            workspace = with_profile(self._runs.workspace_for(stored := folder.load()), stored.run.options.profile)
+            options = resumed_options(stored.run.options, options)
+            [runner] = self._runners(assembly, workspace, [options], earlier)
+            runs = [self._reported(runner.resume(folder, options.max_cost or workspace.config.limits.max_cost), runner)]
         else:
-            agent = HermesAgent(workspace, in_docker=stack == "docker")
-        return Subject(workspace, agent, _stack_class(stack))
+            if failed := keywords.get("failed"):
+                stored, options = (
+                    self._runs.open(failed),
+                    options.model_copy(update={"model": next(iter(models), None)}),
+                )
+                workspace, options = self._like(stored.run, workspace, only_the_failures(options, stored))
+            each = [options.model_copy(update={"model": model}) for model in dict.fromkeys(models)] or [options]
+            runners = self._runners(assembly, workspace, each, earlier)
+            runs = list(self._begin(runners, out, options.max_cost or workspace.config.limits.max_cost))
+        self._publish(runs, workspace, out)
+        self._progress.stop_requested = False  # it has been obeyed, and must not stop the next run
+        if runs[-1].conclusion.status == "interrupted":
+            raise Interrupted(runs)
+        return runs
 
-    def _models(self, workspace: Workspace) -> "Models":
-        from lukre_lab.models.catalog import Models
-
-        is_python = self._function or workspace.config.agent.callable
-        return Models(workspace, self._progress, dict if is_python else partial(private_routing, workspace))
-
-    def _runners(self, workspace: Workspace, each: Sequence[RunOptions]) -> "list[Runner]":
+    def _runners(
+        self, assembly: Assembly, workspace: Workspace, each: Sequence[RunOptions], earlier: "_Earlier"
+    ) -> "list[Runner]":
         from lukre_lab.run.runner import Runner
 
         if _ends_by_pushing(each[0], workspace):
@@ -338,8 +476,12 @@ class Lab:
 
             check_langfuse(workspace.environment, self._progress)
         workspace, cases = self._with_schema(workspace, partial(_cases_of, each[0]), each[0].stack)
-        cases, subject = self._chosen(cases, workspace.config, each[0]), self._subject(workspace, each[0].stack)
-        return [Runner(subject, self._models(workspace), options, cases, self._progress) for options in each]
+        cases = sorted(self._chosen(cases, workspace.config, each[0]), key=lambda case: case.id not in earlier.failing)
+        subject = assembly.subject(workspace, each[0].stack)
+        runners = [Runner(subject, assembly.models(workspace), options, cases, self._progress) for options in each]
+        for runner in runners:
+            runner.spent_before = earlier.spend
+        return runners
 
     def _chosen(self, cases: list[Case], config: Config, options: RunOptions) -> list[Case]:
         tags = options.tags
@@ -361,6 +503,7 @@ class Lab:
         for number, runner in enumerate(runners, 1):
             name = f"{number}-{re.sub(r'[^A-Za-z0-9.]+', '-', runner.endpoint.label)}"
             stored = runner.begin(out / name if out and len(runners) > 1 else out, max(cap, LEAST_CAP))
+            self._runs.remember(stored.folder)
             yield self._reported(stored, runner)
             if stored.run.status == "interrupted":
                 return
@@ -402,6 +545,14 @@ class Lab:
         )
 
 
+@dataclass
+class _Earlier:
+    """This is what the earlier runs of one `watch` came to."""
+
+    spend: Spend = field(default_factory=Spend)
+    failing: set[str] = field(default_factory=set)
+
+
 @contextmanager
 def _unless_about_the_schema(workspace: Workspace) -> Iterator[None]:
     try:
@@ -409,16 +560,6 @@ def _unless_about_the_schema(workspace: Workspace) -> Iterator[None]:
     except InputError as error:
         if not (workspace.config.uses_database and ABOUT_THE_SCHEMA.search(str(error))):
             raise
-
-
-def _stack_class(name: str) -> "type[Stack]":
-    if name == "docker":
-        from lukre_lab.stack.docker.stack import DockerStack
-
-        return DockerStack
-    from lukre_lab.stack.native import NativeStack
-
-    return NativeStack
 
 
 def _cases_of(options: RunOptions, workspace: Workspace) -> list[Case]:

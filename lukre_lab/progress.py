@@ -18,5 +18,8 @@ class Progress:
     def step(self, outcome: Outcome, spend: Spend | None = None) -> None:
         """One step of the current stage has ended."""
 
+    def calling(self, tool: str, arguments: str) -> None:
+        """In a chat, receives each tool call as the model asks for it."""
+
     def trial_finished(self, trial: Trial) -> None:
         """Receives each trial as soon as it is graded and stored."""

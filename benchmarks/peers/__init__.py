@@ -13,9 +13,9 @@ from pathlib import Path
 
 from uv import find_uv_bin
 
-from lukre_lab.stack.cache import cache_folder
 from lukre_lab.stack.postgres import Postgres
 from lukre_lab.stack.processes import Supervisor, free_port
+from lukre_lab.suite.files import cache_folder
 from tests.support.production_hermes import IDENTITY, production_hermes
 from tests.support.service import Ledger, running_service
 

@@ -12,7 +12,15 @@ from typing import Annotated
 
 import typer
 
-from lukre_lab.cli import langfuse_commands, run_commands, serve_commands, setup_commands, stored_commands
+from lukre_lab.cli import (
+    langfuse_commands,
+    run_commands,
+    search_commands,
+    serve_commands,
+    setup_commands,
+    stored_commands,
+)
+from lukre_lab.cli.chat_command import chat
 from lukre_lab.cli.import_command import import_
 from lukre_lab.cli.options import Exit, StrictCommand
 from lukre_lab.errors import LabError
@@ -49,6 +57,7 @@ def lab(
 
 for command in (
     *(setup_commands.init, setup_commands.doctor, run_commands.run, run_commands.check),
+    *(chat, search_commands.blame, search_commands.trim, stored_commands.runs),
     *(stored_commands.report, stored_commands.show, stored_commands.compare, stored_commands.baseline),
     *(stored_commands.merge, stored_commands.grade),
     *(langfuse_commands.sync, langfuse_commands.push, langfuse_commands.promote, langfuse_commands.mask),

@@ -62,6 +62,15 @@ JudgeBaseUrl = Annotated[
     str | None, typer.Option(help="An OpenAI-compatible server for the judges. Its key is LAB_JUDGE_API_KEY.")
 ]
 NoJudges = Annotated[bool, typer.Option("--no-judges", help="Skip the judges.")]
-RunName = Annotated[str, typer.Argument(metavar="RUN", help="A run's id or folder.")]
+RunName = Annotated[str, typer.Argument(metavar="RUN", help="A run's id or folder, or `latest`.")]
+Model = Annotated[
+    str | None, typer.Option("--model", "-m", help="provider/name, local:GGUF, or an alias from lab.toml.")
+]
+Jobs = Annotated[
+    int | None, typer.Option(min=1, max=256, help="Trials at once; by default, as many as the provider and CPU take.")
+]
+ProfileFolder = Annotated[Path | None, typer.Option(help="A Hermes profile, in place of the one in lab.toml.")]
+MemberModel = Annotated[str | None, typer.Option(help="The model that plays the member in turns with a goal.")]
+MemberBaseUrl = Annotated[str | None, typer.Option(help="A server for that model. Its key is LAB_MEMBER_API_KEY.")]
 StackKind = Annotated[Literal["native", "docker"], typer.Option(help="Where the stack runs.")]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]

@@ -17,8 +17,8 @@ from lukre_lab.common.text import counted
 from lukre_lab.report.word_diff import Pieces, word_diff
 from lukre_lab.results.folder import StoredRun
 from lukre_lab.results.record import GateResult, PushResult, Spend
-from lukre_lab.results.transcript import Row, changes_between
-from lukre_lab.results.trial import AT_FAULT, Trial, marked_reply
+from lukre_lab.results.transcript import Changes, Row, ToolCall, TurnRecord, changes_between
+from lukre_lab.results.trial import AT_FAULT, Trial, Verdict, marked_reply
 from lukre_lab.verdict import wording
 from lukre_lab.verdict.comparison import Comparison, compare
 from lukre_lab.verdict.conclusion import MEASURED, Conclusion, Run
@@ -46,6 +46,20 @@ def print_runs(runs: Sequence[Run], as_json: bool) -> Exit:
     return next((code for code in (Exit.INTERRUPTED, Exit.GATE_BROKEN, Exit.INCOMPLETE) if code in codes), Exit.OK)
 
 
+def print_run_list(runs: Sequence[Run], as_json: bool) -> None:
+    if as_json:
+        return print_json(list(map(_document, runs)))
+    rows = [("Run", "Started", "Model", "Cases", "Pass rate", "Cost", "Result")]
+    for each in runs:
+        run, started = each.stored.run, f"{each.stored.run.started_at.astimezone():%Y-%m-%d %H:%M}"
+        name = (
+            run.id if each.folder.name == run.id and each.folder.parent.name == "reports" else short_path(each.folder)
+        )
+        figures = (f"{len(each.cases):,}", wording.run_rate(each.summary), str(run.spend))
+        rows.append((name, started, run.model, *figures, each.conclusion.title))
+    return out.print(grid(rows) if runs else "There is no run yet. Make one with `lab run`.")
+
+
 def _document(run: Run) -> dict[str, object]:
     return {
         **run.stored.run.model_dump(mode="json", exclude={"profile", "prompt", "tools", "config"}),
@@ -69,8 +83,12 @@ def _print_models(runs: Sequence[Run], report: Path) -> None:
 
 
 def print_run(assessed: Run) -> None:
+    _print_failures(assessed.stored.trials)
+    print_summary(assessed)
+
+
+def print_summary(assessed: Run) -> None:
     stored, run = assessed.stored, assessed.stored.run
-    _print_failures(stored.trials)
     _print_figures(assessed)
     if run.gate:
         _print_gate(run.gate)
@@ -191,7 +209,7 @@ def print_comparison(comparison: Comparison, conclusion: Conclusion) -> None:
     for change in comparison.changes:
         out.print(plain(f"\nChanged: {change.what}", "bold"))
         for sign, pieces in islice(word_diff(change.diff), DIFF_LINES):
-            out.print(" ", _diff_line(sign, pieces))
+            out.print(" ", diff_line(sign, pieces))
         if len(change.diff) > DIFF_LINES:
             out.print(Text(f"  …and {counted(len(change.diff) - DIFF_LINES, 'more line')}", "dim"))
     if not comparison.changes:
@@ -208,7 +226,7 @@ def print_comparison(comparison: Comparison, conclusion: Conclusion) -> None:
     print_conclusion(conclusion, out)
 
 
-def _diff_line(sign: str, pieces: Pieces) -> Text:
+def diff_line(sign: str, pieces: Pieces) -> Text:
     """A long line is shown around its first change."""
     style = {"+": "green", "-": "red"}.get(sign, "dim")
     line = Text.assemble(*(plain(text, "bold underline" if changed else "") for text, changed in pieces))
@@ -228,37 +246,48 @@ def print_trial(stored: StoredRun, trial: Trial) -> None:
             out.print(plain(f"\nThe clock moves to {transcript.day_of(index)}.", "dim"))
         out.print(Text.assemble("" if turn.follow_up else "\n", plain(f"{turn.member}: ", "bold"), plain(turn.message)))
         for call in turn.tool_calls:
-            out.print(" ", one_line(f"{call.name} {_json(call.arguments)}", 400, "cyan"))
-            out.print(" ", one_line(f"→ {_json(call.shown)}", 400, "dim" if call.ok else "red"))
-            if call.fault:
-                out.print(" ", plain(wording.fault_of(call), "yellow"))
-        verdicts = [verdict for verdict in trial.verdicts if verdict.turn == index]
-        pieces = [plain(text, MARK_STYLES.get(mark, "")) for text, mark, _ in marked_reply(turn.reply, verdicts)]
-        out.print(Text.assemble(("Agent: ", "bold"), *pieces or [Text("(nothing)")]))
-        for notice in turn.notices:
-            out.print(Text.assemble(("Hermes: ", "bold yellow"), plain(notice)))
+            print_call(call.name, _json(call.arguments))
+            print_result(call)
         changes = changes_between(transcript.rows_before(index), turn.rows, stored.run.config)
-        for verb, tables in (("created", changes.created), ("deleted", changes.deleted)):
-            for table, rows in tables.items():
-                for row in rows:
-                    out.print(" ", one_line(f"{verb} in {table}: {_cells(row)}", 400))
-        for table, updates in changes.updated.items():
-            for update in updates:
-                moves = ", ".join(f"{c} {update.before.get(c)} → {update.after.get(c)}" for c in update.columns)
-                out.print(" ", one_line(f"updated in {table}: {moves}", 400))
-        for verdict in verdicts:
-            for line in verdict.reason.splitlines():
-                _print_word(verdict.outcome, verdict.grader, line)
-            for claim in verdict.claims:
-                source = f": {claim.reason}" if claim.status == "confirmed" else ""
-                words = " ".join(turn.reply[slice(*claim.span)].replace("*", "").split())
-                out.print(" " * 9, one_line(f'"{words}" {claim.status}{source}', 300, "dim"))
+        print_reply(turn, changes, [verdict for verdict in trial.verdicts if verdict.turn == index])
         for opinion in trial.opinions:
             if opinion.turn == index:
                 trust = stored.run.judges[opinion.judge].calibration or "uncalibrated"
                 _print_word(opinion.outcome, f"judge {opinion.judge}", f"{opinion.reason} ({trust})")
         calls = counted(len(turn.model_calls), "model call")
         out.print(Text(f"  {calls} · {turn.wait_seconds:.1f} s · {Spend.of(turn.model_calls)}", "dim"))
+
+
+def print_call(tool: str, arguments: str) -> None:
+    out.print(" ", one_line(f"{tool} {arguments}", 400, "cyan"))
+
+
+def print_result(call: ToolCall, label: str = "") -> None:
+    out.print(" ", one_line(f"{label} → {_json(call.shown)}", 400, "dim" if call.ok else "red"))
+    if call.fault:
+        out.print(" ", plain(wording.fault_of(call), "yellow"))
+
+
+def print_reply(turn: TurnRecord, changes: Changes, verdicts: Sequence[Verdict]) -> None:
+    pieces = [plain(text, MARK_STYLES.get(mark, "")) for text, mark, _ in marked_reply(turn.reply, verdicts)]
+    out.print(Text.assemble(("Agent: ", "bold"), *pieces or [Text("(nothing)")]))
+    for notice in turn.notices:
+        out.print(Text.assemble(("Hermes: ", "bold yellow"), plain(notice)))
+    for verb, tables in (("created", changes.created), ("deleted", changes.deleted)):
+        for table, rows in tables.items():
+            for row in rows:
+                out.print(" ", one_line(f"{verb} in {table}: {cells(row)}", 400))
+    for table, updates in changes.updated.items():
+        for update in updates:
+            moves = ", ".join(f"{c} {update.before.get(c)} → {update.after.get(c)}" for c in update.columns)
+            out.print(" ", one_line(f"updated in {table}: {moves}", 400))
+    for verdict in verdicts:
+        for line in verdict.reason.splitlines():
+            _print_word(verdict.outcome, verdict.grader, line)
+        for claim in verdict.claims:
+            source = f": {claim.reason}" if claim.status == "confirmed" else ""
+            words = " ".join(turn.reply[slice(*claim.span)].replace("*", "").split())
+            out.print(" " * 9, one_line(f'"{words}" {claim.status}{source}', 300, "dim"))
 
 
 def heading(trial: Trial) -> Text:
@@ -273,5 +302,5 @@ def _json(value: object) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
-def _cells(row: Row) -> str:
+def cells(row: Row) -> str:
     return ", ".join(f"{column} {value}" for column, value in row.items() if value is not None)

@@ -23,6 +23,18 @@ def grade(
     raise typer.Exit(regraded.exit_code)
 
 
+def runs(
+    most: Annotated[int, typer.Option("-n", min=1, help="How many.")] = 20,
+    as_json: Json = False,
+) -> None:
+    """List the latest runs, the newest first."""
+    from lukre_lab.cli.run_output import print_run_list
+
+    with lab_here() as lab:
+        found = lab.runs(most)
+    print_run_list(found, as_json)
+
+
 def show(
     run: RunName,
     case: Annotated[str, typer.Argument(help="The case's id.")],

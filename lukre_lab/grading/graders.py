@@ -28,6 +28,7 @@ from lukre_lab.suite.problems import unknown
 from lukre_lab.suite.workspace import Workspace
 
 FOLDER = "graders"
+NEED_AN_EXPECTATION = ("records", "tools")
 Refs = dict[str, JsonValue]  # a ref -> its row's key
 
 _PACKAGE = Path(__file__).parents[1]
@@ -97,7 +98,7 @@ class Grading:
             _, known = self._known.setdefault((at, id(rows)), (rows, {}))
             return Evidence(self._case, self._config, transcript, at, expect, refs, self._instructions, known=known)
 
-        of_replies = {name: grader for name, grader in self._graders.items() if name not in ("records", "tools")}
+        of_replies = {name: grader for name, grader in self._graders.items() if name not in NEED_AN_EXPECTATION}
         verdicts = [v for at in exchange[:-1] for v in _follow(evidence(at, _meanwhile(turn)), of_replies).verdicts]
         last = evidence(exchange[-1], turn.routes[0])
         routes = [_follow(records.with_keys(replace(last, expect=expect)), self._graders) for expect in turn.routes]
@@ -176,6 +177,13 @@ class Graders:
         verdicts = [] if trial.error else grade(case, trial.transcript, self.config, self.extra, instructions)
         verdicts = [self.mask.record(verdict) for verdict in verdicts]
         return trial.model_copy(update={"verdicts": verdicts, "outcome": outcome_of(verdicts), "rubric": case.rubric})
+
+    def without_expectations(self, case: Case, transcript: Transcript, at: int, instructions: str) -> list[Verdict]:
+        """Grades one message's reply with the graders that need no expectation."""
+        evidence = Evidence(case, self.config, transcript, at, Expectation(), transcript.refs, instructions)
+        off = (*self.config.graders.off, *NEED_AN_EXPECTATION)
+        graders = {name: grader for name, grader in {**BUILT_IN, **self.extra}.items() if name not in off}
+        return [self.mask.record(verdict) for verdict in _follow(evidence, graders).verdicts]
 
 
 def load_graders(workspace: Workspace) -> Graders:

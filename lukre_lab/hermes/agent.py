@@ -18,7 +18,8 @@ from lukre_lab.concurrency import side_by_side
 from lukre_lab.errors import InputError, StartupError
 from lukre_lab.hermes.gateway import Gateway, start_in_docker, start_natively
 from lukre_lab.hermes.home import Home, base_path, looked_up_settings, profile_hash
-from lukre_lab.hermes.profile import LASTING_TOOLSETS, missing_text, profile_of
+from lukre_lab.hermes.launcher import Launchers
+from lukre_lab.hermes.profile import LASTING_TOOLSETS, Profile, missing_text, profile_of
 from lukre_lab.hermes.replies import Delivery, read_delivery
 from lukre_lab.models.dialects import Answer, text_of
 from lukre_lab.models.relay import Relay, Substitutions, TurnLog
@@ -37,6 +38,7 @@ if TYPE_CHECKING:
     from lukre_lab.stack.docker.stack import DockerStack
 
 TRIALS_WORTH_A_GATEWAY = 12  # one gateway is bound by a single core
+MOST_GATEWAYS = 6  # the lab's own process cannot feed more
 TOOL_SEARCH = ("tool_search", "tool_describe", "tool_call")
 # Hermes' own tools that touch nothing outside its throwaway home.
 HARMLESS = ("memory", "session_search", "todo", "clarify", "skills_list", "skill_view", "skill_manage", *TOOL_SEARCH)
@@ -54,9 +56,12 @@ class HermesAgent:
     name = "Hermes"
     api: str | None = None
 
-    def __init__(self, workspace: Workspace, *, in_docker: bool = False) -> None:
+    def __init__(
+        self, workspace: Workspace, launchers: Launchers, profile: Profile | None = None, *, in_docker: bool = False
+    ) -> None:
+        """`profile` is one to run in place of the workspace's."""
         self._workspace, self._config, self._in_docker = workspace, workspace.config, in_docker
-        self._profile = profile_of(workspace)
+        self._profile, self._launchers = profile or profile_of(workspace), launchers
         # Hermes keeps memories, past chats and skills by home, so one trial's would reach the next.
         self.remembers = self._profile.has_toolset(self._config.hermes.platform, *LASTING_TOOLSETS)
         self.files = safe_profile(self._profile.settings, self._profile.files, self._config)
@@ -66,7 +71,7 @@ class HermesAgent:
         if left_out := self._left_out():
             progress.note(f"Leaving out the profile's other MCP servers: {', '.join(left_out)}")
         if not self._in_docker:
-            self._executable = _executable(self._workspace, progress)
+            self._launcher = self._launchers.get(_executable(self._workspace, progress), self._config.hermes)
 
     def _left_out(self) -> list[str]:
         """Without one of its servers the agent is another, so that must be asked for."""
@@ -95,24 +100,26 @@ class HermesAgent:
     async def start(self, stack: Stack, relay: Relay, trials_at_once: int) -> AsyncIterator["RunningHermes"]:
         relay.base_path = base_path(relay.endpoint)
         looked_up = await looked_up_settings(relay)
-        home = partial(
-            Home, self._profile, self._config, relay, looked_up, secret=stack.secret, trials_at_once=trials_at_once
-        )
+        home = partial(Home, self._profile, self._config, relay, looked_up, secret=stack.secret)
         async with aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=0)) as session:
             if isinstance(stack, NativeStack):
-                count = max(1, min(usable_cores(), trials_at_once // TRIALS_WORTH_A_GATEWAY))
+                count = max(1, min(usable_cores(), MOST_GATEWAYS, trials_at_once // TRIALS_WORTH_A_GATEWAY))
                 native_home = home(f"http://127.0.0.1:{relay.port}", stack.urls)
-                gateways = await start_natively(stack, native_home, self._executable, count, session)
+                gateways = await start_natively(stack, native_home, self._launcher, count, session)
             else:
                 docker = cast("DockerStack", stack)
                 gateways = [await start_in_docker(docker, home(docker.inner_relay_url, docker.inner_urls), session)]
             infos = await side_by_side(gateways, partial(self._warm_up, relay))
             keeps_chats = self._profile.has_toolset(self._config.hermes.platform, "session_search")
+            for gateway in gateways:  # another release may read SOUL.md only once
+                gateway.is_spent |= keeps_chats or bool(self._config.hermes.executable)
             yield RunningHermes(infos[0], gateways, self._config.servers, keeps_chats=keeps_chats)
 
     async def _warm_up(self, relay: Relay, gateway: Gateway) -> AgentInfo:
         """A home's first message gets an onboarding note, so a throwaway turn goes first. It also tests this Hermes."""
         greeting, today = Message.greeting(self._config), self._config.today
+        greeting = replace(greeting, sender=str(int(greeting.sender) - gateway.greetings))  # a chat keeps its prompt
+        gateway.greetings += 1
         with relay.turn([Answer("ok")], Substitutions.of([greeting.sender], gateway.folder)) as log:
             try:
                 delivery, about = await gateway.send(greeting, log.id, Staging()), await gateway.about()

@@ -2,15 +2,18 @@
 
 import asyncio
 import json
+import shutil
 import tempfile
 from base64 import b64encode
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import aiohttp
 
 from lukre_lab.hermes.home import Home
+from lukre_lab.hermes.launcher import Launcher
+from lukre_lab.hermes.profile import SOUL
 from lukre_lab.hermes.replies import Delivery
 from lukre_lab.run.agent import TURN_SECONDS, Message, Staging
 from lukre_lab.stack.native import NativeStack
@@ -23,7 +26,7 @@ if TYPE_CHECKING:
 CONTAINER_HOME, CONTAINER_USER = Path("/opt/data"), 10000
 
 
-@dataclass
+@dataclass(eq=False)
 class Gateway:
     """This is the lab's end of one Hermes' chat adapter."""
 
@@ -31,8 +34,11 @@ class Gateway:
     port: int
     token: str
     folder: str | None = None  # a random one that Hermes names in its prompt; a container has none
+    recipe: str = ""  # a hash of all that it read as it started
     part: Part = field(init=False)
     turns: int = 0  # in progress
+    greetings: int = 0
+    is_spent: bool = False  # a turn was abandoned or changed its home, so no later run may use it
 
     async def is_ready(self) -> bool:
         return await answers(self.session, f"http://127.0.0.1:{self.port}/health")
@@ -56,7 +62,9 @@ class Gateway:
             body["attachment"] = attachment.model_dump() | {"stored_name": attachment.stored_name, "content": content}
         self.turns += 1
         try:
-            return Delivery(**await self._ask("POST", "/turn", body))
+            delivery = Delivery(**await self._ask("POST", "/turn", body))
+            self.is_spent |= delivery.changed_home or delivery.waits
+            return delivery
         finally:
             self.turns -= 1
 
@@ -79,18 +87,23 @@ class Gateway:
             ) as response:
                 return dict(json.loads(await response.read()))
         except (aiohttp.ClientError, TimeoutError) as error:
+            self.is_spent = True
             raise StackFailure(f"Hermes did not finish the turn ({type(error).__name__})") from error
+        except asyncio.CancelledError:
+            self.is_spent = True
+            raise
 
 
 async def start_natively(
-    stack: NativeStack, home: Home, executable: Path, count: int, session: aiohttp.ClientSession
+    stack: NativeStack, home: Home, launcher: Launcher, count: int, session: aiohttp.ClientSession
 ) -> list[Gateway]:
     # Hermes takes longest, so it starts first, and waits for this file before it looks for the service.
     service_is_up, supervisor = stack.supervisor.folder / "service-is-up", stack.supervisor
+    kept, recipe = _still_fit(stack, home, session), home.recipe
     started: list[tuple[Gateway, Process]] = []
-    for _ in range(count):
+    for _ in range(count - len(kept)):
         folder = supervisor.new_folder("hermes")
-        gateway = Gateway(session, free_port(), supervisor.new_secret(), str(folder))
+        gateway = Gateway(session, free_port(), supervisor.new_secret(), str(folder), recipe)
         data, user = folder / "data", folder / "home"
         user.mkdir()  # empty, since Hermes adds files such as AGENTS.md from there to the prompt
         home.write(data)
@@ -101,14 +114,31 @@ async def start_natively(
             "LUKRE_LAB_WAIT_FOR": str(service_is_up),
             "LUKRE_LAB_ONLY_PORTS": ",".join(map(str, [home.relay.port, *stack.ports.values()])),
         }
-        gateway.part = process = supervisor.start("Hermes", [executable, "gateway", "run"], env=environment, cwd=user)
+        gateway.part = process = launcher.start(supervisor, environment, user)
         started.append((gateway, process))
     await stack.start()
     service_is_up.touch()
     for gateway, process in started:
         await process.until(gateway.is_ready)
         stack.parts.append(process)
-    return [gateway for gateway, _ in started]
+    gateways = kept + [gateway for gateway, _ in started]
+    stack.left_running = [*gateways]
+    return gateways
+
+
+def _still_fit(stack: NativeStack, home: Home, session: aiohttp.ClientSession) -> list[Gateway]:
+    """Hermes reads SOUL.md for each new chat, so the last run's gateways serve again if nothing else differs."""
+    fit = []
+    for gateway in cast(list[Gateway], stack.left_running):
+        if gateway.recipe == home.recipe and not gateway.is_spent:
+            gateway.session = session
+            Path(str(gateway.folder), "data", SOUL).write_text(home.profile.files[SOUL], encoding="utf-8")
+            fit.append(gateway)
+        else:
+            stack.parts.remove(gateway.part)
+            stack.supervisor.stop(cast(Process, gateway.part))
+            shutil.rmtree(str(gateway.folder), ignore_errors=True)
+    return fit
 
 
 async def start_in_docker(stack: "DockerStack", home: Home, session: aiohttp.ClientSession) -> Gateway:

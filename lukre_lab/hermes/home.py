@@ -7,6 +7,7 @@ import shutil
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,7 @@ import yaml
 
 from lukre_lab.common.pricing import listed_context_length
 from lukre_lab.common.tools import tool_prefix
-from lukre_lab.hermes.profile import Profile
+from lukre_lab.hermes.profile import SOUL, Profile
 from lukre_lab.models.endpoint import Endpoint
 from lukre_lab.models.relay import Relay
 from lukre_lab.stack.stack import fill, url_placeholders
@@ -67,7 +68,13 @@ class Home:
     relay_url: str  # this and `urls` are as Hermes reaches them
     urls: dict[str, str]  # of each MCP server
     secret: str  # which the service knows
-    trials_at_once: int
+
+    @cached_property
+    def recipe(self) -> str:
+        """This is a hash of all that Hermes reads only as it starts."""
+        settings = yaml.dump(self._settings(), Dumper=yaml.CSafeDumper)
+        files = {name: text for name, text in self.profile.files.items() if name != SOUL}
+        return digest([settings, files, self.environment("", ""), _plugin_files(self.profile, self.config)])
 
     def write(self, folder: Path) -> None:
         """Of the profile's folder, only what shapes the agent comes along: no .env, login, session or job."""
@@ -100,7 +107,6 @@ class Home:
             "LUKRE_LAB_PLATFORM": platform,
             "LUKRE_LAB_ADDRESS": address,
             "LUKRE_LAB_TOKEN": token,
-            "LUKRE_LAB_TURNS_AT_ONCE": str(self.trials_at_once),
             "LUKRE_LAB_PROVIDER_URL": endpoint.usual_url,
             "LUKRE_LAB_TOOL_SECONDS": json.dumps(timeouts, default=str),
             "LUKRE_LAB_RELAY_PORT": self.relay_url.rpartition(":")[2],
@@ -160,15 +166,18 @@ def agent_settings(profile: Profile, config: Config, urls: Mapping[str, str]) ->
     }
 
 
-def profile_hash(profile: Profile, config: Config) -> str:
-    """Covers all that Hermes is given, hidden settings and the profile's plugins too, but not the way to the model."""
-    folder = profile.folder
-    plugin_files = {
-        file.relative_to(folder).as_posix(): hashlib.sha256(file.read_bytes()).hexdigest()
+def _plugin_files(profile: Profile, config: Config) -> dict[str, str]:
+    return {
+        file.relative_to(profile.folder).as_posix(): hashlib.sha256(file.read_bytes()).hexdigest()
         for name in config.hermes.plugins
-        for file in (folder / "plugins" / name).rglob("*")
+        for file in (profile.folder / "plugins" / name).rglob("*")
         if file.is_file() and "__pycache__" not in file.parts
     }
+
+
+def profile_hash(profile: Profile, config: Config) -> str:
+    """Covers all that Hermes is given, hidden settings and the profile's plugins too, but not the way to the model."""
+    plugin_files = _plugin_files(profile, config)
     settings = yaml.dump(agent_settings(profile, config, {}), Dumper=yaml.CSafeDumper)
     whole = digest(
         [settings, profile.files, plugin_files, config.hermes.env, *(s.caller for s in config.servers.values())]

@@ -17,6 +17,7 @@ from lukre_lab.suite.files import MAX_FILE_BYTES, MAX_SETTINGS_BYTES, TextFileEr
 from lukre_lab.suite.workspace import Workspace, is_time_zone
 from lukre_lab.suite.yaml_files import check_foreign_yaml
 
+SOUL, SETTINGS, EXAMPLES_KEY = "SOUL.md", "config.yaml", "prefill_messages_file"
 PRIVACY_KEYS = ("data_collection", "zdr", "only", "ignore")  # of `provider_routing`
 # Trials write through these so often that each needs a Hermes to itself. Few write a skill.
 LASTING_TOOLSETS = ("memory", "session_search", "terminal", "file", "code_execution", "cronjob")
@@ -47,8 +48,11 @@ class Profile:
         }
 
 
-def with_time_zone(workspace: Workspace) -> Workspace:
-    """Gives the workspace its profile's time zone, unless it names one. A profile that cannot be read names none."""
+def with_profile(workspace: Workspace, folder: Path | None = None) -> Workspace:
+    """Gives the workspace another profile if one is named, and that profile's time zone unless it names its own."""
+    if folder:
+        hermes = workspace.config.hermes.model_copy(update={"profile": str(folder)})
+        workspace = replace(workspace, config=workspace.config.model_copy(update={"hermes": hermes}))
     file = workspace.root / Path(workspace.config.hermes.profile).expanduser() / "config.yaml"
     with suppress(InputError):
         if not workspace.config.time_zone and is_time_zone(zone := str(_read_settings(file).get("timezone"))):

@@ -14,7 +14,7 @@ from lukre_lab.errors import InputError, LabError
 from lukre_lab.judges.calibration import stored_calibration
 from lukre_lab.judges.questions import Ruling, about_turn, instructions, read_ruling, rubric_hash, ruling_schema
 from lukre_lab.judges.rubrics import FOLDER, Rubric, load_rubrics
-from lukre_lab.models.catalog import DEFAULT_WIDTH, Models
+from lukre_lab.models.catalog import WIDEST, Models
 from lukre_lab.models.dialects import StructuredQuestion
 from lukre_lab.models.endpoint import JUDGE_KEY_VARIABLE, Endpoint
 from lukre_lab.models.provider import Provider
@@ -25,9 +25,9 @@ from lukre_lab.results.blobs import replace_file
 from lukre_lab.results.record import RunOptions, Spend
 from lukre_lab.results.transcript import Transcript
 from lukre_lab.results.trial import CASE_JUDGE, JudgeRecord, Opinion, Trial
-from lukre_lab.stack.cache import cache_folder
 from lukre_lab.suite.case import Case
 from lukre_lab.suite.digest import digest
+from lukre_lab.suite.files import cache_folder
 from lukre_lab.suite.workspace import Workspace
 
 MAX_QUESTION_CHARACTERS = 1_000_000
@@ -141,7 +141,7 @@ class Panel:
             trial.opinions = await self.opinions(provider, trial.transcript, trial.opinions, trial.rubric)
             progress.step(trial.outcome, self.spend)
 
-        await side_by_side(waiting, judge, DEFAULT_WIDTH)
+        await side_by_side(waiting, judge, WIDEST)
 
     async def opinion(self, provider: Provider, rubric: Rubric, question: str, turn: int = 0) -> Opinion:
         try:

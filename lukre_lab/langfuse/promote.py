@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import tempfile
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -18,13 +17,12 @@ from lukre_lab.langfuse.rows import Rebuilt, check_settings, day_of, failed, reb
 from lukre_lab.results.transcript import TurnRecord
 from lukre_lab.suite.case import MAX_TURNS
 from lukre_lab.suite.config import Config
+from lukre_lab.suite.drafts import comment, ignore_drafts, quoted, save_draft, scalar
 from lukre_lab.suite.files import TextFileError, read_text
 from lukre_lab.suite.workspace import Workspace
 from lukre_lab.suite.written import MAX_MESSAGE_CHARACTERS
 
 _SHOWN_CHARACTERS = 600
-_PLAIN = re.compile(r"\w(?:[\w ./$()+-]*[\w.)])?")
-_NOT_TEXT = frozenset(("null", "true", "false", "yes", "no", "on", "off"))
 _HEADER = """\
 # A draft from a trace. It holds someone's real finances, with made-up names, phones and documents.
 # 1. Read all of it, comments too, and change whatever could still identify someone.
@@ -42,8 +40,6 @@ _HINT = """\
 _VOICE = re.compile(r'"([^"]*\w[^"]*)"')
 _ATTACHED = re.compile(r"\[(?:Image attached|The user sent an? (?:image|document)|attached:)")
 _FAULTS = {"lose_result": re.compile("MCP call timed out"), "error": re.compile("is not connected|is unreachable")}
-DRAFT_ENDING = ".draft.yaml"
-_IGNORED = f"*{DRAFT_ENDING}*"  # with editors' backups
 _MENTION = re.compile(rf"(?:/traces/|\btrace-)({TRACE_ID})")
 
 
@@ -56,19 +52,19 @@ def draft_text(
     given = rebuild_given(turns, members, config)
     lines = [
         _HEADER,
-        *(line for gap in [*gaps, *given.gaps, *_gaps(turns, config)] for line in _comment(f"Note: {gap}")),
-        f"id: {_scalar(case_id)}",
+        *(line for gap in [*gaps, *given.gaps, *_gaps(turns, config)] for line in comment(f"Note: {gap}")),
+        f"id: {scalar(case_id)}",
         "status: draft",
-        f"source: {_quoted(source)}",
-        f"fictional: [{', '.join(map(_scalar, fiction.made_up))}] # made up, so never masked",
+        f"source: {quoted(source)}",
+        f"fictional: [{', '.join(map(scalar, fiction.made_up))}] # made up, so never masked",
         f"today: {today}",
-        f"members: [{', '.join(map(_scalar, members))}]",
+        f"members: [{', '.join(map(scalar, members))}]",
         *["chat: group"] * _is_a_group(fiction.turns),
         *_given(given),
         *["history:"] * bool(history),
     ]
     for turn in history:
-        lines += [*_message("say", turn.said, turn, members), f"    reply: {_scalar(_fitted(turn.reply) or '…')}"]
+        lines += [*_message("say", turn.said, turn, members), f"    reply: {scalar(_fitted(turn.reply) or '…')}"]
     lines += ["turns:"]
     for turn in turns:
         voice = _VOICE.fullmatch(turn.said.removeprefix(f"[{turn.member}] "))
@@ -76,7 +72,7 @@ def draft_text(
         if (day := day_of(turn, config)) > today:
             lines += [f"    today: {(today := day)}"]
         lines += _faults(turn)
-        lines += [f"    {line}" for text in _conduct(turn, config) for line in _comment(text)]
+        lines += [f"    {line}" for text in _conduct(turn, config) for line in comment(text)]
         lines += [_HINT if turn is turns[-1] else "    # expect:", ""]
     return "\n".join(lines)
 
@@ -90,8 +86,8 @@ def _is_a_group(turns: Sequence[TurnRecord]) -> bool:
 def _message(key: str, text: str, turn: TurnRecord, members: Sequence[str]) -> list[str]:
     """In a group, Hermes puts the sender's name before each message."""
     said = _fitted(text.removeprefix(f"[{turn.member}] ")) or text
-    sender = [f"    from: {_scalar(turn.member)}"] if turn.member and turn.member != members[0] else []
-    return [f"  - {key}: {_scalar(said)}", *sender]
+    sender = [f"    from: {scalar(turn.member)}"] if turn.member and turn.member != members[0] else []
+    return [f"  - {key}: {scalar(said)}", *sender]
 
 
 def _fitted(text: str) -> str:
@@ -106,7 +102,7 @@ def _faults(turn: TurnRecord) -> list[str]:
     """A trace does not say whether a call that timed out was committed, so the draft takes the harder case."""
     errors = ((call.name, str(call.result)) for call in turn.tool_calls if _is_an_error(call.result))
     found = Counter((name, does) for name, error in errors for does, words in _FAULTS.items() if words.search(error))
-    faults = [f"{{tool: {_scalar(name)}, does: {does}, times: {times}}}" for (name, does), times in found.items()]
+    faults = [f"{{tool: {scalar(name)}, does: {does}, times: {times}}}" for (name, does), times in found.items()]
     return [f"    faults: [{', '.join(faults)}]"] if faults else []
 
 
@@ -123,10 +119,10 @@ def _given(given: Rebuilt) -> Iterator[str]:
     if given.tables:
         yield "given: # only rows that tools showed; ids count from 1 again, and a ref ends in the row's old id"
     for table, rows in given.tables.items():
-        yield f"  {_scalar(table)}:"
+        yield f"  {scalar(table)}:"
         for row in rows:
-            yield from (f"    {line}" for line in _comment(row.remark))
-            yield f"    - {{{', '.join(f'{_scalar(name)}: {_scalar(cell)}' for name, cell in row.cells.items())}}}"
+            yield from (f"    {line}" for line in comment(row.remark))
+            yield f"    - {{{', '.join(f'{scalar(name)}: {scalar(cell)}' for name, cell in row.cells.items())}}}"
 
 
 def _conduct(turn: TurnRecord, config: Config) -> Iterator[str]:
@@ -144,24 +140,6 @@ def _shown(value: object) -> str:
     return text if len(text) <= _SHOWN_CHARACTERS else f"{text[:_SHOWN_CHARACTERS]}…"
 
 
-def _comment(text: str) -> list[str]:
-    """`splitlines` breaks wherever YAML would, so no line escapes its comment."""
-    return [f"# {'    ' if n else ''}{_visible(line)}".rstrip() for n, line in enumerate(text.splitlines())]
-
-
-def _scalar(text: str) -> str:
-    return text if _PLAIN.fullmatch(text) and text.lower() not in _NOT_TEXT else _quoted(text)
-
-
-def _quoted(text: str) -> str:
-    storable = re.sub("[\0\ud800-\udfff]", "\ufffd", text)
-    return _visible(json.dumps(storable, ensure_ascii=False))
-
-
-def _visible(text: str) -> str:
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
-
-
 def case_id_of(trace_id: str) -> str:
     return f"trace-{trace_id}"
 
@@ -177,26 +155,6 @@ def promoted_traces(*folders: Path) -> dict[str, Path]:
         for trace_id in _MENTION.findall(f"{file.name}\n{text}"):
             found.setdefault(trace_id, file)
     return found
-
-
-def ignore_drafts(folder: Path) -> None:
-    """In this folder and below, whatever the workspace's own .gitignore says."""
-    folder.mkdir(parents=True, exist_ok=True)
-    with (folder / ".gitignore").open("a+b") as ignore:
-        ignore.seek(0)
-        if _IGNORED.encode() not in (rules := ignore.read()).splitlines():
-            ignore.write((b"\n" if rules else b"") + f"{_IGNORED}\n".encode())
-
-
-def save_draft(folder: Path, trace_id: str, text: str) -> Path:
-    """The file appears whole or not at all, and only its owner can read it."""
-    ignore_drafts(folder)
-    file = folder / f"{case_id_of(trace_id)}{DRAFT_ENDING}"
-    with tempfile.NamedTemporaryFile(dir=folder, prefix=".", suffix=DRAFT_ENDING) as whole:
-        whole.write(text.encode())
-        whole.flush()
-        os.link(whole.name, file)  # unlike a rename, it refuses to replace a file
-    return file
 
 
 def _yaml_files(folder: Path) -> Iterator[Path]:
@@ -260,5 +218,5 @@ class Promoter:
         )
         if self._folder.resolve().is_relative_to(self._cases):
             ignore_drafts(self._cases)  # a draft may be moved to its journey before it is reviewed
-        self._promoted[trace_id] = save_draft(self._folder, trace_id, text)
+        self._promoted[trace_id] = save_draft(self._folder, case_id_of(trace_id), text)
         return Promotion(self._promoted[trace_id], is_new=True)

@@ -44,6 +44,9 @@ class Allowance:
             self._held -= amount
             self._changed.set()
 
+    def affords(self, calls: int) -> bool:
+        return self._spent + calls * self._largest <= self._limit
+
     def charge(self, amount: Decimal) -> None:
         self._spent += amount
         self._largest = max(self._largest, amount)
@@ -72,6 +75,10 @@ class Budget:
         else:  # a model with no listed price may still be billed in its answers
             async with self._tokens.hold(Decimal(usage.total)), self._dollars.hold(Decimal(0)):
                 yield
+
+    def affords(self, calls: int) -> bool:
+        """Tells whether so many more calls would fit, if each cost as much as the most expensive so far."""
+        return self._dollars.affords(calls) and self._tokens.affords(calls)
 
     def charge(self, endpoint: Endpoint, call: ModelCall, request_bytes: int) -> None:
         """A provider that reports no usage is charged the estimate, so that the cap still binds."""

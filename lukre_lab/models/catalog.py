@@ -1,7 +1,7 @@
 """This module prepares the models that a command names, and checks their keys."""
 
 from collections.abc import AsyncIterator, Callable
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, closing
 from dataclasses import replace
 from datetime import UTC, date, datetime
 from difflib import get_close_matches
@@ -13,17 +13,17 @@ from lukre_lab.errors import InputError
 from lukre_lab.models.budget import Budget
 from lukre_lab.models.dialects import Json
 from lukre_lab.models.endpoint import CUSTOM_KEY_VARIABLE, PROVIDERS, Endpoint, resolve_endpoint
-from lukre_lab.models.local.server import LocalModel, prepare_local_model, start_local_model
+from lukre_lab.models.local.server import LocalModel, LocalServers, prepare_local_model
 from lukre_lab.models.provider import Provider
 from lukre_lab.models.refusals import CHECK_MODEL, Refusal
+from lukre_lab.models.throttle import Throttle
 from lukre_lab.progress import Progress
 from lukre_lab.results.record import Spend
-from lukre_lab.stack.processes import Supervisor
 from lukre_lab.suite.config import Limits
 from lukre_lab.suite.workspace import Workspace
 
 LOCAL = "local"
-DEFAULT_WIDTH = 16  # concurrent calls to a remote model
+WIDEST = 256  # concurrent calls to a remote model
 TINY_MODEL_OUTPUT_TOKENS = 160  # it can ramble for minutes
 LOCAL_CALL_SECONDS = 1800  # a CPU reads a long prompt slowly
 
@@ -32,10 +32,17 @@ class Models:
     """This turns the names of models into endpoints, and serves those that run on this machine."""
 
     def __init__(
-        self, workspace: Workspace, progress: Progress, routing: Callable[[], dict[str, object]] = dict
+        self,
+        workspace: Workspace,
+        progress: Progress,
+        routing: Callable[[], dict[str, object]] = dict,
+        kept: LocalServers | None = None,
     ) -> None:
-        """`routing` gives the agent's OpenRouter settings that limit who may see a request."""
-        self._routing = routing
+        """`routing` gives the agent's OpenRouter settings that limit who may see a request.
+
+        `kept` holds local models that stay loaded after this is done with them.
+        """
+        self._routing, self._kept = routing, kept
         self._workspace, self._config, self._progress = workspace, workspace.config, progress
         self._local: dict[str, LocalModel] = {}
 
@@ -67,10 +74,12 @@ class Models:
         return Endpoint(label, local.name, price=price, own_hardware=True, max_output_tokens=longest)
 
     @asynccontextmanager
-    async def serving(self, limits: Limits, spend: Spend, width: int) -> AsyncIterator["Providers"]:
+    async def serving(self, limits: Limits, spend: Spend, width: int | None = None) -> AsyncIterator["Providers"]:
+        """With no `width`, each provider finds its own."""
         async with AsyncExitStack() as exits:
             session = await exits.enter_async_context(aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=0)))
-            yield Providers(self._local, exits, session, limits, Budget(limits, spend), width)
+            servers = self._kept or exits.enter_context(closing(LocalServers()))
+            yield Providers(self._local, servers, session, limits, Budget(limits, spend), width)
 
 
 class Providers:
@@ -79,13 +88,13 @@ class Providers:
     def __init__(
         self,
         local: dict[str, LocalModel],
-        exits: AsyncExitStack,
+        servers: LocalServers,
         session: aiohttp.ClientSession,
         limits: Limits,
         budget: Budget,
-        width: int,
+        width: int | None,
     ) -> None:
-        self._local, self._exits, self._session = local, exits, session
+        self._local, self._servers, self._session = local, servers, session
         self._limits, self._width = limits, width
         self.budget = budget
         self._providers: dict[tuple[str, str, str | None, str], Provider] = {}
@@ -95,11 +104,23 @@ class Providers:
         if key not in self._providers:
             limits, width = self._limits, self._width
             if local := self._local.get(endpoint.label):
-                server = await start_local_model(self._exits.enter_context(Supervisor()), local)
+                server = await self._servers.get(local)
                 endpoint = replace(endpoint, base_url=server.base_url, key=server.api_key)
                 limits, width = limits.model_copy(update={"model_call_seconds": LOCAL_CALL_SECONDS}), 1
-            self._providers[key] = Provider(endpoint, self._session, self.budget, limits, width)
+            if width or endpoint.own_hardware:
+                throttle = Throttle(width or 1, first=width or 1)
+            else:
+                throttle = Throttle(WIDEST, may_queue=not (endpoint.is_hosted or endpoint.is_openrouter))
+            self._providers[key] = Provider(endpoint, self._session, self.budget, limits, throttle)
         return self._providers[key]
+
+    @property
+    def open_calls(self) -> int:
+        return sum(each.throttle.in_flight + each.throttle.waiting for each in self._providers.values())
+
+    @property
+    def are_backed_up(self) -> bool:
+        return any(each.throttle.waiting > each.throttle.room_to_wait for each in self._providers.values())
 
 
 async def prove_access(provider: Provider) -> str:

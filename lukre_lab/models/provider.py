@@ -3,8 +3,8 @@
 import asyncio
 import random
 import time
-from collections.abc import AsyncIterator, Mapping, Sequence
-from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
+from collections.abc import Mapping, Sequence
+from contextlib import AbstractAsyncContextManager, suppress
 from dataclasses import dataclass
 from urllib.parse import urljoin
 
@@ -24,6 +24,7 @@ from lukre_lab.models.refusals import (
     Rewording,
     RunStopped,
 )
+from lukre_lab.models.throttle import Throttle
 from lukre_lab.results.transcript import ModelCall
 from lukre_lab.suite.config import Limits
 
@@ -33,39 +34,6 @@ FAILURES_IN_A_ROW_TO_STOP = 25
 LOOK_UP_SECONDS = 8
 GATEWAY_TIMEOUTS = (504, 524)  # a proxy gave up, and the model behind it may have finished
 MALFORMED = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
-
-
-class Throttle:
-    """A throttle limits concurrent calls. The first goes alone, a 429 halves the limit, and answers restore it."""
-
-    def __init__(self, widest: int) -> None:
-        self._widest = widest
-        self.width = 1.0
-        self._has_answered = False
-        self._in_flight = 0
-        self._narrowed_at = 0.0
-        self._changed = asyncio.Event()
-
-    @asynccontextmanager
-    async def slot(self) -> AsyncIterator[None]:
-        while self._in_flight >= int(self.width):
-            self._changed.clear()
-            await self._changed.wait()
-        self._in_flight += 1
-        try:
-            yield
-        finally:
-            self._in_flight -= 1
-            self._changed.set()
-
-    def answered(self) -> None:
-        self.width = min(self.width + 0.5, self._widest) if self._has_answered else self._widest
-        self._has_answered = True
-
-    def rate_limited(self, sent_at: float) -> None:
-        if sent_at > self._narrowed_at:  # calls sent under the old limit say nothing of the new one
-            self.width = max(min(self.width, self._in_flight) / 2, 1)
-            self._narrowed_at = time.time()
 
 
 @dataclass(frozen=True)
@@ -82,25 +50,32 @@ class Provider:
     """A provider sends the calls to one model's endpoint, with retries and under the spend cap."""
 
     def __init__(
-        self, endpoint: Endpoint, session: aiohttp.ClientSession, budget: Budget, limits: Limits, width: int
+        self, endpoint: Endpoint, session: aiohttp.ClientSession, budget: Budget, limits: Limits, throttle: Throttle
     ) -> None:
         self.endpoint = endpoint
         self._session, self._budget, self._limits = session, budget, limits
-        self._throttle = Throttle(width)
+        self.throttle = throttle
         self._answers = self._failures_in_a_row = 0
         self._final_refusal: LabError | None = None
         self._needed: set[Rewording] = set()
         self._proxy = proxy_for(endpoint.base_url)
 
     async def complete(
-        self, body: bytes, headers: Mapping[str, str] | None = None, rewordings: Sequence[Rewording] = OUTPUT_LIMIT
+        self,
+        body: bytes,
+        headers: Mapping[str, str] | None = None,
+        rewordings: Sequence[Rewording] = OUTPUT_LIMIT,
+        rank: int = 0,
     ) -> Exchange:
-        """Raises CallFailed for this call alone; RunStopped or RemoteError when no call can succeed."""
+        """Raises CallFailed for this call alone; RunStopped or RemoteError when no call can succeed.
+
+        Where calls must wait, the lowest `rank` goes first.
+        """
         if privacy := self.endpoint.privacy:  # also for judges and the runtime's own calls, which read the same chats
             request = orjson.loads(body)
             body = orjson.dumps(request | {"provider": privacy | (request.get("provider") or {})})
         try:
-            exchange = await self._retrying(body, headers or {}, rewordings)
+            exchange = await self._retrying(body, headers or {}, rewordings, rank)
         except LabError as refusal:
             self._final_refusal = refusal
             raise
@@ -132,16 +107,24 @@ class Provider:
                 return answer
         return Refusal.of(response.status, bytes(content), response.headers)
 
-    async def _retrying(self, body: bytes, headers: Mapping[str, str], rewordings: Sequence[Rewording]) -> Exchange:
+    async def _retrying(
+        self, body: bytes, headers: Mapping[str, str], rewordings: Sequence[Rewording], rank: int
+    ) -> Exchange:
         attempts = failures = hangs = 0
-        answers_seen = self._answers
+        answers_seen, size = self._answers, billed_size(body)
         while True:
             attempts += 1
             try:
-                async with self._throttle.slot(), self._budget.hold(self.endpoint, billed_size(body)):
-                    exchange = await self._in_a_form_that_it_takes(body, headers, rewordings)
+                async with self.throttle.slot(rank) as slot, self._budget.hold(self.endpoint, size):
+                    try:
+                        exchange = await self._in_a_form_that_it_takes(body, headers, rewordings)
+                    except Retry as retry:
+                        if retry.limited:
+                            self.throttle.rate_limited(slot, retry.wait)
+                        raise
+                    self.throttle.answered(slot, exchange.call.seconds)
                     exchange.call.attempts = attempts
-                    self._budget.charge(self.endpoint, exchange.call, billed_size(body))
+                    self._budget.charge(self.endpoint, exchange.call, size)
                     return exchange
             except Retry as retry:
                 # While other calls get through a limit, this one is only waiting for its turn.
@@ -216,11 +199,7 @@ class Provider:
                 self._budget.charge_unanswered(
                     endpoint, *metered(endpoint, self._counts_in(bytes(content))), billed_size(body)
                 )
-        if isinstance(outcome, Exchange):
-            self._answers += 1
-            self._throttle.answered()
-        elif outcome.is_temporary_limit:
-            self._throttle.rate_limited(started_at)
+        self._answers += isinstance(outcome, Exchange)
         return outcome
 
     def _read(self, http: aiohttp.ClientResponse, content: bytes, started_at: float) -> Exchange | Refusal:

@@ -4,6 +4,7 @@ import asyncio
 import itertools
 import re
 import secrets
+import socket
 import time
 from collections import Counter
 from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Sequence
@@ -152,6 +153,14 @@ class TurnLog:
         return [call for call in self.calls if not call.auxiliary]
 
 
+@dataclass(frozen=True)
+class RelayAddress:
+    """This is a port and a key that one relay after another can take over."""
+
+    listener: socket.socket = field(default_factory=lambda: socket.create_server(("127.0.0.1", 0)))
+    token: str = field(default_factory=lambda: secrets.token_hex(16), repr=False)
+
+
 class Relay:
     """The relay is the proxy between the agent and the provider, which records each call under its turn."""
 
@@ -171,16 +180,19 @@ class Relay:
         self._looked_up: dict[str, asyncio.Future[Json | None]] = {}
         self._turns: dict[str, TurnLog] = {}
         self._readings: dict[TrialName, Reading] = {}  # of each trial's latest call
+        self.on_answer: Callable[[Answer], None] = lambda answer: None
+        self._ranks: dict[TrialName | None, int] = {}
         self._turn_numbers = itertools.count(1)
 
     @asynccontextmanager
-    async def serving(self) -> AsyncIterator[None]:
+    async def serving(self, address: RelayAddress | None = None) -> AsyncIterator[None]:
+        self.token = address.token if address else self.token
         app = web.Application(client_max_size=MAX_REQUEST_BYTES)
         app.router.add_post("/{prefix:.*}" + self.endpoint.dialect.path.removeprefix("/"), self._handle)
         app.router.add_get("/{prefix:.*}/models", self._describe)
         app.router.add_post("/lab/lease", self._lease)
         app.router.add_post("/api/show", self._describe)
-        async with serving(app) as self.port:
+        async with serving(app, address.listener.dup() if address else None) as self.port:
             yield
 
     @contextmanager
@@ -295,7 +307,9 @@ class Relay:
         elif self._replay and log.trial and (earlier := self._replay.exchange(recorded, log.trial, dialect)):
             exchange = earlier
         elif self._provider:
-            exchange = await self._provider.complete(body, headers)
+            # Trials that have begun go first, so that a run that stops early leaves few of them half done.
+            rank = self._ranks.setdefault(log.trial, len(self._ranks))
+            exchange = await self._provider.complete(body, headers, rank=rank)
         else:
             raise CallFailed("there is no model to ask")
         call = exchange.call
@@ -307,6 +321,7 @@ class Relay:
         call.text, call.tools = answer.text, [name for name, _ in answer.calls]
         call.stop = "refusal" if answer.refused else "output limit" if answer.truncated else None
         log.calls.append(call)
+        self.on_answer(answer)
         if not auxiliary:
             log.prompt = prompt
             self._check_it_was_read_whole(log, prompt, call)
@@ -321,12 +336,12 @@ class Relay:
 
 
 @asynccontextmanager
-async def serving(app: web.Application) -> AsyncIterator[int]:
+async def serving(app: web.Application, listener: socket.socket | None = None) -> AsyncIterator[int]:
     """Serves on a free loopback port, and yields that port."""
     runner = web.AppRunner(app, access_log=None, handler_cancellation=True, shutdown_timeout=0.01)
     await runner.setup()
     try:
-        await web.TCPSite(runner, "127.0.0.1", 0, backlog=1024).start()
+        await web.SockSite(runner, listener or socket.create_server(("127.0.0.1", 0)), backlog=1024).start()
         yield runner.addresses[0][1]
     finally:
         await runner.cleanup()

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from lukre_lab.common.text import counted
+from lukre_lab.common.text import counted, listed
+from lukre_lab.results.blame import Blame, blame_of
 from lukre_lab.results.folder import StoredRun
 from lukre_lab.results.trial import Trial
 from lukre_lab.verdict import wording
@@ -14,6 +15,7 @@ from lukre_lab.verdict.summary import Summary, cause_of, reason_of
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 # With these, the whole stays under GitHub's 65,536 characters a comment.
 LISTED = 15
+CAUSES, DIFF_LINES = 3, 6
 QUOTED_CHARACTERS = 300
 
 
@@ -75,6 +77,8 @@ def render_markdown(assessed: Run) -> str:
     if gate and conclusion.status == "ok":
         blocks.append(code(gate.reason))
     blocks += _section("Why", map(code, conclusion.reasons))
+    if blame := blame_of(stored, comparison.before_id if comparison else None):
+        blocks += _blame(blame)
     if gate:
         figures = {"Pass rate": wording.gate_difference(gate), **wording.gate_rises(gate)}
         blocks += _section("Against the gate's baseline", (f"{name}: {text}" for name, text in figures.items()))
@@ -93,6 +97,22 @@ def render_markdown(assessed: Run) -> str:
     blocks += [f"Claims in the replies: {wording.claims_checked(summary)}."] if summary.claims else []
     blocks.append(f"Run {run.id} on {code(run.model)}: {counted(len(stored.trials), 'trial')}, {run.spend} in all.")
     return "\n\n".join(blocks) + "\n"
+
+
+def _blame(blame: Blame) -> Iterator[str]:
+    yield f"### Which edit: {blame.headline if blame.answer != 'incomplete' else code(blame.headline)}"
+    for culprits in blame.causes[:CAUSES]:
+        for culprit in culprits[:CAUSES]:
+            lines = [
+                "".join(c if c.isprintable() else " " for c in line[:QUOTED_CHARACTERS])
+                for line in culprit.diff.split("\n")
+            ]
+            text = "\n".join(lines[:DIFF_LINES] + ["…"] * (len(lines) > DIFF_LINES))
+            fence = "`" * (3 + max(map(len, re.findall("`+", text)), default=0))
+            joint = "Together with " * (culprit is not culprits[0])
+            yield f"{joint}{code(culprit.place)}\n{fence}diff\n{text}\n{fence}"
+        yield f"Breaks {listed(list(map(code, culprits[0].cases)))}. {wording.confirmation(culprits)}."
+    yield from map(code, blame.notes)
 
 
 def code(text: str) -> str:

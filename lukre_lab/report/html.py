@@ -21,6 +21,7 @@ from lukre_lab.report.charts import RunPoint, charts_of
 from lukre_lab.report.costs import statement_of
 from lukre_lab.report.turns import turn_views
 from lukre_lab.report.word_diff import word_diff
+from lukre_lab.results.blame import blame_of
 from lukre_lab.results.folder import StoredRun
 from lukre_lab.results.record import RunRecord, Spend
 from lukre_lab.verdict import wording
@@ -68,6 +69,7 @@ def environment() -> Environment:
         trial_cost=wording.trial_cost,
         gate_rises=wording.gate_rises,
         word_diff=word_diff,
+        confirmation=wording.confirmation,
         messages_a_job=wording.messages_a_job,
         fault_of=wording.fault_of,
         claims_checked=wording.claims_checked,
@@ -130,6 +132,7 @@ def render_report(assessed: Run, history: Sequence[RunPoint] = (), models: Seque
             baseline=baseline and baseline.run,
             before=_without_false_waits(comparison.before, baseline) if baseline and comparison else None,
             comparison=comparison,
+            blame=blame_of(stored, baseline.run.id if baseline else None),
             entries=entries,
             details=details_of(entries.values(), stored.run, baseline.run if baseline else None),
             failures=failure_groups(summary, entries),

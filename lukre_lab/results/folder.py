@@ -25,6 +25,7 @@ Record = TypeVar("Record", bound=BaseModel)
 REPORT_FILES = ("report.html", "models.html", "summary.md", "junit.xml", "point.json", "models.json")
 GATED_ON, COMPARED_WITH = "gated-on", "compared-with"  # copies of baselines, so that a run needs no other folder
 ATTACHMENTS = "attachments"
+BLAME_FILE, PROBES = "blame.json", "probes"  # what `lab blame` found, and the small runs that it made
 _RECORDS = ("run.json", "trials.jsonl", "cases.jsonl", "blobs.jsonl")
 OWN_NAMES = (*REPORT_FILES, *_RECORDS, ATTACHMENTS, GATED_ON, COMPARED_WITH)
 IGNORE_FILE = ".gitignore"
@@ -71,7 +72,7 @@ class RunFolder:
         if self.run_file.exists():
             raise RunFolderError(f"{self.path} already holds a run. Name another folder with --out, or --resume it.")
         reserve(self.path, OWN_NAMES)
-        keep_out_of_git(self.path, (*OWN_NAMES, "earlier", "pushes"))
+        keep_out_of_git(self.path, (*OWN_NAMES, "earlier", "pushes", BLAME_FILE, PROBES))
         try:
             self.trials_file.touch()
             self.write_cases(cases)
@@ -82,28 +83,18 @@ class RunFolder:
             raise
 
     @classmethod
-    def find(cls, name: str | None, start: Path, reports: Path) -> Self:
-        """Finds the run with this id, or in this folder as seen from `start`. With no name, it finds the latest."""
-        if name is None:
-            if not (folders := cls.all_in(reports)):
-                raise RunFolderError(f"There is no run in {reports} yet. Make one with `lab run`.")
-            return folders[-1]
+    def find(cls, name: str, start: Path, reports: Path) -> Self:
+        """Finds the run with this id, or in this folder as seen from `start`."""
         for path in (start / name, reports / name):
             if (folder := cls(Path(os.path.normpath(path)))).run_file.is_file():
                 return folder
         raise RunFolderError(f"No run {name!r}: it is neither a folder with a run.json nor an id in {reports}.")
 
-    @classmethod
-    def all_in(cls, reports: Path) -> list[Self]:
-        """Oldest first, without saved baselines."""
-        folders = (cls(file.parent) for file in reports.glob("*/trials.jsonl"))
-        return sorted((f for f in folders if f.run_file.is_file()), key=cls._made_at)
-
     @property
     def is_compact(self) -> bool:
         return self.trials_file.suffix == COMPRESSED
 
-    def _made_at(self) -> float:
+    def made_at(self) -> float:
         """A damaged run keeps its place, so that it hides no other."""
         return (self.cases_file if self.cases_file.exists() else self.run_file).stat().st_mtime
 

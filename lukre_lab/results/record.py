@@ -111,6 +111,7 @@ class RunOptions(BaseModel, frozen=True):
     push: bool = True
     stack: Literal["native", "docker"] = "native"
     replay: Path | None = None
+    profile: Path | None = None  # in place of the one that lab.toml names
     shard: tuple[int, int] | None = None  # this one's number, of how many
 
     @model_validator(mode="before")

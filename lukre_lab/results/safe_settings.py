@@ -49,7 +49,7 @@ def fit_to_commit(run: RunRecord) -> RunRecord:
     profile, hashes = cleaned_profile(run.profile, run.config), run.hashes
     if hashes.profile == digest(run.profile):  # a fast hash, from which a short password could be recovered
         hashes = hashes.model_copy(update={"profile": digest(profile)})
-    addresses = ("baseline", "replay", "base_url", "judge_base_url", "member_base_url")
+    addresses = ("baseline", "replay", "profile", "base_url", "judge_base_url", "member_base_url")
     options = run.options.model_copy(update=dict.fromkeys(addresses))
     kept = {"profile": profile, "hashes": hashes, "options": options, "config": safe_config(run.config)}
     return run.model_copy(update=kept | {"gate": None})

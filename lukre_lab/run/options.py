@@ -1,12 +1,14 @@
 """This module reads the options of a run, as the command line and the Python API both give them."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal, InvalidOperation
+from pathlib import Path
 from typing import Any, Literal, TypedDict
 
 from lukre_lab.errors import InputError
-from lukre_lab.results.record import RunOptions
+from lukre_lab.results.folder import StoredRun
+from lukre_lab.results.record import RunOptions, RunRecord
 from lukre_lab.suite.problems import unknown
 from lukre_lab.suite.workspace import Workspace
 from lukre_lab.verdict.baseline import find_baseline
@@ -48,11 +50,37 @@ class RunKeywords(TypedDict, total=False):
     dataset: str | None
     no_push: bool
     stack: Literal["native", "docker"]
+    profile: PathName | None
+    failed: RunName | None
+
+
+class ModelKeywords(TypedDict, total=False):
+    """These are the options of `lab run` that `lab chat` takes too."""
+
+    model: str | None
+    base_url: str | None
+    max_cost: Decimal | float | str | None
+    profile: PathName | None
+    stack: Literal["native", "docker"]
+
+
+class SearchKeywords(ModelKeywords, total=False):
+    """These are the options of `lab run` that `lab blame` and `lab trim` take too."""
+
+    tag: str | Sequence[str] | None
+    k: str | Sequence[str] | None
+    jobs: int | None
+    member_model: str | None
+    member_base_url: str | None
+
+
+def refuse_unknown(given: Mapping[str, object], known: type) -> None:
+    for name in given.keys() - known.__annotations__.keys():
+        raise InputError(unknown("option", name, ["model", *known.__annotations__]))
 
 
 def read_options(workspace: Workspace, paths: Sequence[PathName], given: RunKeywords) -> RunOptions:
-    for name in given.keys() - RunKeywords.__optional_keys__:
-        raise InputError(unknown("option", name, ["model", *RunKeywords.__annotations__]))
+    refuse_unknown(given, RunKeywords)
     baseline, replay, margin = given.get("baseline"), given.get("replay"), _share("--margin", given.get("margin"))
     for wrong, cause in (
         (
@@ -79,8 +107,8 @@ def read_options(workspace: Workspace, paths: Sequence[PathName], given: RunKeyw
         judge_base_url=given.get("judge_base_url"),
         member_model=given.get("member_model"),
         member_base_url=given.get("member_base_url"),
-        repeat=_count("--repeat", given.get("repeat"), MAX_REPEATS) or 1,
-        jobs=_count("--jobs", given.get("jobs"), MAX_JOBS),
+        repeat=count("--repeat", given.get("repeat"), MAX_REPEATS) or 1,
+        jobs=count("--jobs", given.get("jobs"), MAX_JOBS),
         max_cost=dollars(given.get("max_cost")),
         baseline=find_baseline(workspace, runs.name_of(baseline)) if baseline else None,
         any_baseline=given.get("any_baseline", False),
@@ -92,7 +120,26 @@ def read_options(workspace: Workspace, paths: Sequence[PathName], given: RunKeyw
         dataset=given.get("dataset"),
         push=not given.get("no_push"),
         stack=given.get("stack", "native"),
+        profile=workspace.portable(Path(profile).expanduser()) if (profile := given.get("profile")) else None,
     )
+
+
+def taking_the_model_of(options: RunOptions, run: RunRecord) -> RunOptions:
+    """An alias may since have come to mean another model, so it is the model's own name that is taken."""
+    return options.model_copy(
+        update={
+            "model": (run.options.model or run.config.model) if run.model.startswith("local:") else run.model,
+            "base_url": options.base_url or run.options.base_url,
+            "member_model": options.member_model or run.options.member_model,
+            "member_base_url": options.member_base_url or run.options.member_base_url,
+        }
+    )
+
+
+def only_the_failures(options: RunOptions, stored: StoredRun) -> RunOptions:
+    if not (ids := sorted({trial.case for trial in stored.trials if trial.outcome != "pass"})):
+        raise InputError(f"No case failed in run {stored.run.id}, so there is nothing to run again.")
+    return options.model_copy(update={"ids": ids})
 
 
 def resumed_options(stored: RunOptions, given: RunOptions) -> RunOptions:
@@ -130,7 +177,7 @@ def dollars(given: Decimal | float | str | None) -> Decimal | None:
     return amount
 
 
-def _count(option: str, given: int | None, most: int) -> int | None:
+def count(option: str, given: int | None, most: int) -> int | None:
     if given is not None and not (isinstance(given, int) and 1 <= given <= most):
         raise InputError(f"{option} takes a whole number from 1 to {most:,}.")
     return given

@@ -12,7 +12,7 @@ from tenacity import AsyncRetrying, retry_if_exception_type, stop_after_attempt
 from lukre_lab.concurrency import cancel_all, side_by_side, unless
 from lukre_lab.errors import LabError
 from lukre_lab.models.refusals import RunStopped
-from lukre_lab.models.relay import Relay
+from lukre_lab.models.relay import Relay, RelayAddress
 from lukre_lab.progress import Progress
 from lukre_lab.run.agent import Agent, Disturbed, RunningAgent
 from lukre_lab.run.rehearsal import Rehearsal
@@ -37,6 +37,7 @@ class Subject:
     workspace: Workspace
     agent: Agent
     new_stack: Callable[[Workspace], Stack]
+    relay_address: RelayAddress | None = None  # for an agent that stays up from run to run
 
     @property
     def trials_can_share(self) -> bool:
@@ -97,6 +98,7 @@ class PooledStack:
 
     async def open(self) -> None:
         subject, stack = self._subject, await self.reserve()
+        self._broken = True  # until it is open
         self.agent = await self._exits.enter_async_context(subject.agent.start(stack, self.relay, self._trials_at_once))
         if not subject.trials_can_share:
             await self.store.take_snapshot()
@@ -108,7 +110,9 @@ class PooledStack:
         try:
             await self._audit()
         finally:
-            self._running = self._reserved = False
+            if self._broken:
+                self.stack.is_broken = True
+            self._running = self._reserved = self._broken = False
             await self._exits.aclose()
 
     async def prepare(self) -> None:
@@ -208,7 +212,7 @@ async def open_pool(
     apart = (min(trials_at_once, STACKS_A_CORE * usable_cores()), 1)
     count, trials_a_stack = (1, trials_at_once) if subject.trials_can_share else apart
     stacks = [PooledStack(subject, relay, trials_a_stack, audit, cases) for _ in range(count)]
-    async with relay.serving(), AsyncExitStack() as exits:
+    async with relay.serving(subject.relay_address), AsyncExitStack() as exits:
         for stack in stacks:
             exits.push_async_callback(stack.close)
         if (rehearsal := Rehearsal(subject.workspace, cases, paths)) and (

@@ -9,7 +9,7 @@ from pathlib import Path
 from lukre_lab.concurrency import run_blocking
 from lukre_lab.grading.graders import Graders, load_graders
 from lukre_lab.judges.panel import Panel, prepare_panel
-from lukre_lab.models.catalog import DEFAULT_WIDTH, Models
+from lukre_lab.models.catalog import Models
 from lukre_lab.progress import Progress
 from lukre_lab.results.folder import GATED_ON, RunFolder, StoredRun
 from lukre_lab.results.trial import Trial
@@ -87,7 +87,7 @@ def _gate_again(
 async def _judge_again(stored: StoredRun, models: Models, panel: Panel, progress: Progress) -> None:
     for trial in stored.trials:
         trial.opinions = []
-    async with models.serving(stored.run.config.limits, panel.spend, DEFAULT_WIDTH) as providers:
+    async with models.serving(stored.run.config.limits, panel.spend) as providers:
         await panel.judge_all(await providers.get(panel.endpoint), stored.trials, progress)
     stored.run.judges = panel.records
     stored.run.spend += providers.budget.spend

@@ -9,12 +9,12 @@ from pydantic import TypeAdapter
 from lukre_lab.concurrency import run_blocking
 from lukre_lab.progress import Progress
 from lukre_lab.results.blobs import replace_file
-from lukre_lab.stack.cache import cache_folder
 from lukre_lab.stack.stack import Stack
 from lukre_lab.stack.store import RowRefused, Store
 from lukre_lab.suite.case import Case
 from lukre_lab.suite.catalog import Catalog
 from lukre_lab.suite.digest import digest
+from lukre_lab.suite.files import cache_folder
 from lukre_lab.suite.loading import places_of_cases
 from lukre_lab.suite.problems import Problems
 from lukre_lab.suite.service_code import code_hashes

@@ -20,7 +20,7 @@ from lukre_lab.concurrency import run_blocking, unless
 from lukre_lab.errors import InputError, RunFolderError
 from lukre_lab.grading.graders import load_graders
 from lukre_lab.judges.panel import prepare_panel
-from lukre_lab.models.catalog import DEFAULT_WIDTH, LOCAL, Models, Providers
+from lukre_lab.models.catalog import LOCAL, WIDEST, Models, Providers
 from lukre_lab.models.endpoint import MEMBER_KEY_VARIABLE, Endpoint
 from lukre_lab.models.refusals import RunStopped
 from lukre_lab.models.relay import Relay, Replay
@@ -33,6 +33,7 @@ from lukre_lab.run.pool import Audit, StackPool, Subject, open_pool
 from lukre_lab.run.schedule import FixedSchedule, GateSchedule, Job, ResumedSchedule, every_repeat, follow
 from lukre_lab.run.shards import shard_of
 from lukre_lab.run.trial import run_trial
+from lukre_lab.run.width import Width
 from lukre_lab.suite.case import Case, cases_hash
 from lukre_lab.suite.digest import digest
 from lukre_lab.suite.loading import check_tool_names
@@ -49,6 +50,8 @@ class Runner:
         self, subject: Subject, models: Models, options: RunOptions, cases: list[Case], progress: Progress
     ) -> None:
         """`cases` are those of all shards together."""
+        self.spent_before = Spend()  # by other runs under the same cap
+        self.may_lack_tools = False  # a case that names a missing tool then fails, and is not refused
         self._subject, self._models, self._options, self._progress = subject, models, options, progress
         self._workspace = workspace = subject.workspace
         self._all_cases, self._cases = cases, shard_of(cases, options.shard)
@@ -153,24 +156,25 @@ class Runner:
     async def _run_and_judge(self, stored: StoredRun, schedule: ResumedSchedule, cap: Decimal) -> None:
         run, panel = stored.run, self._panel
         limits = self._workspace.config.limits.model_copy(update={"max_cost": cap})
-        width = run.options.jobs or (1 if self.endpoint.own_hardware else DEFAULT_WIDTH)
-        at_once = min(width, len(stored.cases) * run.options.repeat)
-        async with self._models.serving(limits, run.spend, at_once) as providers:
+        jobs = run.options.jobs or (1 if self.endpoint.own_hardware else None)
+        async with self._models.serving(limits, self.spent_before + run.spend, jobs) as providers:
+            most = min(jobs or WIDEST, len(stored.cases) * run.options.repeat)
+            width = Width(providers, stored.trials, most, is_fixed=bool(jobs), is_gated=bool(self.baseline))
             try:
                 if schedule.has_work:
-                    await self._run_trials(stored, schedule, providers, at_once)
+                    await self._run_trials(stored, schedule, providers, width)
                 if panel:
                     mark_retries(stored.trials, run.options.repeat)
                     await panel.judge_all(await providers.get(panel.endpoint), stored.trials, self._progress)
             finally:
-                run.spend = providers.budget.spend
+                run.spend = providers.budget.spend - self.spent_before
                 if self._member_relay:
                     run.member_spend += self._member_relay.own_spend
                 if panel:
                     run.judge_spend += panel.spend
 
     async def _run_trials(
-        self, stored: StoredRun, schedule: ResumedSchedule, providers: Providers, at_once: int
+        self, stored: StoredRun, schedule: ResumedSchedule, providers: Providers, width: Width
     ) -> None:
         run, limits = stored.run, self._workspace.config.limits
         self._progress.working(self._subject.starting)
@@ -186,11 +190,13 @@ class Runner:
             Audit(run.foreign_writes, run.ungraded_writes),
             [self._workspace.root / p for p in run.options.paths],
         )
-        async with open_pool(self._subject, relay, at_once, audit, list(stored.cases.values()), paths) as pool:
+        async with open_pool(self._subject, relay, width.most, audit, list(stored.cases.values()), paths) as pool:
             self._record_the_agent(stored, pool)
             remaining = max(len(stored.cases) * run.options.repeat - len(stored.trials), 1)
             self._progress.working(f"{counted(len(stored.cases), 'case')} on {run.model}", remaining)
-            await unless(relay.halted, follow(schedule, partial(self._run_job, stored, pool, providers), at_once))
+            await unless(
+                relay.halted, follow(schedule, partial(self._run_job, stored, pool, providers), width.has_room)
+            )
 
     async def _run_job(self, stored: StoredRun, pool: StackPool, providers: Providers, job: Job) -> Trial:
         trial = await run_trial(job.case, pool, self._graders, job.repeat, member_relay=self._member_relay)
@@ -230,7 +236,9 @@ class Runner:
 
     def _record_the_agent(self, stored: StoredRun, pool: StackPool) -> None:
         run, info, workspace = stored.run, pool.info, self._workspace
-        check_tool_names(stored.cases.values(), info.tools, workspace, [workspace.root / p for p in run.options.paths])
+        if not self.may_lack_tools:
+            paths = [workspace.root / path for path in run.options.paths]
+            check_tool_names(stored.cases.values(), info.tools, workspace, paths)
         if stored.trials:
             changed = [
                 f"it began on {n} {run.versions[n]}"

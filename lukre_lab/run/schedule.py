@@ -113,11 +113,11 @@ class _Settled(Exception):
     """The answer is known, so the trials in progress are cancelled."""
 
 
-async def follow(schedule: Schedule, run: Callable[[Job], Awaitable[Trial]], at_once: int) -> None:
+async def follow(schedule: Schedule, run: Callable[[Job], Awaitable[Trial]], has_room: Callable[[int], bool]) -> None:
     async def run_and_record(job: Job) -> None:
         schedule.record(await run(job))
         if schedule.settled:
             raise _Settled
 
     with suppress(_Settled):
-        await run_jobs(schedule.next_job, run_and_record, at_once)
+        await run_jobs(schedule.next_job, run_and_record, has_room)

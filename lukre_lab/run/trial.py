@@ -46,7 +46,7 @@ async def run_trial(
         async for attempt in attempts:
             with attempt:
                 async with pool.borrow(alone=attempt.retry_state.attempt_number > SHARED_ATTEMPTS) as stack:
-                    conversation = _Conversation(case, repeat, stack, script, member_relay)
+                    conversation = Conversation(case, repeat, stack, script, member_relay)
                     transcript, error = await stack.watching(conversation.hold())
     except StackFailure as failure:
         transcript, error = Transcript(today=case.today, rows={}), str(failure)
@@ -54,24 +54,32 @@ async def run_trial(
     return graders.graded(trial, case, pool.info.instructions)
 
 
-class _Conversation:
+class Conversation:
+    """A conversation is one household's chat with the agent on a stack."""
+
     _household: Household
-    _transcript: Transcript
+    transcript: Transcript
 
     def __init__(self, case: Case, repeat: int, stack: PooledStack, script: Script, member_relay: Relay | None) -> None:
         self._case, self._name, self._stack, self._script = case, (case.id, repeat), stack, script
         self._member_relay, self._id = member_relay, uuid.uuid4().hex
         self._earlier = [turn for stretch in case.history for turn in stretch.written_out()]
 
-    async def hold(self) -> tuple[Transcript, str | None]:
-        """Returns the transcript, and the reason if it cannot be graded."""
-        case = self._case
-        label, history = (
-            f"the {self._stack.config.tenant_noun} of {case.id}",
-            [turn for stretch in case.history for turn in stretch.turns],
-        )
+    async def begin(self) -> None:
+        case, label = self._case, f"the {self._stack.config.tenant_noun} of {self._case.id}"
+        history = [turn for stretch in case.history for turn in stretch.turns]
         self._household = household = await self._stack.store.create(label, case.members, case.given, case.today)
-        self._transcript = Transcript(today=case.today, rows=household.rows, refs=household.refs, history=history)
+        self.transcript = Transcript(today=case.today, rows=household.rows, refs=household.refs, history=history)
+
+    async def go_on(self, turn: Turn, member: Member) -> str | None:
+        """Adds a turn to the case, and plays it. Returns the reason if it could not be played."""
+        self._case = self._case.model_copy(update={"turns": [*self._case.turns, turn]})
+        return await self._exchange(len(self._case.turns) - 1, member)
+
+    async def hold(self) -> tuple[Transcript, str | None]:
+        """Plays the whole case. Returns the transcript, and the reason if it cannot be graded."""
+        await self.begin()
+        household = self._household
         try:
             error = await self._play()
         except Disturbed:
@@ -79,7 +87,7 @@ class _Conversation:
             household.idle = True
             raise
         household.idle = True
-        return self._transcript, error
+        return self.transcript, error
 
     async def _play(self) -> str | None:
         case, locale, error = self._case, self._stack.config.locale, None
@@ -89,21 +97,21 @@ class _Conversation:
                 member = PlayedMember(
                     turn.member, turn.goal, case.day_of(index), locale, self._member_relay, self._name
                 )
-            start = len(self._transcript.turns)
+            start = len(self.transcript.turns)
             try:
                 error = await self._exchange(index, member)
             except MemberFailed as failure:  # on its first message
                 error = str(failure)
-            for record in self._transcript.turns[start:][:1]:
+            for record in self.transcript.turns[start:][:1]:
                 record.member_calls = member.calls
-            if error or self._transcript.turns[-1].cut_short:
+            if error or self.transcript.turns[-1].cut_short:
                 break
         return error
 
     async def _exchange(self, index: int, member: Member) -> str | None:
         """Plays one turn of the case: its message, and the member's answers to the agent's questions."""
-        turn, stack, turns = self._case.turns[index], self._stack, self._transcript.turns
-        start, said = len(turns), await member.next_message(self._transcript)
+        turn, stack, turns = self._case.turns[index], self._stack, self.transcript.turns
+        start, said = len(turns), await member.next_message(self.transcript)
         while said:
             message = self._message(said, index, is_first=len(turns) == start)
             is_new_chat = not any(self._is_in_chat(record.member, message) for record in turns)
@@ -129,7 +137,7 @@ class _Conversation:
 
     async def _answer(self, member: Member, log: TurnLog) -> Utterance | None:
         try:
-            return await member.next_message(self._transcript)
+            return await member.next_message(self.transcript)
         except MemberFailed as failure:
             log.error = str(failure)  # an agent that has paused gets no further model call
             return None
@@ -142,7 +150,7 @@ class _Conversation:
         message = Message(said.text, said.member, sender, chat, case.day_of(index), in_group=in_group)
         chat_so_far = [
             *((each.member, each.say, each.reply) for each in self._earlier),
-            *((each.member, each.said, each.reply) for each in self._transcript.turns),
+            *((each.member, each.said, each.reply) for each in self.transcript.turns),
         ]
         history = [
             {"role": role, "content": text}

@@ -2,7 +2,6 @@
 
 import fcntl
 import hashlib
-import os
 import shutil
 import subprocess
 import sys
@@ -10,18 +9,14 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import IO
 
-from platformdirs import user_cache_path
 from uv import find_uv_bin
 
 from lukre_lab.errors import StartupError
 from lukre_lab.stack.processes import LOG_TAIL_LINES
+from lukre_lab.suite.files import cache_folder
 
 PINS = Path(__file__).with_name("pins")
 NEWEST_PYTHON = (3, 13)  # the newest that Hermes 0.19 supports
-
-
-def cache_folder() -> Path:
-    return Path(os.environ.get("LUKRE_LAB_CACHE") or user_cache_path("lukre-lab")).absolute()
 
 
 def environment_folder(name: str) -> Path:

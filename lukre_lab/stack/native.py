@@ -2,6 +2,7 @@
 
 import os
 import sys
+from contextlib import AsyncExitStack, ExitStack
 from functools import partial
 from pathlib import Path
 
@@ -11,7 +12,9 @@ from lukre_lab.stack.postgres import Postgres
 from lukre_lab.stack.postgres_store import open_store
 from lukre_lab.stack.processes import Process, Supervisor, answers, free_port
 from lukre_lab.stack.stack import Stack, fill, placeholders, serving_command, url_placeholders
+from lukre_lab.stack.store import NoStore, new_phones
 from lukre_lab.suite.config import Service
+from lukre_lab.suite.workspace import Workspace
 
 
 class NativeStack(Stack):
@@ -19,17 +22,28 @@ class NativeStack(Stack):
 
     starts_alone = True
 
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.left_running: list[object] = []  # what an agent leaves for the stack's next run, if it has one
+        self._phones = new_phones()
+
     async def _reserve(self) -> None:
-        self.supervisor = supervisor = self._exits.enter_context(Supervisor())
+        self._reserve_addresses(self._exits)
+
+    def _reserve_addresses(self, exits: ExitStack | AsyncExitStack) -> None:
+        self.supervisor = supervisor = exits.enter_context(Supervisor())
         self._postgres = postgres = Postgres(supervisor)
         self.secret, self.ports = supervisor.new_secret(), {name: free_port() for name in self.workspace.config.servers}
         self.urls = {name: f"http://127.0.0.1:{port}" for name, port in self.ports.items()}
         self._database = (f"127.0.0.1:{postgres.port}", postgres.password, supervisor.new_secret())
 
     async def start(self) -> None:
+        if not self.parts:
+            await self._start_processes()
+            await self._open_store()
+
+    async def _start_processes(self) -> None:
         config = self.workspace.config
-        if self.parts:
-            return
         # Those that need no database get going while PostgreSQL starts.
         early = {name: self._serve(name) for name, s in config.servers.items() if not (s.uses_database or s.migrate)}
         if config.uses_database:
@@ -43,8 +57,12 @@ class NativeStack(Stack):
         async with aiohttp.ClientSession() as session:
             for name, process in processes.items():
                 await process.until(partial(_is_up, session, self.urls[name], config.servers[name]))
-        if config.uses_database:
-            self.store = await self._exits.enter_async_context(open_store(self._postgres.url(), self.workspace))
+
+    async def _open_store(self) -> None:
+        self.store = NoStore(self.workspace.config, self._phones)
+        if self.workspace.config.uses_database:
+            opening = open_store(self._postgres.url(), self.workspace, self._phones)
+            self.store = await self._exits.enter_async_context(opening)
 
     def _title(self, name: str) -> str:
         return f"The service {name}" if len(self.ports) > 1 else "The service"

@@ -1,7 +1,7 @@
 """This is the `Store` for PostgreSQL. It creates tenants, reads their rows and watches the idle ones."""
 
 import asyncio
-from collections.abc import AsyncIterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
 from contextlib import asynccontextmanager
 from datetime import date
 from typing import Any
@@ -32,11 +32,11 @@ class PostgresStore:
 
     lease = None
 
-    def __init__(self, connection: Connection, config: Config) -> None:
+    def __init__(self, connection: Connection, config: Config, phones: Iterator[str]) -> None:
         self.connection, self.config, self._rows = connection, config, TenantRows(config)
         self.households: dict[str, Household] = {}  # by tenant
         self._lock = asyncio.Lock()
-        self._phones = new_phones()
+        self._phones = phones
         self._unowned: dict[str, Rows] = {}
         self._column = config.database.tenant_column  # none: the whole database is one tenant's
         self._canary = f"a canary {config.tenant_noun}"
@@ -179,14 +179,18 @@ class PostgresStore:
 
 
 @asynccontextmanager
-async def open_store(admin_url: str, workspace: Workspace) -> AsyncIterator[PostgresStore]:
+async def open_store(
+    admin_url: str, workspace: Workspace, phones: Iterator[str] | None = None
+) -> AsyncIterator[PostgresStore]:
     try:
         connection = await psycopg.AsyncConnection.connect(admin_url, autocommit=True)
     except psycopg.OperationalError:
         raise StartupError("PostgreSQL stopped answering while the stack was starting.") from None
     try:
         await connection.execute("select set_config('TimeZone', %s, false)", [workspace.config.time_zone or "UTC"])
-        store = PostgresStore(connection, workspace.knowing(await read_catalog(connection)).config)
+        store = PostgresStore(
+            connection, workspace.knowing(await read_catalog(connection)).config, phones or new_phones()
+        )
         await store.plant_canaries()
         yield store
     finally:

@@ -35,6 +35,11 @@ def usable_cores() -> int:
     return cores
 
 
+def child_environment(own: Mapping[str, str]) -> dict[str, str]:
+    inherited = {key: os.environ[key] for key in INHERITED_VARIABLES if key in os.environ}
+    return {**inherited, "PYTHONUTF8": "1", "PYTHONUNBUFFERED": "1", **own}
+
+
 async def answers(session: aiohttp.ClientSession, url: str, *, below: int = 201) -> bool:
     try:
         async with session.get(url, timeout=aiohttp.ClientTimeout(total=5)) as response:
@@ -120,6 +125,10 @@ class Supervisor:
             os.killpg(self._janitor.pid, signal.SIGTERM)  # their own children; the janitor ignores this signal
         self._janitor.communicate(b"stopped")
 
+    def stop(self, process: Process) -> None:
+        process.stop()
+        self._processes.remove(process)
+
     def new_folder(self, name: str) -> Path:
         """An empty folder that only this user can read."""
         return Path(tempfile.mkdtemp(prefix=f"{name}-", dir=self._private))
@@ -140,12 +149,11 @@ class Supervisor:
         **popen_options: Any,
     ) -> Process:
         log = self._private / f"{secrets.token_hex(4)}.log"
-        inherited = {key: os.environ[key] for key in INHERITED_VARIABLES if key in os.environ}
         with log.open("wb") as output:
             try:
                 popen = subprocess.Popen(
                     command,
-                    env={**inherited, "PYTHONUTF8": "1", "PYTHONUNBUFFERED": "1", **(env or {})},
+                    env=child_environment(env or {}),
                     cwd=cwd or self.folder,
                     stdin=subprocess.DEVNULL,
                     stdout=output,

@@ -38,6 +38,7 @@ class Stack(ABC):
         self.workspace = workspace
         self.store: Store = NoStore(workspace.config)
         self.parts: list[Part] = []
+        self.is_broken = False  # it failed a trial, so it must not be used again
         self.versions: dict[str, str] = {}
         self._exits = AsyncExitStack()
 

@@ -78,8 +78,8 @@ class NoStore:
 
     lease = None
 
-    def __init__(self, config: Config) -> None:
-        self.config, self._phones = config, new_phones()
+    def __init__(self, config: Config, phones: Iterator[str] | None = None) -> None:
+        self.config, self._phones = config, phones or new_phones()
 
     def for_trials_side_by_side(self, cases: Sequence[Case]) -> Store:
         return self

@@ -211,6 +211,12 @@ class Graders(Strict):
     off: list[str] = []
 
 
+class Trim(Strict):
+    """`[trim]` configures `lab trim`."""
+
+    keep: list[Word] = []  # a part stays if its name or its text holds one of these
+
+
 FROM_THE_CATALOG = ("inferred", "ignored", "key_columns", "links", "shared", "personal")
 
 
@@ -235,6 +241,7 @@ class Config(Strict):
     docker: Docker = Docker()
     database: Database = Database()
     check: Check = Check()
+    trim: Trim = Trim()
     graders: Graders = Graders()
     claims: Claims = Claims()
     langfuse: Langfuse = Langfuse()

@@ -7,6 +7,7 @@ from pathlib import Path
 from charset_normalizer import from_bytes
 from dotenv.main import DotEnv
 from dotenv.parser import parse_stream
+from platformdirs import user_cache_path
 
 from lukre_lab.errors import InputError
 
@@ -71,3 +72,7 @@ def load_env_file(start: Path) -> None:
         os.environ.update(environment_at(start))
     except UnicodeEncodeError as error:
         raise InputError(f".env: a value is not {error.encoding}, as this locale needs. Set LC_ALL=C.UTF-8.") from None
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("LUKRE_LAB_CACHE") or user_cache_path("lukre-lab")).absolute()

@@ -232,6 +232,13 @@ def select_cases(
     return chosen
 
 
+def select_case(cases: Sequence[Case], name: str) -> Case:
+    for case in cases:
+        if case.id == name:
+            return case
+    raise InputError(unknown("case", name, [case.id for case in cases]))
+
+
 def is_selected(case_id: str, labels: Sequence[str], tags: Sequence[str], keywords: Sequence[str]) -> bool:
     tagged = not tags or not set(labels).isdisjoint(tags)
     return tagged and (not keywords or any(fold(word) in fold(case_id) for word in keywords))
@@ -251,16 +258,19 @@ def check_tool_names(
     problems.raise_if_any()
 
 
+def tools_named_in(case: Case) -> Iterator[str]:
+    for turn in case.turns:
+        for route in turn.routes:
+            yield from (name for call in route.tools.called for name in call.names)
+            yield from route.tools.forbidden
+        for agent in filter(None, (turn.reference, *turn.wrong.values())):
+            yield from (call.name for step in agent.steps for call in step.calls)
+        yield from (fault.tool for fault in turn.faults if fault.tool != ANY_TOOL)
+
+
 def _unknown_names(case: Case, tools: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
-    expected = [route.tools for turn in case.turns for route in turn.routes]
-    calls = [call for expectation in expected for call in expectation.called]
-    scripted = [agent for turn in case.turns for agent in (turn.reference, *turn.wrong.values()) if agent]
-    for name in (
-        *(name for call in calls for name in call.names),
-        *(name for expectation in expected for name in expectation.forbidden),
-        *(call.name for agent in scripted for step in agent.steps for call in step.calls),
-        *(fault.tool for turn in case.turns for fault in turn.faults if fault.tool != ANY_TOOL),
-    ):
+    calls = [call for turn in case.turns for route in turn.routes for call in route.tools.called]
+    for name in tools_named_in(case):
         if plain_tool_name(name) not in tools:
             yield name, f"the agent has no such tool: {unknown('tool', name, tools)}"
     # A wrong agent that failed by a misspelt argument would prove nothing.

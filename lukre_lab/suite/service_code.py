@@ -14,27 +14,10 @@ from lukre_lab.suite.config import Service
 from lukre_lab.suite.workspace import Workspace
 
 MAX_FILES = 5000
-_SOURCES = frozenset(
-    [
-        ".py",
-        ".sql",
-        ".js",
-        ".mjs",
-        ".cjs",
-        ".ts",
-        ".go",
-        ".rs",
-        ".rb",
-        ".java",
-        ".kt",
-        ".cs",
-        ".php",
-        ".ex",
-        ".exs",
-        ".sh",
-        ".prisma",
-    ]
-)
+SOURCES = frozenset((
+    ".py", ".sql", ".js", ".mjs", ".cjs", ".ts", ".go", ".rs", ".rb", ".java", ".kt", ".cs", ".php", ".ex", ".exs",
+    ".sh", ".prisma",
+))  # fmt: skip
 _NOT_ITS_OWN = frozenset(("node_modules", "__pycache__", "site-packages", "venv", "target", "tests", "test"))
 _THE_LABS = ("cases", "graders", "judges", "profile", "reports", "docs", "docker", "examples")
 
@@ -69,7 +52,7 @@ def code_places(workspace: Workspace, server: Service) -> list[Path]:
             ):  # as in uvicorn app.main:app
                 places += _package(module, root)
             elif len(word) < 256 and (file := root / word).is_file():
-                if file.suffix in _SOURCES:
+                if file.suffix in SOURCES:
                     places += [file.resolve(), file.resolve().parent]
                 elif file.resolve().is_relative_to(root):  # a program that was built here, and not an interpreter
                     places.append(file.resolve())
@@ -96,4 +79,4 @@ def _files(place: Path, workspace: Workspace, *, is_named: bool) -> Iterator[Pat
         others = _NOT_ITS_OWN | set(_THE_LABS if Path(folder) == workspace.root else ())
         folders[:] = sorted(name for name in folders if name not in others and not name.startswith("."))
         paths = (Path(folder, name) for name in sorted(files) if not name.startswith("."))
-        yield from (path for path in paths if is_named or path.suffix in _SOURCES)
+        yield from (path for path in paths if is_named or path.suffix in SOURCES)

@@ -2,12 +2,14 @@
 
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from lukre_lab.errors import RunFolderError
 from lukre_lab.grading.graders import BUILT_IN, load_graders
 from lukre_lab.results.folder import COMPARED_WITH, GATED_ON, RunFolder, StoredRun, reprice
-from lukre_lab.suite.files import find_workspace
+from lukre_lab.suite.digest import digest
+from lukre_lab.suite.files import cache_folder, find_workspace
 from lukre_lab.suite.inference import knowing
 from lukre_lab.suite.workspace import Workspace, bundled_workspace, load_workspace
 from lukre_lab.verdict.baseline import aligned, has_other_expectations, regraded, suite_ids, with_new_ids
@@ -15,6 +17,9 @@ from lukre_lab.verdict.comparison import Pairing
 from lukre_lab.verdict.conclusion import Run
 
 ONCE_SHIPPED = ("false_confirmation", "leaked_internals")  # in runs of the first release
+
+LATEST = "latest"
+RUNS_LOOKED_AT = 20
 
 RunName = Run | str | os.PathLike[str]  # a run, its id or its folder
 
@@ -26,13 +31,44 @@ class StoredRuns:
         self._start = start
         self.reports = (find_workspace(start) or start) / "reports"
 
-    @staticmethod
-    def name_of(run: RunName) -> str:
+    def name_of(self, run: RunName) -> str:
+        if run == LATEST and not RunFolder(self._start / LATEST).run_file.is_file():
+            return os.fspath(self.find(None).path)
         return os.fspath(run.folder if isinstance(run, Run) else run)
 
     def find(self, run: RunName | None) -> RunFolder:
         """With no name, it finds the latest."""
-        return RunFolder.find(None if run is None else self.name_of(run), self._start, self.reports)
+        if run is not None:
+            return RunFolder.find(self.name_of(run), self._start, self.reports)
+        if not (folders := self.all()):
+            raise RunFolderError(f"There is no run in {self.reports} yet. Make one with `lab run`.")
+        return folders[-1]
+
+    def all(self) -> list[RunFolder]:
+        """Returns the runs in reports/ and those that were made from here into another folder, the oldest first."""
+        paths = [file.parent for file in self.reports.glob("*/trials.jsonl")]
+        with suppress(OSError):
+            paths += map(Path, os.fsdecode(self._elsewhere.read_bytes()).split("\0")[:-1])
+        folders = {path.resolve(): RunFolder(path) for path in reversed(paths)}.values()
+        return sorted((f for f in folders if f.run_file.is_file() and not f.is_compact), key=RunFolder.made_at)
+
+    def latest_on(self, model: str) -> StoredRun | None:
+        for folder in reversed(self.all()[-RUNS_LOOKED_AT:]):
+            with suppress(RunFolderError):
+                if folder.read_run().model == model:
+                    return folder.load()
+        return None
+
+    def remember(self, folder: RunFolder) -> None:
+        if folder.path.parent != self.reports:
+            with suppress(OSError):  # the run is stored whatever becomes of this
+                self._elsewhere.parent.mkdir(parents=True, exist_ok=True)
+                with self._elsewhere.open("ab") as file:
+                    file.write(os.fsencode(folder.path.resolve()) + b"\0")
+
+    @property
+    def _elsewhere(self) -> Path:
+        return cache_folder() / "runs" / digest(str(self.reports).encode(errors="replace").decode())
 
     def open(self, run: RunName | None) -> StoredRun:
         return self._priced(self.find(run).load())

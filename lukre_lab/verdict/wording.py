@@ -1,7 +1,10 @@
 """This module puts figures into the words that the terminal, Markdown and HTML share."""
 
+from collections.abc import Sequence
+
 from lukre_lab.common.pricing import format_dollars
 from lukre_lab.common.text import counted
+from lukre_lab.results.blame import Culprit
 from lukre_lab.results.record import GateResult, Suspect
 from lukre_lab.results.transcript import ToolCall
 from lukre_lab.verdict.statistics import Estimate
@@ -97,3 +100,10 @@ def fault_of(call: ToolCall) -> str:
     if call.fault != "lose_result":
         return "The case made this call fail before it reached the service."
     return f"The case lost this call's result, after the service {'had done it' if call.committed else 'refused it'}."
+
+
+def confirmation(culprits: Sequence[Culprit]) -> str:
+    """`culprits` are the edits of one cause."""
+    these, them = ("this edit", "it") if len(culprits) == 1 else ("these edits", "them")
+    alone, taken_out = ("{} of {}".format(*tally) for tally in (culprits[0].alone, culprits[0].taken_out))
+    return f"{alone} fresh trials passed with only {these}, and {taken_out} with {them} taken out"

@@ -7,8 +7,9 @@ from pathlib import Path
 
 from uv import find_uv_bin
 
-from lukre_lab.stack.cache import PINS, cache_folder
+from lukre_lab.stack.cache import PINS
 from lukre_lab.stack.postgres import INSTALLATION, LIBRARIES
+from lukre_lab.suite.files import cache_folder
 
 IN_USE = "LUKRE_TEST_LOCAL_IMAGES"
 FOLDER = cache_folder() / "test-docker"

@@ -15,6 +15,7 @@ from lukre_lab.models.budget import Budget
 from lukre_lab.models.endpoint import Endpoint
 from lukre_lab.models.provider import Provider
 from lukre_lab.models.refusals import CallFailed, RunStopped
+from lukre_lab.models.throttle import Throttle
 from lukre_lab.results.record import Spend
 from lukre_lab.suite.config import Limits
 from tests.support.scripted_model import expense, refusal, scripted_model
@@ -23,11 +24,13 @@ BODY = json.dumps({"model": "m", "stream": True, "messages": [{"role": "user", "
 A_CENT_A_CALL = Price(input=10, output=0)
 
 
-def call(model, times=1, price=None, width=16, **limits):
+def call(model, times=1, price=None, throttle=None, **limits):
     async def main():
         async with aiohttp.ClientSession() as session:
             budget = Budget(Limits(**limits), Spend())
-            provider = Provider(Endpoint("m", "m", model.url, price=price), session, budget, Limits(**limits), width)
+            provider = Provider(
+                Endpoint("m", "m", model.url, price=price), session, budget, Limits(**limits), throttle or Throttle(16)
+            )
             return await asyncio.gather(*(provider.complete(BODY) for _ in range(times)), return_exceptions=True)
 
     return asyncio.run(main())

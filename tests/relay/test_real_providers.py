@@ -22,6 +22,7 @@ from lukre_lab.models.dialects.responses import Responses
 from lukre_lab.models.endpoint import Endpoint
 from lukre_lab.models.provider import Provider
 from lukre_lab.models.refusals import RunStopped
+from lukre_lab.models.throttle import Throttle
 from lukre_lab.models.truncation import Reading, why_cut
 from lukre_lab.results.record import Spend
 from lukre_lab.suite.config import Limits
@@ -41,7 +42,7 @@ def events(*data):
 def using(endpoint, work):
     async def main():
         async with aiohttp.ClientSession() as session:
-            return await work(Provider(endpoint, session, Budget(Limits(), Spend()), Limits(), 1))
+            return await work(Provider(endpoint, session, Budget(Limits(), Spend()), Limits(), Throttle(1)))
 
     return asyncio.run(main())
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from typer.testing import CliRunner
 
-import lukre_lab
+from lukre_lab.assembly import Assembly
 from lukre_lab.cli.app import app
 from lukre_lab.common.pricing import Usage
 from lukre_lab.errors import LabError
@@ -89,7 +89,7 @@ class StacklessLab(Lab):
         self.played = []
         monkeypatch.chdir(self.root)
         monkeypatch.setattr(
-            lukre_lab.Lab, "_subject", lambda _, at, kind: Subject(at, ToldAgent(at, self), MemoryStack)
+            Assembly, "subject", lambda _, at, kind, profile=None: Subject(at, ToldAgent(at, self), MemoryStack)
         )
 
     def __call__(self, *arguments):

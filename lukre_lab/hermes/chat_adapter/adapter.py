@@ -7,6 +7,7 @@ import os
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date
+from importlib import import_module
 from typing import Any
 
 from aiohttp import web
@@ -21,6 +22,7 @@ ID_SUFFIXES = {"whatsapp": "@s.whatsapp.net"}  # as the bridge names a phone
 GROUP_ID, GROUP_NAME = "{}-1700000000@g.us", "Group"
 UNANSWERED = {"seconds": 0, "result": "(waiting for the member)"}  # a `clarify` call that has not ended
 MAX_REQUEST_BYTES = 64 << 20
+THREADS = 300  # more than the lab has turns at once
 
 
 class ChatAdapter(BasePlatformAdapter):  # type: ignore[misc]
@@ -36,9 +38,10 @@ class ChatAdapter(BasePlatformAdapter):  # type: ignore[misc]
             if not hasattr(self.gateway_runner, flag):
                 refuse(f"GatewayRunner.{flag}", "to tell when the gateway is ready")
         # Hermes runs ten turns at once, and would queue the rest.
-        threads = int(os.environ["LUKRE_LAB_TURNS_AT_ONCE"]) + 10
-        self.gateway_runner._executor = ThreadPoolExecutor(threads, "hermes-gateway")
-        asyncio.get_running_loop().set_default_executor(TurnExecutor(threads))
+        self.gateway_runner._executor = ThreadPoolExecutor(THREADS, "hermes-gateway")
+        asyncio.get_running_loop().set_default_executor(TurnExecutor(THREADS))
+        # Hermes now rests for a second, and would import this only for its first turn.
+        asyncio.get_running_loop().run_in_executor(None, import_module, "run_agent")
         app = web.Application(client_max_size=MAX_REQUEST_BYTES)
         app.add_routes([web.post("/turn", self._turn), web.post("/silence", self._silence)])
         app.add_routes([web.get("/about", self._about), web.get("/health", self._health)])

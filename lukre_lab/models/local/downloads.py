@@ -15,7 +15,8 @@ from urllib.parse import unquote
 from filelock import FileLock
 
 from lukre_lab.errors import InputError, StartupError
-from lukre_lab.stack.cache import cache_folder, ensure_environment
+from lukre_lab.stack.cache import ensure_environment
+from lukre_lab.suite.files import cache_folder
 
 PREFERRED_QUANTIZATIONS = ("Q4_K_M", "Q8_0")
 FORMS = "a GGUF file, or on Hugging Face owner/repo, owner/repo:Q4_K_M, owner/repo/file.gguf or its URL"

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -75,3 +76,19 @@ async def start_local_model(supervisor: Supervisor, model: LocalModel) -> LocalS
     async with aiohttp.ClientSession() as session:
         await process.until(partial(answers, session, f"{address}/health"), LOAD_SECONDS)
     return LocalServer(f"{address}/v1", api_key, process)
+
+
+class LocalServers:
+    """This starts each local model's server when it is first needed."""
+
+    def __init__(self) -> None:
+        self._servers: dict[LocalModel, LocalServer] = {}
+        self._processes = ExitStack()
+
+    async def get(self, model: LocalModel) -> LocalServer:
+        if model not in self._servers or not self._servers[model].process.alive:
+            self._servers[model] = await start_local_model(self._processes.enter_context(Supervisor()), model)
+        return self._servers[model]
+
+    def close(self) -> None:
+        self._processes.close()

@@ -16,7 +16,7 @@ from docker.errors import DockerException, NotFound
 from filelock import FileLock, Timeout
 
 from lukre_lab.errors import LabError, StartupError
-from lukre_lab.stack.cache import cache_folder
+from lukre_lab.suite.files import cache_folder
 
 ANSWER_SECONDS = 60
 COMPOSE_COMMANDS = (("docker", "compose"), ("docker-compose",))

@@ -11,10 +11,10 @@ from pathlib import Path
 from filelock import FileLock
 
 from lukre_lab.errors import InputError, StartupError
-from lukre_lab.stack.cache import cache_folder
 from lukre_lab.stack.docker.engine import Engine, engine_errors
 from lukre_lab.stack.processes import LOG_TAIL_LINES
 from lukre_lab.suite.bundled import bundled_root
+from lukre_lab.suite.files import cache_folder
 from lukre_lab.suite.service_code import code_hashes, code_places
 from lukre_lab.suite.workspace import Workspace
 
