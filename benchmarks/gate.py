@@ -10,6 +10,7 @@ from statistics import fmean, stdev
 from typing import NamedTuple
 
 from lukre_lab.results.trial import Outcome
+from lukre_lab.run.width import gated_width
 from lukre_lab.verdict.gate import Gate, Request
 from lukre_lab.verdict.gate_evidence import Ceiling
 from lukre_lab.verdict.statistics import Tally
@@ -17,7 +18,7 @@ from lukre_lab.verdict.summary import RELIABLE_SHARE
 
 STABLE = 0.99
 FALSE_ALARMS = 0.05
-IN_FLIGHT = (1, 16)
+IN_FLIGHT: tuple[Callable[[int], int], ...] = (lambda finished: 1, gated_width)  # by the trials that have finished
 MAX_COST_RISE = 0.5
 COST_FACTORS = {"cost up 25%": 1.25, "cost doubles": 2}
 
@@ -91,7 +92,9 @@ def trial_cost(rng: Random) -> float:
     return rng.choices([2, 3, 4, 18], [70, 20, 7, 3])[0] * rng.lognormvariate(0, 0.1)
 
 
-def run_gate(baseline: list[Tally], rates: Rates, cost_factor: float, in_flight: int, rng: Random) -> tuple[str, int]:
+def run_gate(
+    baseline: list[Tally], rates: Rates, cost_factor: float, in_flight: Callable[[int], int], rng: Random
+) -> tuple[str, int]:
     """Failures finish three times as fast as passes. Trials in flight at a stop count as spent."""
     tallies = {str(index): tally for index, tally in enumerate(baseline)}
     sizes = {case: rng.lognormvariate(0, 0.5) for case in tallies}
@@ -102,7 +105,7 @@ def run_gate(baseline: list[Tally], rates: Rates, cost_factor: float, in_flight:
     running: list[tuple[float, Request, Outcome]] = []
     now, trials = 0.0, 0
     while not gate.settled:
-        while len(running) < in_flight and (request := gate.next_trial()):
+        while len(running) < in_flight(trials - len(running)) and (request := gate.next_trial()):
             passed, trials = rng.random() < rates[int(request.case)], trials + 1
             seconds = (0.5 + rng.random()) * (3 if passed else 1)
             heapq.heappush(running, (now + seconds, request, "pass" if passed else "fail"))
@@ -160,7 +163,7 @@ def main() -> int:
     parser.add_argument("--seed", type=int, default=2027)
     options = parser.parse_args()
     print(
-        "| Suite | Change | Gate | Gate, 16 in flight | Three repeats | Said improved | Inconclusive |\n"
+        "| Suite | Change | Gate | Gate, default width | Three repeats | Said improved | Inconclusive |\n"
         + "|---" * 7
         + "|"
     )

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import psutil
 
-from tests.support.lab import Lab, expense_cases
+from tests.support.lab import LAB, Lab, expense_cases
 
 
 @dataclass(frozen=True)
@@ -24,9 +24,9 @@ def workspace(cases: int) -> Iterator[Lab]:
         yield Lab(folder, expense_cases(cases), parts=("lab.toml", "profile", "graders"))
 
 
-def timed(lab: Lab, *arguments: object, **env: str) -> Timing:
+def timed(lab: Lab, *arguments: object, program: object = LAB, **env: str) -> Timing:
     began, peak = time.monotonic(), 0
-    process = lab.start(*arguments, **env)
+    process = lab.start(*arguments, program=program, **env)
     watched = psutil.Process(process.pid)
     while process.poll() is None:
         with suppress(psutil.Error):

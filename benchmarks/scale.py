@@ -4,19 +4,38 @@ import sys
 
 from benchmarks.figures import Figure, report
 from benchmarks.processes import Timing, timed, timed_run, workspace
+from tests.support.lab import expense_cases
 from tests.support.langfuse_server import stand_in_langfuse
-from tests.support.scripted_model import right_agent, scripted_model
+from tests.support.scripted_model import expense, right_agent, scripted_model
 
 FEW, MANY = 200, 2000
+
+
+def with_a_reference(case: dict) -> dict:
+    [turn] = case["turns"]
+    [amount] = turn["expect"]["reply"]["numbers"]
+    calls = [{"create_transaction": expense(amount.replace(",", ".")).arguments}]
+    return case | {"turns": [turn | {"reference": {"calls": calls, "reply": f"Anotei R$ {amount} no mercado."}}]}
 
 
 def each_command(cases: int) -> dict[str, Timing]:
     with workspace(cases) as lab, stand_in_langfuse() as langfuse:
         lab.edit("lab.toml", '# dataset = "lukre"', 'dataset = "lukre"')
         with scripted_model(right_agent) as model:
-            run = timed_run(lab, model.url, "--jobs", 64)
-        return {
-            "run": run,
+            lab.write_cases(map(with_a_reference, expense_cases(cases)))
+            code = f"import lukre_lab; assert lukre_lab.Lab('.').run(model='gpt-5-mini', base_url='{model.url}').pass_rate == 1"
+            tests = ("-m", "pytest", "-q", "--lab-model", "gpt-5-mini", "--lab-base-url", model.url, "cases")
+            runs = {
+                "run": timed_run(lab, model.url),
+                "run, from Python": timed(lab, "-c", code, program=sys.executable),
+                "run, from pytest": timed(lab, *tests, program=sys.executable),
+            }
+        (lab.root / "sheet.csv").write_text(
+            "say,tools,numbers\n" + "gastei 12 no mercado,create_transaction,12\n" * cases
+        )
+        return runs | {
+            "check": timed(lab, "check"),
+            "import": timed(lab, "import", "sheet.csv", "--out", "imported"),
             "grade": timed(lab, "grade", "out"),
             "report": timed(lab, "report", "out"),
             "compare": timed(lab, "compare", "out/earlier/1", "out"),

@@ -49,6 +49,7 @@ env:
   LAB_PACKAGE: "." # what pip installs
   BASELINE: reports/baseline
   MAX_COST: "3" # US dollars
+  BLAME_COST: "1" # for finding the edit at fault, once the gate has broken; 0 turns that off
 
 jobs:
   lab:
@@ -91,6 +92,10 @@ jobs:
           if [ -f "$BASELINE/run.json" ]; then gate=(--baseline "$BASELINE" --any-baseline); fi
           status=0
           lab run --model "${MODEL:-cheap}" --max-cost "$MAX_COST" --out reports/ci "${gate[@]}" || status=$?
+          if [ "$status" = 1 ] && [ -f "$BASELINE/run.json" ] && [ "$BLAME_COST" != 0 ]; then
+            # It adds the edits at fault to the report and the comment, and never changes the job's result.
+            lab blame --baseline "$BASELINE" --run reports/ci --max-cost "$BLAME_COST" || true
+          fi
           if [ ! -f "$BASELINE/run.json" ] && [ -f reports/ci/summary.md ]; then
             printf '\n%s\n' "**No baseline yet, so nothing was gated.** On your main branch, run \
           \`lab run --model cheap --repeat 5\`, then \`lab baseline RUN\`, and commit \`$BASELINE\`." >> reports/ci/summary.md

@@ -73,7 +73,9 @@ def quiet_environment(home: Path) -> dict[str, str]:
     return {"PATH": os.environ["PATH"], "HOME": str(home), **proxies, **{f"PROMPTFOO_{name}": "1" for name in switches}}
 
 
-def time_peer(command: Command, cases: Sequence[dict], model_url: str, at_once: int) -> float:
+def time_peer(
+    command: Command, cases: Sequence[dict], model_url: str, at_once: int, history: Sequence[dict] = ()
+) -> float:
     """Hermes' start and the harness' whole process. The database, the service and its households come free."""
     with Supervisor() as supervisor, tempfile.TemporaryDirectory() as scratch:
         postgres, file = Postgres(supervisor), Path(scratch) / "cases.json"
@@ -85,8 +87,9 @@ def time_peer(command: Command, cases: Sequence[dict], model_url: str, at_once: 
             for number, case in enumerate(cases)
             for turn in case["turns"]
         ]
-        for row in rows:
-            ledger.add_household({"Ana": row["sender"]})
+        for first in {row["sender"]: row for row in reversed(rows)}.values():
+            ledger.add_household({"Ana": first["sender"]})
+            first.update({"history": history} if history else {})
         file.write_text(json.dumps(rows))
         command("", file, at_once)  # installs it, outside the timing
         with running_service(postgres.url(), LUKRE_TELEMETRY_TOKEN="") as service:

@@ -51,6 +51,8 @@ class Blaming:
         ]
         if not self._paired:
             raise InputError(f"None of these cases was measured in run {baseline.run.id} as it is written today.")
+        if all(self._before[case].share < LEAST_SHARE for case in self._paired):
+            raise InputError(f"These cases mostly failed in run {baseline.run.id} too, so none can have broken since.")
         self._edits = list(changes.edits) if changes else []
         self._old_model: dict[str, str | None] = {}
         if baseline.run.model != bench.endpoint.label:
@@ -72,7 +74,7 @@ class Blaming:
         after, unseen = self._seen_in(shown)
         failing = len(suspects(self._before, after)) + len(unseen) // 30 + bool(unseen)
         search = TRIALS_TO_CONFIRM + TRIALS_A_HALVING * ceil(log2(len(self._edits) or 1))
-        trials = len(unseen) + failing * TRIALS_A_SUSPECT + search * min(failing, 2)
+        trials = len(unseen if shown else self._paired) + failing * TRIALS_A_SUSPECT + search * min(failing, 2)
         forecast = self._bench.forecast(trials, (shown or self._baseline).trials)
         blame = Blame(
             answer="estimate",

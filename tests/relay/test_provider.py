@@ -1,6 +1,8 @@
 import asyncio
 import json
 from decimal import Decimal
+from random import Random
+from statistics import median
 
 import aiohttp
 import genai_prices
@@ -116,18 +118,53 @@ def test_one_call_goes_before_the_rest_fan_out():
     assert model.most_in_flight == 8
 
 
-def test_concurrency_backs_off_on_429_and_recovers():
-    widths = []
+def test_a_small_account_gets_no_burst_of_refusals_and_is_kept_full():
+    refused = []
 
-    def script(asked):
-        widths.append(model.in_flight)
-        return refusal(429) if 1 < len(widths) <= 40 else "oi"
+    async def script(asked):
+        if model.in_flight > 4:
+            refused.append(asked)
+            return refusal(429)
+        await asyncio.sleep(0.2)
+        return "oi"
 
-    with scripted_model(script, delay=0.05) as model:
-        results = call(model, 150)
+    with scripted_model(script) as model:
+        results = call(model, 80, throttle=Throttle(256))
     assert not any(isinstance(result, Exception) for result in results)
-    before, limited, after = max(widths[:20]), max(widths[35:40]), max(widths[41:])
-    assert limited <= 2 and min(before, after) >= 8
+    assert 1 <= len(refused) <= 6
+    assert sum(0 <= other.at - model.requests[-8].at < 0.19 for other in model.requests) >= 3
+
+
+def test_a_limit_by_time_pauses_every_call_and_the_width_comes_back():
+    refused, widths = [], []
+
+    async def script(asked):
+        if len(widths) >= 40 and asked.at < (refused[0] if refused else asked.at) + 0.9:
+            refused.append(asked.at)
+            return refusal(429, **{"Retry-After": "1"})
+        widths.append(model.in_flight)
+        await asyncio.sleep(0.2)
+        return "oi"
+
+    with scripted_model(script) as model:
+        results = call(model, 300, throttle=Throttle(256))
+    assert not any(isinstance(result, Exception) for result in results)
+    assert len(refused) <= 12 and max(widths[-150:]) >= 24
+
+
+@pytest.mark.parametrize("queues", [True, False])
+def test_a_server_that_queues_narrows_the_width_and_one_with_uneven_answers_does_not(queues):
+    places, rng = asyncio.Semaphore(4 if queues else 1000), Random(1)
+
+    async def script(asked):
+        async with places:
+            await asyncio.sleep(0.2 if queues else 0.2 * rng.lognormvariate(0, 0.6))
+        return "oi"
+
+    with scripted_model(script) as model:
+        results = call(model, 100 if queues else 400, throttle=Throttle(256, may_queue=True))
+    assert median(result.call.seconds for result in results[50:]) < 0.3
+    assert queues or model.most_in_flight > 32
 
 
 @pytest.mark.parametrize(

@@ -74,9 +74,9 @@ class Lab:
         assert old in text
         (self.root / name).write_text(text.replace(old, new))
 
-    def start(self, *arguments, **env):
+    def start(self, *arguments, program=LAB, **env):
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-        return subprocess.Popen([LAB, *map(str, arguments)], cwd=self.root, env=self.env | env, text=True, **pipes)
+        return subprocess.Popen([program, *map(str, arguments)], cwd=self.root, env=self.env | env, text=True, **pipes)
 
     def finish(self, process, stdin=None, seconds=150):
         try:

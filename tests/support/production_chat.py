@@ -47,6 +47,10 @@ def make_adapter(config):
             sender = body["sender"]
             done = waiting[message_id] = asyncio.Event()
             source = self.build_source(chat_id=sender, user_id=sender, user_name="Ana", message_id=message_id)
+            if history := body.get("history"):
+                store = self.gateway_runner.session_store
+                session = store.get_or_create_session(source).session_id
+                await asyncio.to_thread(store.rewrite_transcript, session, history)
             event = MessageEvent(text=body["text"], source=source, message_id=message_id)
             if body["photo"]:
                 event.message_type, event.media_urls = MessageType.PHOTO, [body["photo"]]
