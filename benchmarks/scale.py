@@ -23,7 +23,8 @@ def each_command(cases: int) -> dict[str, Timing]:
         lab.edit("lab.toml", '# dataset = "lukre"', 'dataset = "lukre"')
         with scripted_model(right_agent) as model:
             lab.write_cases(map(with_a_reference, expense_cases(cases)))
-            code = f"import lukre_lab; assert lukre_lab.Lab('.').run(model='gpt-5-mini', base_url='{model.url}').pass_rate == 1"
+            run = f"lukre_lab.Lab('.').run(model='gpt-5-mini', base_url='{model.url}')"
+            code = f"import lukre_lab; assert {run}.pass_rate == 1"
             tests = ("-m", "pytest", "-q", "--lab-model", "gpt-5-mini", "--lab-base-url", model.url, "cases")
             runs = {
                 "run": timed_run(lab, model.url),

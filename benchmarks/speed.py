@@ -88,7 +88,7 @@ def skills() -> Iterator[Figure]:
             with tempfile.TemporaryDirectory() as folder:
                 lab = Lab(folder, cases, REPOSITORY / "examples/shop", ("lab.toml", "profile", "service"))
                 if not has_skills:
-                    lab.edit("profile/config.yaml", ", skills]", "]")
+                    lab.edit("profile/config.yaml", " skills,", "")
                 seconds[has_skills].append(timed_run(lab, model.url).seconds)
     having, lacking = map(median, seconds.values())
     measured = f"{having:.1f} s against {lacking:.1f} s, {having / lacking:.2f} times"

@@ -7,14 +7,14 @@ import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
-from statistics import median
+
+from lukre_lab.models.queue_detector import QueueDetector
 
 FIRST_WIDTH = 16  # once the first call has been answered
 SLOTS_AN_ANSWER = 2  # so the width can triple with each round of calls
 CALM_ANSWERS = 32  # after a narrowing, before the width grows again
 LONGEST_GRACE, LONGEST_PAUSE = 0.5, 1.0
-LATE_FACTOR, LATE_SECONDS = 1.5, 0.1
-WINDOW = 8  # answers from which a queue at the server is judged
+MOST_DOUBLINGS = 3  # of those, while each try at growing is refused again
 
 
 @dataclass(frozen=True)
@@ -30,21 +30,22 @@ class Throttle:
 
     def __init__(self, widest: int, *, first: int = FIRST_WIDTH, may_queue: bool = False) -> None:
         """`may_queue` is for a server that answers late under load, where a hosted provider would refuse."""
-        self._widest, self._first, self._may_queue = widest, min(first, widest), may_queue
+        self._widest, self._first, self._detector = widest, min(first, widest), QueueDetector() if may_queue else None
         self.width, self.in_flight, self.waiting = 1, 0, 0
         self._queue: list[tuple[int, int, asyncio.Future[Slot]]] = []
         self._arrivals = itertools.count()
         self._timer: asyncio.TimerHandle | None = None
         self._opened, self._next_opening, self._paused_until = 0, 0.0, 0.0
         self._narrowed_at, self._calm_needed, self._refusals = 0.0, 0, 0
-        self._usual: float | None = None  # the seconds of a call that did not queue
-        self._window: list[tuple[float, int]] = []
-        self._before_narrowing: tuple[float, int] | None = None  # the seconds and the width
+        self._refused_at, self._doublings, self._capacity = 0, 0, widest
+        self._grace: float | None = None  # how long a refusal is given to come back
 
     @property
     def room_to_wait(self) -> int:
         """This is how many calls are worth having ready, since the width may soon take them."""
-        return 0 if self._calm_needed else SLOTS_AN_ANSWER * max(self.width, self._first)
+        return (
+            0 if self._calm_needed or self.width >= self._capacity else SLOTS_AN_ANSWER * max(self.width, self._first)
+        )
 
     @asynccontextmanager
     async def slot(self, rank: int = 0) -> AsyncIterator[Slot]:
@@ -61,44 +62,33 @@ class Throttle:
             self._admit()
 
     def answered(self, slot: Slot, seconds: float) -> None:
-        if self._usual is None:
-            self._usual, self.width = seconds, self._first
+        if self._detector:
+            self._detector.record(slot.among, seconds)
+            self._capacity = self._detector.capacity or self._widest
+        if self._grace is None:
+            self._grace, self.width = min(seconds / 8, LONGEST_GRACE), self._first
         elif self._calm_needed:
             self._calm_needed -= 1
-        elif self.waiting and self._opened >= self.width / 3 and not self._is_late(seconds):
-            self.width = min(self.width + SLOTS_AN_ANSWER, self._widest)
+        elif self.waiting and self._opened >= self.width / 3 and not (self._detector and self._detector.suspects):
+            self.width += SLOTS_AN_ANSWER
+        self.width = min(self.width, self._capacity, self._widest)
         if slot.sent_at > self._narrowed_at:
             self._refusals = 0
-            self._window.append((seconds, slot.among))
-            if len(self._window) >= WINDOW:
-                self._look_for_a_queue(self._usual)
 
     def rate_limited(self, slot: Slot, wait: float | None) -> None:
         """All calls pause, or each would have to learn of the limit from a refusal of its own."""
         if slot.sent_at > self._narrowed_at:  # calls sent before then say nothing new
-            still_limited = self._refusals and self.in_flight == 1
-            self._narrow(self.width if still_limited else max(slot.among - 1, min(self.width, self._opened) // 2))
-            self._refusals, self._opened = self._refusals + 1, 0
+            if not self._refusals or slot.among > 1:  # a lone call that is refused again says nothing of the width
+                self._narrow(max(slot.among - 1, min(self.width, self._opened) // 2, 1))
+            self._refusals, self._opened, self._narrowed_at = self._refusals + 1, 0, time.monotonic()
         pause = wait or min(0.05 * 2 ** min(self._refusals, 10), LONGEST_PAUSE)
         self._paused_until = max(self._paused_until, time.monotonic() + pause)
 
-    def _is_late(self, seconds: float) -> bool:
-        return self._may_queue and seconds > LATE_FACTOR * (self._usual or 0) + LATE_SECONDS
-
-    def _look_for_a_queue(self, usual: float) -> None:
-        window, self._window = self._window, []
-        seconds, before, self._before_narrowing = median(s for s, _ in window), self._before_narrowing, None
-        if not self._is_late(seconds):
-            self._usual = min(usual, seconds)
-        elif before and seconds > 0.75 * before[0]:  # narrowing did not help, so these answers are simply longer
-            self._usual, self.width, self._calm_needed = seconds, before[1], 0
-        else:
-            self._before_narrowing = seconds, self.width
-            self._narrow(round(median(among * usual / took for took, among in window)))  # Little's law
-
     def _narrow(self, width: int) -> None:
-        self.width, self._narrowed_at, self._window = max(min(width, self.width), 1), time.monotonic(), []
-        self._calm_needed = max(CALM_ANSWERS, 4 * self.width)
+        is_the_same_limit = abs(width - self._refused_at) <= 1 + width / 4
+        self._doublings = min(self._doublings + 1, MOST_DOUBLINGS) if is_the_same_limit else 0
+        self.width = self._refused_at = min(width, self.width)
+        self._calm_needed = max(CALM_ANSWERS, 4 * self.width) << self._doublings
 
     def _admit(self) -> None:
         """New slots open one by one. A refusal comes back sooner than an answer, so it stops the rest in time."""
@@ -114,7 +104,7 @@ class Throttle:
                 return
             if is_new:
                 self._opened += 1
-                gap = min((self._usual or 0) / 8, LONGEST_GRACE) / max(2, self._opened / 2)
+                gap = (self._grace or 0) / max(2, self._opened / 2)
                 self._next_opening = max(self._next_opening, now - gap) + gap
             self.in_flight, self.waiting = self.in_flight + 1, self.waiting - 1
             heapq.heappop(self._queue)[2].set_result(Slot(now, self.in_flight))

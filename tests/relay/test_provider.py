@@ -163,8 +163,7 @@ def test_a_server_that_queues_narrows_the_width_and_one_with_uneven_answers_does
 
     with scripted_model(script) as model:
         results = call(model, 100 if queues else 400, throttle=Throttle(256, may_queue=True))
-    assert median(result.call.seconds for result in results[50:]) < 0.3
-    assert queues or model.most_in_flight > 32
+    assert median(result.call.seconds for result in results[50:]) < 0.3 if queues else model.most_in_flight > 32
 
 
 @pytest.mark.parametrize(

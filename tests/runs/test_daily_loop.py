@@ -85,7 +85,8 @@ def test_a_chat_shows_what_happens_and_its_draft_is_a_sound_case(lab):
         ],
         "e agora?": ["Você gastou R$ 9.999,00."],
     }
-    typed = "mercado 45,90\nera 54,90\n/as Zé\n/as Rui\napaga o uber\nsim\n/rows\n/save ../x\n/save talk\n/save talk\ne agora?\n"
+    typed = "mercado 45,90\nera 54,90\n/as Zé\n/as Rui\napaga o uber\nsim\n"
+    typed += "/rows\n/save ../x\n/save talk\n/save talk\ne agora?\n"
     with scripted_model(lambda asked: steps[asked.said][len(asked.results)]) as model:
         done = lab("chat", "start", "--model", "gpt-5-mini", "--base-url", model.url, stdin=typed)
     assert done.code == 0, done.text

@@ -53,7 +53,8 @@ def test_example_turns_lose_nothing(said, indent):
     ("old", "new", "diffs"),
     [
         ("A.\nB.\n", "A.\n\n\nB.  ", []),
-        ("Be kind to all.\nNever lie.\n", "Be kind to them all.\nUse emoji.\n", ["-Be kind to all.\n+Be kind to them all.", "-Never lie.", "+Use emoji."]),
+        ("Be kind to all.\nNever lie.\n", "Be kind to them all.\nUse emoji.\n",
+         ["-Be kind to all.\n+Be kind to them all.", "-Never lie.", "+Use emoji."]),
         ("one wrapped\nline here.\n", "one wrapped\nline there.\n", ["-line here.\n+line there."]),
         ("A.\nB.\nC.\n", "B.\nC.\nA.\n", ["-(elsewhere) A.\n+A."]),
     ],
@@ -81,8 +82,8 @@ def test_no_edit_gives_the_old_profile_and_each_changes_only_its_own_file(tmp_pa
     none, every = found.profile(()), found.profile(range(len(found.edits)))
     assert (none.files, none.settings) == (old.files, old.settings | {"compression": {}})
     assert (every.files, every.settings) == (new.files, new.settings)
-    assert len(found.edits) == 6 + 3 + 1
-    assert len(json.loads(found.profile(range(1, 10)).files["examples.json"])) == 4
+    assert len(found.edits) == 5 + 3 + 1
+    assert len(json.loads(found.profile(range(1, 9)).files["examples.json"])) == 4
 
 
 @pytest.mark.parametrize("scenario", SCENARIOS)
