@@ -6,6 +6,8 @@ from lukre_lab.models.dialects import Prompt, text_of
 
 SMALLEST_CONTEXT = 2000  # tokens; a lower count is a server's own way of counting, such as leaving its cache out
 TOKENS_A_WORD = (0.8, 4)  # fewer and more than any tokenizer needs
+MOST_COUNTS = 200_000
+_counts: dict[int, int] = {}
 MEND = "Raise the server's context length (for Ollama, OLLAMA_CONTEXT_LENGTH)"
 
 
@@ -18,7 +20,18 @@ class Reading:
 
     @classmethod
     def of(cls, prompt: Prompt, tokens: int) -> "Reading":
-        return cls(len(text_of([prompt.instructions, prompt.messages]).replace('"', " ").split()), tokens)
+        contents = (message.get("content") or message for message in prompt.messages)
+        texts = (content if isinstance(content, str) else text_of(content) for content in contents)
+        return cls(sum(map(_words_in, [text_of(prompt.instructions), *texts])), tokens)
+
+
+def _words_in(text: str) -> int:
+    """Each call repeats the whole chat, so the counts are kept, and the texts are not."""
+    if (count := _counts.get(key := hash(text))) is None:
+        if len(_counts) >= MOST_COUNTS:
+            _counts.clear()
+        count = _counts[key] = len(text.replace('"', " ").split())
+    return count
 
 
 def why_cut(now: Reading, before: Reading | None = None, *, counts_truly: bool = False) -> str | None:

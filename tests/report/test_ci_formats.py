@@ -46,7 +46,7 @@ def test_the_workflow_gates_or_says_how_to(tmp_path, has_baseline):
         (tmp_path / "base").mkdir()
         (tmp_path / "base/run.json").touch()
     status, calls = run_step(tmp_path, "Run the cheap", FAILING_LAB, OPENAI_API_KEY="k")
-    assert (status, "--baseline base" in calls) == (1, has_baseline)
+    assert (status, "--baseline base" in calls, "blame --baseline" in calls) == (1, has_baseline, has_baseline)
     assert ("lab baseline RUN" in (tmp_path / "page").read_text()) != has_baseline
 
 
