@@ -10,6 +10,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from lukre_lab.errors import LabError
+from lukre_lab.hermes.profile import with_profile
 from lukre_lab.langfuse.fictional import Fiction
 from lukre_lab.langfuse.items import item_of
 from lukre_lab.langfuse.promote import Promoter, draft_text
@@ -28,7 +29,7 @@ WORKSPACE = load_workspace(REPOSITORY)
 
 @pytest.fixture
 def lab(tmp_path, langfuse):
-    lab = Lab(tmp_path, parts=["lab.toml"])
+    lab = Lab(tmp_path)
     lab.env |= langfuse.env
     return lab
 
@@ -39,7 +40,7 @@ def session(langfuse):
 
 
 def promoter(lab, members=()):
-    return Promoter(load_workspace(lab.root), None, members, 50)
+    return Promoter(with_profile(load_workspace(lab.root)), None, members, 50)
 
 
 def promoted(lab, trace, members=()):
@@ -184,7 +185,8 @@ def test_a_draft_stays_out_of_git_in_any_folder(lab, session):
     promoter(lab).one(session.turn("olá")).file.rename(lab.root / "cases/moved.draft.yaml")
     subprocess.run(["git", "init", "-q"], cwd=lab.root, check=True)
     seen = subprocess.check_output(["git", "ls-files", "-o", "--exclude-standard"], cwd=lab.root, text=True)
-    assert seen.split() == ["cases/.gitignore", "cases/promoted/.gitignore", "lab.toml", "mine/.gitignore"]
+    others = [name for name in seen.split() if not name.startswith("profile/")]
+    assert others == ["cases/.gitignore", "cases/promoted/.gitignore", "lab.toml", "mine/.gitignore"]
 
 
 def test_promoting_again_finds_a_draft_that_was_edited_and_moved(lab, session):
@@ -230,7 +232,7 @@ def test_bad_input_is_explained_and_writes_nothing(lab):
         next(promoter(lab).flagged("helpful", "7d"))
     with pytest.raises(LabError, match="such as 90m"):
         next(promoter(lab).flagged("a=b", "soon"))
-    lab.edit("lab.toml", '"America/Sao_Paulo"', '"Brasilia"')
+    lab.edit("lab.toml", "member_field =", 'time_zone = "Brasilia"\nmember_field =')
     with pytest.raises(LabError, match="'Brasilia' is not a time zone"):
         promoter(lab)
     assert not (lab.root / "cases").exists()

@@ -1,8 +1,11 @@
+import shutil
+
 import pytest
 
 from lukre_lab.errors import LabError
 from lukre_lab.results.blobs import Blobs
 from lukre_lab.results.folder import RunFolder
+from lukre_lab.verdict.stored_runs import StoredRuns
 from tests.support.stored_runs import make_case, make_run, make_trial
 
 
@@ -55,7 +58,9 @@ def test_a_missing_file_is_named(folder, name):
 
 def test_a_run_without_cases_does_not_break_the_listing(folder):
     folder.cases_file.unlink()
-    assert RunFolder.find(None, folder.path, folder.path.parent).path == folder.path
+    moved = folder.path.parent / "reports/run"
+    shutil.copytree(folder.path, moved)
+    assert StoredRuns(folder.path.parent).find(None).path == moved
 
 
 def test_a_lost_piece_of_a_blob_is_named(folder):

@@ -38,7 +38,7 @@ def agent(fails, looks_first=lambda name, prompt: False):
 
     def script(asked):
         amount, name = re.search(r"(\d+,\d\d).*\((\w+)\)", asked.said).groups()
-        prompt = prompt_of(asked) + f" model={asked.body['model']} max_tokens={asked.body.get('max_tokens')} "
+        prompt = prompt_of(asked) + f" model={asked.body['model']} limit={asked.body['max_completion_tokens']} "
         if fails(name, prompt):
             return "Não entendi."
         steps = [Call("list_recurring", {})] * looks_first(name, prompt) + [expense(amount.replace(",", "."))]

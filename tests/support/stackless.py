@@ -52,7 +52,7 @@ class ToldAgent(HermesAgent):
     has_changed = False
 
     def __init__(self, workspace, lab):
-        super().__init__(workspace)
+        super().__init__(workspace, launchers=None)
         self._lab, self._cases = lab, {case.id: case for case in load_cases(workspace)}
         self.info = AgentInfo(self.files["SOUL.md"], "{SOUL.md}", "", {"create_transaction": {}})
 
