@@ -1,5 +1,6 @@
 """A benchmark's results, printed last. Run benchmarks from the repository's root: `python -m benchmarks.NAME`."""
 
+import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -10,6 +11,9 @@ class Figure:
     measured: str  # with its unit
     target: str = ""  # empty for a figure that is only reported
     met: bool = True
+
+    def __post_init__(self) -> None:
+        print(f"{self.name}: {self.measured}", file=sys.stderr)  # a later failure must not cost this figure
 
 
 def report(figures: Iterable[Figure]) -> int:

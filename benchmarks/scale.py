@@ -15,6 +15,7 @@ def with_a_reference(case: dict) -> dict:
     [turn] = case["turns"]
     [amount] = turn["expect"]["reply"]["numbers"]
     calls = [{"create_transaction": expense(amount.replace(",", ".")).arguments}]
+    turn["expect"]["created"]["transactions"][0]["date"] = "2026-03-17"
     return case | {"turns": [turn | {"reference": {"calls": calls, "reply": f"Anotei R$ {amount} no mercado."}}]}
 
 
