@@ -7,7 +7,7 @@ from lukre_lab.models.catalog import Providers
 from lukre_lab.models.throttle import FIRST_WIDTH
 from lukre_lab.stack.processes import usable_cores
 
-BUSY_TRIALS_A_CORE = 8  # those that are not waiting for a model
+BUSY_TRIALS_A_CORE = 32  # those not waiting for a model; with fewer, the last trials start late on idle cores
 CALLS_A_TRIAL = 8  # a generous guess, so that the spend cap cuts off few trials
 
 
