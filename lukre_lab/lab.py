@@ -143,9 +143,11 @@ class Lab:
 
         check_watchable(keywords)
         workspace, earlier = self._workspace(profile=keywords.get("profile")), _Earlier()
-        places = [self._start / path for path in as_paths(paths)]
+        options = read_options(workspace, paths, keywords)
         if run := keywords.get("failed"):  # `latest` would soon be one of these runs
-            keywords["failed"] = self._runs.find(run).path
+            keywords["failed"] = (folder := self._runs.find(run)).path
+            workspace, options = self._like(folder.read_run(), workspace, options)
+        places = [workspace.root / path for path in options.paths]
         with self._assembly(warm=True) as assembly, Saves(workspace, places, self._progress) as saves:
             while True:
                 try:
@@ -185,7 +187,8 @@ class Lab:
         before, shown = self._runs.open(baseline), self._runs.open(run) if run else None
         workspace, options = self._setting(paths, keywords, SearchKeywords, like=shown)
         if not (options.model or workspace.config.model):
-            options = taking_the_model_of(options, before.run)
+            # A saved baseline keeps no address, so a run on its model is asked first.
+            options = taking_the_model_of(options, (self._runs.latest_on(before.run.model) or before).run)
         with self._assembly(warm=True) as assembly:
             bench = self._bench(assembly, workspace, options)
             edits = ProfileEdits(before.run, bench.workspace) if assembly.is_hermes(workspace) else None

@@ -40,7 +40,7 @@ def print_check(result: CheckResult) -> None:
             one_line(f"No reference, so no mutants: {', '.join(sorted(result.without_reference))}", 500, "yellow")
         )
     for column, rows in sorted(result.unchecked_text.items()):
-        advice = "To check it, name it in the case, as with `{contains: ...}`."
+        advice = "To check it, name it in the case. For a text, `{contains: ...}` will do."
         out.print(plain(f"Any value passes as {column} in {counted(rows, 'stored row')}. {advice}", "yellow"))
     if unchecked := sorted(result.unchecked_claims):
         advice = "More words under [claims] in lab.toml may help."

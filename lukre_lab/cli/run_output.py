@@ -49,14 +49,13 @@ def print_runs(runs: Sequence[Run], as_json: bool) -> Exit:
 def print_run_list(runs: Sequence[Run], as_json: bool) -> None:
     if as_json:
         return print_json(list(map(_document, runs)))
-    rows = [("Run", "Started", "Model", "Cases", "Pass rate", "Cost", "Result")]
+    rows = [("Run", "Started", "Model, profile", "Cases", "Pass rate", "Cost", "Result")]
     for each in runs:
         run, started = each.stored.run, f"{each.stored.run.started_at.astimezone():%Y-%m-%d %H:%M}"
-        name = (
-            run.id if each.folder.name == run.id and each.folder.parent.name == "reports" else short_path(each.folder)
-        )
+        name = each.folder.name if each.folder.parent.name == "reports" else short_path(each.folder)
+        model = f"{run.model}, {run.options.profile}" if run.options.profile else run.model
         figures = (f"{len(each.cases):,}", wording.run_rate(each.summary), str(run.spend))
-        rows.append((name, started, run.model, *figures, each.conclusion.title))
+        rows.append((name, started, model, *figures, each.conclusion.title))
     return out.print(grid(rows) if runs else "There is no run yet. Make one with `lab run`.")
 
 

@@ -61,8 +61,9 @@ def print_trimming(result: Trimming) -> None:
     _print_ending(result)
     if result.profile and result.diff:
         _print_coverage(result.parts)
-        profile = shlex.quote(short_path(result.profile))
-        out.print(plain(f"Diff: {short_path(result.diff)}\nTo try it: lab run --profile {profile}"))
+        options = {"--profile": short_path(result.profile), "--model": result.model, "--base-url": result.base_url}
+        command = shlex.join(word for name, value in options.items() if value for word in (name, value))
+        out.print(plain(f"Diff: {short_path(result.diff)}\nTo try it: lab run {command}"))
     if result.report:
         out.print(plain(f"The gate's report: {short_path(result.report)}"))
 

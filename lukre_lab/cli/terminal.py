@@ -64,6 +64,7 @@ class LiveProgress(Progress):
     """This shows a run's progress in the terminal."""
 
     def __init__(self) -> None:
+        self._activity = ""
         self._bar = bars.Progress(
             bars.SpinnerColumn(),
             bars.TextColumn("{task.description}", markup=False),
@@ -93,8 +94,9 @@ class LiveProgress(Progress):
         self._total, self._last_line = total, time.monotonic()
         self._outcomes: Counter[str] = Counter()
         self._bar.start()
-        if self._bar.disable:
+        if self._bar.disable and activity != self._activity:
             self.note(activity)
+        self._activity = activity
 
     def step(self, outcome: Outcome, spend: Spend | None = None) -> None:
         self._outcomes[outcome] += 1

@@ -14,6 +14,7 @@ from typing import Any
 import orjson
 from ruamel.yaml import YAML
 
+from lukre_lab.common.text import fold
 from lukre_lab.common.tools import plain_tool_name, tool_prefix
 from lukre_lab.hermes.edits import section_of
 from lukre_lab.hermes.pieces import (
@@ -74,13 +75,19 @@ class ProfileParts:
                     Part(kind="skill", name=folder, text=listed[0].strip(" -"), size=len(listed[0].encode()))
                 )
 
+    def may_list(self, words: str) -> bool:
+        """Tells whether `read` could find a tool or a skill that has these words."""
+        skills = (f"{name} {text}" for name, text in self._profile.files.items() if name.startswith("skills/"))
+        is_a_name = re.fullmatch(r"(?:tool )?\S+(?: and \S+)?", words.strip(), re.IGNORECASE)
+        return bool(is_a_name) or any(fold(words) in fold(" ".join(text.split())) for text in skills)
+
     @property
     def never_empty(self) -> list[tuple[list[int], str]]:
         """These are groups of parts of which one must stay, each with the reason."""
         soul = [number for number, _ in self._soul if number is not None]
         servers = ([n for n, (own, _) in self._servers.items() if own == server] for server in self._config.servers)
         return [
-            (soul, "Hermes puts a text of its own in place of an empty SOUL.md"),
+            (soul, "Hermes replaces an empty SOUL.md"),
             *((tools, "it is its server's last tool") for tools in servers),
         ]
 

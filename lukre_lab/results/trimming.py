@@ -50,6 +50,8 @@ class Trimming(BaseModel):
     parts: list[Part] = []  # the costliest first
     profile: Path | None = None  # the smaller one, if it was confirmed
     diff: Path | None = None
+    model: str | None = None  # these two are the options to run it with
+    base_url: str | None = None
     before: TurnCost | None = None  # of a whole turn
     saving: TurnCost | None = None  # as measured, so after any extra round trips
     calls_before: float | None = None  # model calls in a turn

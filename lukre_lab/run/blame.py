@@ -41,7 +41,7 @@ class Blaming:
     """This is one use of `lab blame`."""
 
     def __init__(self, bench: Bench, baseline: StoredRun, changes: ProfileEdits | None, runs: StoredRuns) -> None:
-        self._bench, self._changes, self._runs, self._probes = bench, changes, runs, Probes(bench)
+        self._bench, self._changes, self._runs, self._probes = bench, changes, runs, Probes(bench, may_lack_tools=True)
         self._stored_baseline, self._baseline = baseline, aligned(baseline, bench.cases, bench.graders, baseline.cases)
         self._before, old_cases = measured(self._baseline.trials), self._baseline.cases
         self._paired = [

@@ -126,8 +126,10 @@ class Chat:
         folder = (self._workspace.start / "cases" if self._workspace.is_bundled else cases) / JOURNEY
         if not re.fullmatch(r"[^\W_][\w-]{0,80}", name):
             raise InputError("A case's name is made of letters, digits and dashes, such as pay-the-rent.")
-        if not 1 <= len(self._case.turns) <= MAX_TURNS or not self.said:
-            raise InputError(f"A case has 1 to {MAX_TURNS} turns, and this chat has {len(self._case.turns)}.")
+        if not self.said:
+            raise InputError("There is nothing to save yet. Send a message first.")
+        if len(self._case.turns) > MAX_TURNS:
+            raise InputError(f"A case has at most {MAX_TURNS} turns, and this chat has {len(self._case.turns)}.")
         if name in places_of_cases(self._workspace) or (folder / f"{name}{DRAFT_ENDING}").exists():
             raise InputError(f"There is already a case named {name}. Choose another name.")
         ignore_drafts(folder.parent)

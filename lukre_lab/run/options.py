@@ -138,7 +138,9 @@ def taking_the_model_of(options: RunOptions, run: RunRecord) -> RunOptions:
 
 def only_the_failures(options: RunOptions, stored: StoredRun) -> RunOptions:
     if not (ids := sorted({trial.case for trial in stored.trials if trial.outcome != "pass"})):
-        raise InputError(f"No case failed in run {stored.run.id}, so there is nothing to run again.")
+        unplayed = stored.cases.keys() - {trial.case for trial in stored.trials}
+        advice = "For the cases that it did not reach, use --resume." if unplayed else "There is nothing to run again."
+        raise InputError(f"No case failed in run {stored.run.id}. {advice}")
     return options.model_copy(update={"ids": ids})
 
 

@@ -111,8 +111,9 @@ class _Quiet(Progress):
 class Probes:
     """This makes probes under one spend cap. A search asks for the same ones each time, so stored ones resume it."""
 
-    def __init__(self, bench: Bench) -> None:
-        self._bench, self._made = bench, 0
+    def __init__(self, bench: Bench, *, may_lack_tools: bool = False) -> None:
+        """A variant may always lack a tool that a case names. `may_lack_tools` lets today's profile lack one too."""
+        self._bench, self._made, self._may_lack_tools = bench, 0, may_lack_tools
         self.spend, self.trials = Spend(), 0
 
     def trials_of(
@@ -133,7 +134,7 @@ class Probes:
                 if stored and _is_whole(stored):
                     break
                 runner = Runner(bench.subject_of(profile), bench.models, options, cases, _Quiet(bench.progress))
-                runner.spent_before, runner.may_lack_tools = self.spend, profile is not None
+                runner.spent_before, runner.may_lack_tools = self.spend, self._may_lack_tools or profile is not None
                 bench.progress.working(doing, len(cases) * options.repeat)
                 stored = runner.resume(stored.folder, bench.cap) if stored else runner.begin(folder, bench.cap)
                 if stored.run.status == "interrupted":

@@ -45,6 +45,8 @@ class ProfileParts(Protocol):
 
     def read(self, run: RunRecord) -> None: ...
 
+    def may_list(self, words: str) -> bool: ...
+
     @property
     def never_empty(self) -> list[tuple[list[int], str]]: ...
 
@@ -62,6 +64,9 @@ class Trimmer:
         reserve(out, [PROFILE, DIFF])
         self._bench, self._prompt, self._parts, self._out = bench, prompt, prompt.parts, out
         self._keep, self._runs, self._probes = keep, runs, Probes(bench)
+        for mark in keep:  # tools and skills are known only after a run, but most slips show now
+            if not (any(_is_marked(part, mark) for part in self._parts) or prompt.may_list(mark)):
+                raise _unknown_mark(mark)
 
     def answer(self, baseline: StoredRun | None, repeat: int | None, *, only_estimate: bool = False) -> Trimming:
         """`baseline` is a run of today's profile. Without one, a run of `repeat` trials a case is made."""
@@ -99,11 +104,13 @@ class Trimmer:
         if not passing:
             raise InputError("No case passes with the whole profile, so none could show that a part is needed.")
         if failing := sorted(self._before.keys() - set(passing)):
-            result.notes.append(f"Mostly failing with the whole profile, so they protect no part: {listed(failing)}.")
+            result.notes.append(f"Left out, since they mostly fail with the whole profile: {listed(failing)}.")
         if unmeasured := [case.id for case in bench.cases if case.id not in self._before]:
             raise InputError(f"Run {whole.run.id} did not measure {listed(unmeasured)}. Leave out --baseline.")
         self._calls = _calls_by_case(trial for trial in trials if trial.outcome == "pass")
-        self._costs = costs = TurnCosts(trials, bench.endpoint)
+        # A failing case may simply give up sooner, which is no saving.
+        self._costs = costs = TurnCosts((trial for trial in trials if trial.case in passing), bench.endpoint)
+        self._passing = set(passing)
         self._price_and_mark(whole.run, trials)
         result.before, result.calls_before = costs.whole, costs.calls
         result.results, result.round_trips = costs.results(), costs.round_trips()
@@ -111,6 +118,7 @@ class Trimmer:
         self._by_calls = Search(partial(self._probe, counts_calls=True), self._before)
         if self._removed:
             self._put_back(self._by_outcome, self._by_outcome.failing(self._removed, sorted(passing)), "needed")
+        self._release_placeholders()
         self._confirm(result)
         result.parts = sorted(self._parts, key=lambda part: -part.tokens)
 
@@ -136,13 +144,20 @@ class Trimmer:
                 self._parts[number].fate, self._parts[number].cases = "needed", cases
         for mark in self._keep:
             if not (marked := [part for part in self._parts if _is_marked(part, mark)]):
-                raise InputError(f"No part's name or text holds {mark!r}, which is marked to keep.")
+                raise _unknown_mark(mark)
             for part in marked:
                 part.fate = "marked to keep"
         for numbers, reason in self._prompt.never_empty:
             if numbers and self._removed.issuperset(numbers):
                 part = min((self._parts[number] for number in numbers), key=lambda part: part.size)
                 part.fate, part.reason = "kept", reason
+
+    def _release_placeholders(self) -> None:
+        """A part that stayed only so that its group would not be empty can go once another is back."""
+        for numbers, reason in self._prompt.never_empty:
+            staying = [self._parts[number] for number in numbers if number not in self._removed]
+            for part in (part for part in staying if part.reason == reason and len(staying) > 1):
+                part.fate, part.reason = "removed", ""
 
     def _probe(self, removed: Edits, cases: Sequence[str], repeat: int, *, counts_calls: bool) -> dict[str, Tally]:
         doing = f"Trying {counted(len(cases), 'case')} without {len(removed)} of {counted(len(self._parts), 'part')}"
@@ -201,7 +216,8 @@ class Trimmer:
         doing = f"Asking the gate about the profile without {counted(len(removed), 'part')}"
         options = {"baseline": self._whole.folder.path.absolute(), "any_baseline": True, "repeat": 1}
         gated = self._probes.run(folder, doing, self._prompt.profile(removed), names, **options)
-        after, reached = TurnCosts(gated.trials, self._bench.endpoint), measured(gated.trials)
+        reached = measured(gated.trials).keys() & self._passing
+        after = TurnCosts((trial for trial in gated.trials if trial.case in reached), self._bench.endpoint)
         before = TurnCosts((trial for trial in self._whole.trials if trial.case in reached), self._bench.endpoint)
         result.gate, result.saving, result.calls_after = (
             gated.run.gate,
@@ -232,8 +248,13 @@ class Trimmer:
         result.profile, result.diff = self._out / PROFILE, self._out / DIFF
         replace_file(result.diff, [self._prompt.write(self._removed, draft).encode()])
         draft.rename(result.profile)
-        result.answer = "trimmed"
+        result.answer, result.model = "trimmed", self._bench.options.model
+        result.base_url = self._bench.options.base_url
         result.headline = f"The gate holds without {len(self._removed)} of {counted(len(self._parts), 'part')}"
+
+
+def _unknown_mark(mark: str) -> InputError:
+    return InputError(f"No part's name or text holds {mark!r}, which is marked to keep.")
 
 
 def _is_marked(part: Part, mark: str) -> bool:

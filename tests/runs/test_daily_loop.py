@@ -6,6 +6,7 @@ from itertools import takewhile
 
 import pytest
 
+import lukre_lab
 from tests.search.agents import CASES, SOUL, agent, prompt_of
 from tests.support.lab import Lab, expense_cases
 from tests.support.scripted_model import Call, expense, right_agent, scripted_model
@@ -112,3 +113,16 @@ def test_the_width_grows_with_no_flag(lab):
     with scripted_model(right_agent, delay=1.5) as model:
         assert lab.run(model).code == 0
     assert model.most_in_flight > 32
+
+
+@pytest.mark.slow
+def test_watching_a_runs_failures_watches_its_profile(lab):
+    shutil.copytree(lab.root / "profile", lab.root / "draft")
+    lab.edit("draft/SOUL.md", "GAMA", "?")
+    with scripted_model(agent(needs_its_rule)) as model:
+        lab.run(model, "--profile", "draft")
+        watching = lukre_lab.Lab(lab.root).watch(failed="out")
+        assert next(watching).pass_rate == 0
+        lab.edit("draft/SOUL.md", "?", "GAMA")
+        assert next(watching).pass_rate == 1
+        watching.close()

@@ -66,3 +66,12 @@ def test_the_model_is_an_edit_and_a_drifting_provider_is_none(lab):
         broken["delta"] = "model="
         found = json.loads(blame(lab, model, "--json").out)
     assert (found["answer"], found["culprits"], found["unexplained"]) == ("no edit explains it", [], ["delta"])
+
+
+@pytest.mark.slow
+def test_a_tool_that_an_edit_took_away_is_blamed_with_the_last_runs_model(lab):
+    with scripted_model(agent(lambda name, prompt: False)) as model:
+        with_a_baseline(lab, model)
+        lab.edit("profile/config.yaml", "prompts: false}", "prompts: false, exclude: [create_transaction]}")
+        done = lab("blame", "--baseline", "base", "-k", "alfa")
+    assert (done.code, "1 of 1 edit broke 1 case" in done.out) == (0, True), done.text
