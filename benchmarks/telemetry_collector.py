@@ -10,16 +10,20 @@ import math
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
 from collections import defaultdict
 from contextlib import ExitStack
+from pathlib import Path
 
 from filelock import FileLock
 from uv import find_uv_bin
 
 from benchmarks.figures import Figure, report
+from lukre_lab.plugins.collector.backlog import Backlog
 from lukre_lab.plugins.collector.hooks import Collector
-from lukre_lab.plugins.collector.shipper import Backlog, Shipper
+from lukre_lab.plugins.collector.poster import Poster
+from lukre_lab.plugins.collector.shipper import Shipper
 from lukre_lab.plugins.collector.snapshot import Scrubber
 from lukre_lab.stack.cache import PINS, environment_folder
 from lukre_lab.stack.postgres import Postgres
@@ -37,7 +41,7 @@ MAX_HOOK_MICROSECONDS = 100
 MODEL_SECONDS = 1.0
 HANG_SECONDS = 3
 ROUNDS = 12
-MAX_SLOWDOWN = 0.05
+MAX_SLOWDOWN = 0.01
 LANGFUSE_SDK = "langfuse>=4,<5"  # with 5, the bundled plugin never exports a turn's root
 
 BARE = "no telemetry plugin"
@@ -58,7 +62,9 @@ def hook_times() -> dict[str, list[float]]:
     row = {"amount": "45.90", "type": "expense", "category": "groceries", "description": "Pão", "date": "2026-03-17"}
     result = json.dumps({"result": json.dumps({"ok": True, "transactions": [row] * 50})})
     backlog, times = Backlog(), defaultdict(list)
-    collector, shipper = Collector(backlog), Shipper(backlog, closed_address(), "token", Scrubber({}))
+    spool = tempfile.TemporaryDirectory()
+    shipper = Shipper(backlog, Poster(closed_address(), "token"), Scrubber({}), Path(spool.name))
+    collector = Collector(backlog)
     hooks = collector.hooks()
 
     def run_turn(calls):
@@ -135,7 +141,7 @@ def turn_times(rounds: int) -> dict[str, list[float]]:
         # A set-up that never met its trouble would measure nothing.
         assert ledger.sql("select count(*) from transactions") == [((1 + rounds) * len(names),)]
         assert theirs.requests
-        assert "Telemetry is being lost" in gateways[DOWN].process.log.read_text()
+        assert "Telemetry waits in its spool" in gateways[DOWN].process.log.read_text()
         eventually(lambda: ours.requests, seconds=5)
         return times
 

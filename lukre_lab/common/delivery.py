@@ -32,6 +32,10 @@ class Destination:
     public_key: str = field(repr=False)
     secret_key: str = field(repr=False)
 
+    @property
+    def keys(self) -> tuple[str, str]:
+        return self.public_key, self.secret_key
+
     def api(self, path: str) -> str:
         return f"{self.base_url}/api/public/{path}"
 
@@ -116,7 +120,7 @@ def count_arrived(sent: Sequence[Sent], is_there: Callable[[Sent], bool]) -> int
 def has_arrived(client: httpx.Client, destination: Destination, trace_id: str) -> bool:
     """A batch is queued whole or not at all, so checking one of its traces is enough. Raises httpx.HTTPError."""
     query = {"traceId": trace_id, "fields": "core", "limit": "1"}
-    response = client.get(destination.api("v2/observations"), params=query, auth=_auth(destination))
+    response = client.get(destination.api("v2/observations"), params=query, auth=destination.keys)
     return bool(response.raise_for_status().json()["data"])
 
 
@@ -126,9 +130,7 @@ def _post(client: httpx.Client, destination: Destination, traces: Sequence[Encod
     except DecodeError:
         return Receipt("rejected", traces, "its stored spans are damaged")
     try:
-        response = client.post(
-            destination.api("otel/v1/traces"), content=body, headers=HEADERS, auth=_auth(destination)
-        )
+        response = client.post(destination.api("otel/v1/traces"), content=body, headers=HEADERS, auth=destination.keys)
     except (httpx.ConnectError, httpx.ConnectTimeout) as error:
         return Receipt("refused", traces, f"cannot reach {destination.base_url}: {error}")
     except httpx.HTTPError as error:
@@ -141,7 +143,3 @@ def _post(client: httpx.Client, destination: Destination, traces: Sequence[Encod
         return Receipt("rejected", traces, reason, status)
     fate: Literal["unknown", "refused"] = "unknown" if status >= 500 or status == 408 else "refused"
     return Receipt(fate, traces, reason, status, retry_after_seconds(response.headers))
-
-
-def _auth(destination: Destination) -> tuple[str, str]:
-    return destination.public_key, destination.secret_key

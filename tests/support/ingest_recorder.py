@@ -14,6 +14,7 @@ class IngestRecorder:
     url: str = ""
     status: int = 200
     delay: float = 0
+    refuses: object = lambda event: None  # gives the status for a batch that holds the event
     batches: list = field(default_factory=list)
     requests: list = field(default_factory=list)
 
@@ -24,9 +25,11 @@ class IngestRecorder:
     async def handle(self, request):
         self.requests.append(request)
         await asyncio.sleep(self.delay)
-        if self.status == 200:
-            self.batches.append(await request.json())
-        return web.Response(status=self.status, headers={"Location": "/elsewhere"})
+        batch = await request.json()
+        status = next(filter(None, map(self.refuses, batch.get("events", ()))), self.status)
+        if status == 200:
+            self.batches.append(batch)
+        return web.Response(status=status, headers={"Location": "/elsewhere"})
 
 
 @contextmanager

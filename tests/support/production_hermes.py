@@ -3,8 +3,10 @@
 import asyncio
 import shutil
 import signal
+from collections.abc import Callable
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import httpx
@@ -35,8 +37,17 @@ class Reply:
 class ProductionHermes:
     url: str
     home: Path
-    process: Process
+    launch: Callable[[], Process]
     http: httpx.Client
+
+    def start(self):
+        """Also after a kill, on the same home."""
+        self.process = self.launch()
+        asyncio.run(self.process.until(self.is_ready))
+
+    def kill(self):
+        self.process.popen.kill()
+        self.process.popen.wait()
 
     def say(self, sender, text, photo=None):
         body = {"sender": sender, "text": text, "photo": photo and str(photo)}
@@ -52,7 +63,7 @@ class ProductionHermes:
         return False
 
 
-def write_home(home, model_url, service_url, plugins, retries):
+def write_home(home, model_url, service_url, plugins, retries, titles=False):
     shutil.copytree(REPOSITORY / "profile", home)
     for name in OWN_PLUGINS.keys() & set(plugins):
         shutil.copytree(REPOSITORY / "lukre_lab/plugins" / OWN_PLUGINS[name], home / "plugins" / name)
@@ -65,19 +76,20 @@ def write_home(home, model_url, service_url, plugins, retries):
     settings["agent"]["api_max_retries"] = retries
     settings["model"] |= {"provider": "custom", "default": "gpt-5-mini", "base_url": model_url, "api_key": "unused"}
     settings["model"] |= {"ollama_num_ctx": 0, "supports_vision": True, "context_length": 400_000}
+    settings["auxiliary"]["title_generation"]["enabled"] = titles
     if not service_url:
         del settings["mcp_servers"]
     (home / "config.yaml").write_text(yaml.safe_dump(settings))
 
 
 @contextmanager
-def production_hermes(model_url, service_url=None, *, plugins=(), env=None, retries=3, executable=None):
+def production_hermes(model_url, service_url=None, *, plugins=(), env=None, retries=3, executable=None, titles=False):
     """`env` holds the plugins' variables. Without a service, the agent has no tools."""
     executable = executable or ensure_environment("hermes", print) / "hermes"
     with Supervisor() as supervisor, httpx.Client(timeout=120, trust_env=False) as http:
         user, port = supervisor.new_folder("user"), free_port()
         home = supervisor.new_folder("hermes") / "home"
-        write_home(home, model_url, service_url, plugins, retries)
+        write_home(home, model_url, service_url, plugins, retries, titles)
         variables = {
             "LUKRE_SERVICE_URL": service_url or "",
             "WHATSAPP_ALLOW_ALL_USERS": "true",
@@ -87,9 +99,9 @@ def production_hermes(model_url, service_url=None, *, plugins=(), env=None, retr
         }
         (home / ".env").write_text("".join(f"{name}={value}\n" for name, value in variables.items()))
         places = {"HOME": str(user), "HERMES_HOME": str(home), "TMPDIR": str(user)}
-        process = supervisor.start("Hermes", [executable, "gateway", "run"], env=places, cwd=user)
-        hermes = ProductionHermes(f"http://127.0.0.1:{port}", home, process, http)
-        asyncio.run(process.until(hermes.is_ready))
+        launch = partial(supervisor.start, "Hermes", [executable, "gateway", "run"], env=places, cwd=user)
+        hermes = ProductionHermes(f"http://127.0.0.1:{port}", home, launch, http)
+        hermes.start()
         yield hermes
 
 

@@ -12,12 +12,11 @@ from datetime import UTC, datetime
 import httpx
 import psycopg
 from psycopg.conninfo import make_conninfo
-from psycopg_pool import AsyncConnectionPool
 
 from lukre_lab.finance.database import migrate
 from lukre_lab.finance.observed import DIRECTORY
 from lukre_lab.stack.processes import free_port
-from lukre_lab.telemetry.context import Context
+from lukre_lab.telemetry.context import Context, new_pool
 
 TOKEN = "telemetry-test-token"
 SECRET = "identity-test-secret"
@@ -51,10 +50,19 @@ class Ledger:
             cursor = connection.execute(query, values or None)
             return cursor.fetchall() if cursor.description else None
 
+    @contextmanager
+    def refusing_connections(self):
+        [(database,)] = self.sql("select current_database()")
+        self.sql(f'revoke connect on database "{database}" from public')
+        others = "datname = current_database() and pid <> pg_backend_pid()"
+        self.sql(f"select pg_terminate_backend(pid, 5000) from pg_stat_activity where {others}")
+        yield
+        self.sql(f'grant connect on database "{database}" to public')
+
     @asynccontextmanager
     async def context(self, **options):
         """As the unprivileged role."""
-        async with AsyncConnectionPool(self.url, min_size=1, max_size=4, open=False) as pool:
+        async with new_pool(self.url) as pool:
             yield Context(pool, DIRECTORY, now=lambda: self.now, **options)
 
 
@@ -96,10 +104,10 @@ def clean_environment():
 
 
 @contextmanager
-def running_service(admin_url, **env):
+def running_service(admin_url, port=None, **env):
     """Migrates if need be. `env` adds to the service's environment or overrides it."""
     migrate(admin_url, service_url(admin_url))
-    port = free_port()
+    port = port or free_port()
     own = {
         "LUKRE_DATABASE_URL": service_url(admin_url),
         "LUKRE_IDENTITY_SECRET": SECRET,

@@ -1,7 +1,9 @@
 """The collector's bounds, losses and scrubbing, without Hermes."""
 
 import json
+import tempfile
 import threading
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -9,9 +11,11 @@ from hypothesis import strategies as st
 from pydantic import TypeAdapter
 
 from lukre_lab.plugins.collector import hooks as turn
-from lukre_lab.plugins.collector import register, shipper, snapshot
+from lukre_lab.plugins.collector import register, shipper, snapshot, spool
+from lukre_lab.plugins.collector.backlog import Backlog
 from lukre_lab.plugins.collector.hooks import Collector
-from lukre_lab.plugins.collector.shipper import Backlog, Shipper
+from lukre_lab.plugins.collector.poster import Poster
+from lukre_lab.plugins.collector.shipper import Shipper
 from lukre_lab.plugins.collector.snapshot import Scrubber
 from lukre_lab.stack.processes import free_port
 from lukre_lab.telemetry.events import Batch, Event
@@ -44,11 +48,21 @@ def play(backlog, calls, result=ANSWERED):
 
 
 def taken(backlog):
-    return list(iter(backlog.take, None))
+    return [event for event in backlog.take() if not event.get("unfinished")]
+
+
+def shipper_of(ingest, backlog, folder):
+    return Shipper(backlog, Poster(ingest.url, "token"), SCRUB, Path(folder))
+
+
+def ship(sender):
+    sender.write()
+    return sender.send()
 
 
 def shipped(ingest, backlog):
-    Shipper(backlog, ingest.url, "token", SCRUB).ship()
+    with tempfile.TemporaryDirectory() as folder:
+        assert ship(shipper_of(ingest, backlog, folder))
     return TypeAdapter(list[Event]).validate_python(ingest.events)
 
 
@@ -75,7 +89,7 @@ def test_it_does_nothing_without_both_variables(monkeypatch, ingest, variable):
 
 def test_an_address_without_a_scheme_is_named():
     with pytest.raises(ValueError, match="LUKRE_TELEMETRY_URL must be a full address"):
-        Shipper(Backlog(), "127.0.0.1:8700/telemetry/events", "token", SCRUB)
+        Poster("127.0.0.1:8700/telemetry/events", "token")
 
 
 def test_the_history_is_never_read():
@@ -110,12 +124,12 @@ def test_hermes_own_exception_passes_and_ends_the_turn():
     assert [event["error"] for event in taken(backlog)] == ["disk full"]
 
 
-def test_a_hook_that_fails_is_counted_and_the_count_travels_alone(ingest):
+def test_a_hook_that_fails_is_counted_and_the_count_travels_alone(ingest, tmp_path):
     backlog = Backlog()
-    sender = Shipper(backlog, ingest.url, "token", SCRUB)
+    sender = shipper_of(ingest, backlog, tmp_path)
     play(backlog, [(name, {}) for name, _ in hook_calls()])
-    sender.ship()
-    sender.ship()
+    ship(sender)
+    ship(sender)
     assert [(batch["losses"]["hook_errors"], batch["events"]) for batch in ingest.batches] == [(5, [])]
 
 
@@ -140,20 +154,6 @@ def test_what_a_turn_holds_is_bounded():
     assert new[-1]["content"] == f"…[cut {302 - len(new)} items]"
 
 
-@pytest.mark.parametrize("status", [307, 302, 401, 500])
-def test_a_failed_batch_is_counted_and_never_sent_again(ingest, status, caplog):
-    ingest.status = status
-    sender = Shipper(play(Backlog(), hook_calls()), ingest.url, "token", SCRUB)
-    sender.ship()
-    sender.ship()
-    ingest.status = 200
-    sender.ship()
-    [batch] = ingest.batches
-    assert (batch["events"], batch["losses"]["failed_batches"], batch["losses"]["failed_events"]) == ([], 1, 5)
-    assert {request.path for request in ingest.requests} == {"/telemetry/events"}
-    assert caplog.text.count(f"HTTP {status}") == 1
-
-
 def test_loopback_skips_the_proxy(ingest, monkeypatch):
     monkeypatch.setenv("http_proxy", f"http://127.0.0.1:{free_port()}")
     monkeypatch.setenv("no_proxy", "")
@@ -166,17 +166,17 @@ def test_a_long_backlog_goes_in_batches_of_bounded_size(ingest):
     for _ in range(40):
         play(backlog, hook_calls(result="x" * 19_000))
     assert len(shipped(ingest, backlog)) == 200
-    assert max(request.content_length for request in ingest.requests) < shipper.BATCH_BYTES + 50_000
+    assert max(request.content_length for request in ingest.requests) < spool.BATCH_BYTES + 50_000
 
 
-def test_exit_does_not_wait_for_an_ingest_that_hangs(ingest, monkeypatch):
+def test_exit_does_not_wait_for_an_ingest_that_hangs(ingest, monkeypatch, tmp_path):
     monkeypatch.setattr(shipper, "EXIT_SECONDS", 0.2)
     ingest.delay = 60
     backlog = play(Backlog(), hook_calls())
-    sender = Shipper(backlog, ingest.url, "token", SCRUB)
+    sender = shipper_of(ingest, backlog, tmp_path)
     sender.start()
     sender.stop()
-    assert backlog.losses()["failed_batches"] == 0  # the post has not timed out yet
+    assert len(sender.disk.batch()) == 5
     assert wait_for(lambda: ingest.requests, seconds=5)
 
 

@@ -2,6 +2,7 @@
 
 import base64
 import json
+from datetime import UTC, datetime
 
 import pytest
 from pydantic import TypeAdapter
@@ -9,8 +10,9 @@ from pydantic import TypeAdapter
 from lukre_lab.hermes.home import PLUGINS
 from lukre_lab.telemetry.events import Event
 from tests.support.ingest_recorder import ingest_recorder
-from tests.support.production_hermes import COLLECTOR, production_hermes
-from tests.support.scripted_model import refusal, scripted_model
+from tests.support.production_hermes import COLLECTOR, plugin_variables, production_hermes
+from tests.support.scripted_model import Says, refusal, scripted_model
+from tests.support.service import ANA, eventually, running_service
 
 PNG = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=="
 IDS = {
@@ -23,7 +25,7 @@ IDS = {
 
 @pytest.fixture(scope="module")
 def collected():
-    """Plays every turn and stops Hermes at once, so the last one arrives only by the flush at exit."""
+    """Plays every turn and stops Hermes at once, so the last one may arrive only after a restart."""
     stumbles = [refusal(500, "try again", **{"Retry-After": "1"})]
 
     def script(asked):
@@ -50,11 +52,15 @@ def collected():
             assert PNG in json.dumps(model.requests[-1].body)
             hermes.say("last", "tchau")
             hermes.shut_down()
+            hermes.start()
+            eventually(lambda: len(events_of(ingest, "last")) >= 2)
         yield ingest
 
 
 def events_of(ingest, sender):
-    return TypeAdapter(list[Event]).validate_python([event for event in ingest.events if event["sender"] == sender])
+    return TypeAdapter(list[Event]).validate_python(
+        list({event["id"]: event for event in ingest.events if event["sender"] == sender}.values())
+    )
 
 
 def test_a_turn_yields_its_model_call_and_then_itself(collected):
@@ -64,7 +70,8 @@ def test_a_turn_yields_its_model_call_and_then_itself(collected):
     assert call.new_messages == [{"role": "user", "content": "hello"}]
     assert call.answer == {"role": "assistant", "content": "Oi!"}
     assert turn.started_at == call.turn_started_at <= call.started_at < call.ended_at <= turn.ended_at
-    assert not any(collected.batches[-1]["losses"].values())
+    assert (turn.first, len(turn.profile), abs((turn.today - datetime.now(UTC).date()).days) <= 1) == (True, 12, True)
+    assert not any(batch["losses"] for batch in collected.batches)
 
 
 def test_a_turn_that_fails_at_the_provider_ends_once_with_its_error(collected):
@@ -88,7 +95,7 @@ def test_no_attachment_or_system_prompt_is_sent(collected):
         assert private not in json.dumps(collected.batches)
 
 
-def test_what_waits_is_sent_at_exit(collected):
+def test_what_waits_at_exit_is_not_lost(collected):
     assert [event.kind for event in events_of(collected, "last")] == ["model", "turn"]
 
 
@@ -105,3 +112,31 @@ def test_a_failed_turns_reply_is_what_the_member_saw(collected, word):
     turn = events_of(collected, f"seen-{word}")[-1]
     assert turn.error
     assert turn.reply == collected.seen[word] != ""
+
+
+def test_auxiliary_calls_are_priced_unseen_ones_are_counted_and_failures_alert(ledger):
+    cut = [Says("Era uma vez", finish="length")]
+
+    def script(asked):
+        return (
+            refusal(400, "segredo da Ana") if "falha" in asked.said else cut.pop() if "conto" in asked.said else "Oi!"
+        )
+
+    ledger.sql("""update telemetry.settings set value = '{"min_turns": 3}'""")
+    with (
+        scripted_model(script) as model,
+        ingest_recorder() as webhook,
+        running_service(ledger.admin_url, LUKRE_JOB_SECONDS="0.2", LUKRE_ALERT_WEBHOOK_URL=webhook.url) as service,
+        production_hermes(model.url, plugins=[COLLECTOR], env=plugin_variables(service), titles=True) as hermes,
+    ):
+        hermes.say(ANA, "oi")
+        titles = eventually(lambda: ledger.sql("select household, task, cost > 0 from telemetry.usage where task > ''"))
+        hermes.say(ANA, "um conto")
+        hermes.say(ANA, "falha")
+        [alert] = eventually(lambda: webhook.batches)
+        eventually(lambda: ledger.sql("select 1 from telemetry.losses"))
+    assert titles == [("1", "title_generation", True)]
+    assert ledger.sql("select counter, count from telemetry.losses") == [("unmetered_calls", 1)]
+    assert alert["text"] == "Lukre: 1 of 3 turns failed in the last hour (33.3%). The limit is 10%."
+    assert ledger.sql("select cause from telemetry.turns where failed") == [("provider error (HTTP 400)",)]
+    assert ledger.sql("select count(*) from telemetry.spool") == [(0,)]

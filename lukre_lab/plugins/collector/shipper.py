@@ -1,149 +1,193 @@
-"""The shipper is the thread that posts waiting events in batches. A failed batch is counted, and never sent again."""
+"""The shipper moves events from memory to the spool, and from there to the service until it has committed them."""
 
-import ipaddress
 import json
 import logging
-import ssl
+import random
 import threading
-import urllib.request
 import uuid
-from collections import deque
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from typing import Any
-from urllib.parse import urlsplit
+from dataclasses import dataclass
+from pathlib import Path
 
+from .backlog import Backlog, Event
+from .poster import Poster
 from .snapshot import Scrubber
+from .spool import DISK_ERRORS, DiskSpool, Entry, Spool
 
-MAX_EVENTS = 10_000
-MAX_BYTES = 32 << 20
-
-Event = dict[str, Any]
-INTERVAL_SECONDS = 1.0
-TIMEOUT_SECONDS = 5.0
+WRITE_SECONDS = 0.05  # a SIGKILL loses what came after the last write
+SEND_SECONDS, LONGEST_PAUSE_SECONDS = 1.0, 10.0
 EXIT_SECONDS = 2.0
-BATCH_EVENTS = 500
-BATCH_BYTES = 512 << 10  # a batch closes with the event that passes this
+NEVER_TAKEN = ("HTTP 400", "HTTP 413", "HTTP 422")
+BUSY = "HTTP 429"
+MOST_REFUSALS = 10  # of one event, while the service takes others
+MOST_SUSPECTS = 20  # with more, the fault is likelier the service's
 CONTENT = ("message", "reply", "new_messages", "answer", "arguments", "result", "error")
 
 log = logging.getLogger(__name__)
 
 
-class Backlog:
-    """The backlog is a bounded queue of events to send. When it is full, it drops and counts the oldest."""
-
-    def __init__(self, max_events: int = MAX_EVENTS, max_bytes: int = MAX_BYTES) -> None:
-        self._max_events, self._max_bytes = max_events, max_bytes
-        self._events: deque[tuple[Event, int]] = deque()
-        self._bytes = 0
-        self._losses = {"dropped_events": 0, "failed_batches": 0, "failed_events": 0, "hook_errors": 0}
-        self._lock = threading.Lock()  # never held while serialising or sending
-
-    def put(self, event: Event, size: int) -> None:
-        with self._lock:
-            self._events.append((event, size))
-            self._bytes += size
-            while len(self._events) > self._max_events or self._bytes > self._max_bytes:
-                self._bytes -= self._events.popleft()[1]
-                self._losses["dropped_events"] += 1
-
-    def take(self) -> Event | None:
-        with self._lock:
-            if not self._events:
-                return None
-            event, size = self._events.popleft()
-            self._bytes -= size
-            return event
-
-    def count(self, loss: str, number: int = 1) -> None:
-        with self._lock:
-            self._losses[loss] += number
-
-    def losses(self) -> dict[str, int]:
-        with self._lock:
-            return dict(self._losses)
+class Outage(Exception):
+    """The service takes nothing at the moment."""
 
 
-def is_loopback(host: str) -> bool:
-    with suppress(ValueError):
-        return ipaddress.ip_address(host).is_loopback
-    return host == "localhost"
+@dataclass
+class Suspect:
+    """A suspect is an event that failed on its own. It is set aside, so that it holds up no other."""
 
-
-def opener_for(url: str) -> urllib.request.OpenerDirector:
-    """It has no redirect handler, so the token goes to this address only."""
-    address = urlsplit(url)
-    if address.scheme not in ("http", "https") or not address.hostname:
-        raise ValueError("LUKRE_TELEMETRY_URL must be a full address, such as http://127.0.0.1:8700/telemetry/events")
-    opener = urllib.request.OpenerDirector()
-    opener.add_handler(urllib.request.HTTPHandler())
-    if address.scheme == "https":
-        opener.add_handler(urllib.request.HTTPSHandler(context=ssl.create_default_context()))
-    if not is_loopback(address.hostname):
-        opener.add_handler(urllib.request.ProxyHandler())
-    return opener
+    entry: Entry
+    taken_before: int  # how many events the service had taken when it first failed
+    refusals: int = 0
 
 
 class Shipper:
-    """The shipper posts the backlog's events to the service, from a background thread."""
+    """The shipper has one thread that writes and one that sends, so that a hanging service delays no write."""
 
-    def __init__(self, backlog: Backlog, url: str, token: str, scrub: Scrubber) -> None:
-        self._backlog, self._url, self._scrub = backlog, url, scrub
-        self._opener = opener_for(url)
-        self._headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
+    def __init__(
+        self, backlog: Backlog, poster: Poster, scrub: Scrubber, folder: Path, profile: Callable[[], str] = str
+    ) -> None:
+        self._backlog, self._poster, self._scrub, self._profile = backlog, poster, scrub, profile
         self._id = uuid.uuid4().hex
-        self._reported = backlog.losses()
-        self._trouble = ""
+        self.disk, self._memory = DiskSpool(backlog, folder, self._id), Spool(backlog)
+        self._suspects: dict[str, Suspect] = {}
+        self._undeleted: set[str] = set()  # done with, on a disk that would not let go of them
+        self._taken = 0
+        self._kept_losses = self._sent_losses = Counter[str]()
+        self._troubles: dict[str, str] = {}
         self._stopping = threading.Event()
-        self._thread = threading.Thread(target=self._run, name="lukre-collector", daemon=True)
+        self._writer = threading.Thread(target=self._keep_writing, name="lukre-collector-spool", daemon=True)
+        self._sender = threading.Thread(target=self._keep_sending, name="lukre-collector", daemon=True)
 
     def start(self) -> None:
-        self._thread.start()
+        self._writer.start()
+        self._sender.start()
 
     def stop(self) -> None:
         self._stopping.set()
-        self._thread.join(EXIT_SECONDS)
+        self._sender.join(EXIT_SECONDS)
 
-    def ship(self) -> None:
-        """Posts what waits, and the counters if the service lacks them. A failure leaves the rest for next time."""
-        while (events := self._next_batch()) or self._backlog.losses() != self._reported:
-            losses = self._backlog.losses()
-            head = json.dumps({"collector": self._id, "losses": losses}).removesuffix("}")
-            if not self._post(b'%s, "events": [%s]}' % (head.encode(), b",".join(events))):
-                if events:
-                    self._backlog.count("failed_batches")
-                    self._backlog.count("failed_events", len(events))
-                return
-            self._reported = losses
-
-    def _run(self) -> None:
-        # Waking on a timer spares the hooks from waking this thread.
-        while not self._stopping.wait(INTERVAL_SECONDS):
-            self.ship()
-        self.ship()
-
-    def _next_batch(self) -> list[bytes]:
-        events: list[bytes] = []
-        size = 0
-        while len(events) < BATCH_EVENTS and size < BATCH_BYTES and (event := self._backlog.take()):
+    def write(self) -> None:
+        if entries := list(self._serialised(self._backlog.take())):
             try:
-                events.append(self._serialised(event))
-                size += len(events[-1])
+                self.disk.add(entries)
+                self._report("disk", "")
+            except DISK_ERRORS as error:
+                self._memory.add([entry for entry in entries if not entry.held_by])
+                self._report("disk", f"Telemetry waits in memory, since {self.disk.file} cannot be written: {error}")
+        if (losses := self._backlog.losses()) != self._kept_losses:
+            self._kept_losses = losses
+            with suppress(*DISK_ERRORS):
+                self.disk.keep_losses(losses)
+
+    def send(self) -> bool:
+        """Posts all that waits. False means that the service is out, and the rest waits on."""
+        with suppress(*DISK_ERRORS):
+            while entries := self._memory.batch(skipping=self._suspects):  # the disk may work again
+                self.disk.add(entries)
+                self._memory.remove([entry.id for entry in entries])
+        with suppress(*DISK_ERRORS):
+            self.disk.release_the_dead()
+        self._erase()
+        try:
+            for suspect in list(self._suspects.values()):
+                self._deliver([suspect.entry])
+            with suppress(*DISK_ERRORS):
+                self._drain(self.disk)
+            self._drain(self._memory)
+            self._send_losses()
+        except Outage as outage:
+            self._report("service", f"Telemetry waits in its spool: posting to LUKRE_TELEMETRY_URL failed ({outage})")
+            return False
+        self._report("service", "")
+        return True
+
+    def _keep_writing(self) -> None:
+        # Waking on a timer spares the hooks from waking this thread.
+        while not self._stopping.wait(WRITE_SECONDS):
+            self.write()
+        self.write()
+
+    def _keep_sending(self) -> None:
+        pause = SEND_SECONDS
+        while not self._stopping.wait(pause * random.uniform(0.75, 1)):  # gateways must not all return at once
+            pause = SEND_SECONDS if self.send() else min(2 * pause, LONGEST_PAUSE_SECONDS)
+        self._writer.join()
+        self.send()
+
+    def _serialised(self, events: Sequence[Event]) -> Iterator[Entry]:
+        for event in events:
+            try:
+                clean = event | {field: self._scrub(event[field]) for field in CONTENT if field in event}
+                clean |= {"profile": self._profile()} if event["kind"] == "turn" else {}
+                text = json.dumps(clean, ensure_ascii=False, allow_nan=False).encode(errors="replace")
+                yield Entry(ascii(event["id"]), text, self._id if event.get("unfinished") else None)
             except Exception:
                 self._backlog.count("hook_errors")
-        return events
 
-    def _serialised(self, event: Event) -> bytes:
-        clean = event | {field: self._scrub(event[field]) for field in CONTENT if field in event}
-        return json.dumps(clean, ensure_ascii=False, allow_nan=False).encode(errors="replace")
+    def _drain(self, spool: Spool) -> None:
+        position = 0
+        while entries := spool.batch(position, self._undeleted.union(self._suspects)):
+            position = entries[-1].position
+            self._deliver(entries)
 
-    def _post(self, body: bytes) -> bool:
-        try:
-            request = urllib.request.Request(self._url, body, self._headers)
-            with self._opener.open(request, timeout=TIMEOUT_SECONDS) as response:
-                trouble = "" if 200 <= response.status < 300 else f"HTTP {response.status}"
-        except Exception as error:
-            trouble = type(getattr(error, "reason", error)).__name__  # its text may quote the token
-        if trouble and trouble != self._trouble:
-            log.warning("Telemetry is being lost: posting to LUKRE_TELEMETRY_URL failed (%s)", trouble)
-        self._trouble = trouble
-        return not trouble
+    def _deliver(self, entries: Sequence[Entry]) -> None:
+        """Halves a batch that fails while an empty one is taken, since then one of its events is at fault."""
+        if not (trouble := self._post(entries)):
+            self._taken += len(entries)
+            self._forget(entries)
+        elif trouble == BUSY or self._post([]):
+            raise Outage(trouble)
+        elif half := len(entries) // 2:
+            self._deliver(entries[:half])
+            self._deliver(entries[half:])
+        else:
+            self._suspect(entries[0], trouble)
+
+    def _suspect(self, entry: Entry, trouble: str) -> None:
+        is_new = entry.id not in self._suspects
+        suspect = self._suspects.setdefault(entry.id, Suspect(entry, self._taken))
+        suspect.refusals += self._taken > suspect.taken_before
+        if trouble in NEVER_TAKEN or suspect.refusals >= MOST_REFUSALS:
+            self._backlog.count("refused_events")
+            self._forget([entry])
+            self._report("event", f"Telemetry drops an event that the service always refuses ({trouble})")
+        elif is_new and len(self._suspects) >= MOST_SUSPECTS:
+            raise Outage(trouble)
+
+    def _forget(self, entries: Sequence[Entry]) -> None:
+        ids = [entry.id for entry in entries]
+        for each in ids:
+            self._suspects.pop(each, None)
+        self._memory.remove(ids)
+        self._undeleted.update(entry.id for entry in entries if entry.on_disk)
+        self._erase()
+
+    def _erase(self) -> None:
+        with suppress(*DISK_ERRORS):
+            if self._undeleted:
+                self.disk.remove(self._undeleted)
+                self._undeleted.clear()
+
+    def _post(self, entries: Sequence[Entry]) -> str:
+        losses = self._backlog.losses()
+        if not (trouble := self._poster.post(self._id, losses, [entry.event for entry in entries])):
+            self._sent_losses = losses
+        return trouble
+
+    def _send_losses(self) -> None:
+        """Those in the spool include the last counts of collectors that have died."""
+        if self._backlog.losses() != self._sent_losses and (trouble := self._post([])):
+            raise Outage(trouble)
+        with suppress(*DISK_ERRORS):
+            for collector, totals in self.disk.losses().items():
+                is_sent = collector == self._id and Counter(totals) <= self._sent_losses
+                if not is_sent and (trouble := self._poster.post(collector, totals, [])):
+                    raise Outage(trouble)
+                self.disk.remove_losses(collector, totals)
+
+    def _report(self, topic: str, trouble: str) -> None:
+        """Logs a trouble once, for as long as it lasts."""
+        if trouble and trouble != self._troubles.get(topic):
+            log.warning("%s", trouble)
+        self._troubles[topic] = trouble
