@@ -22,6 +22,7 @@ def measure() -> list[Figure]:
         ledger = Ledger(postgres.url())
         add_traffic(ledger, CALLS, TURNS, HOUSEHOLDS, DAYS)
         ledger.sql("analyze")  # as autovacuum would have, over a month
+        [(size,)] = ledger.sql("select pg_database_size(current_database())")
         with serving_admin(ledger) as url, chromium() as browser:
             page = browser.new_page()
             sign_in(page, url)
@@ -41,6 +42,7 @@ def measure() -> list[Figure]:
             median <= 1,
         ),
         Figure("Admin page, slowest single load", f"{max(map(max, loads.values())):.2f} s"),
+        Figure(f"The database, with those rows and {TURNS:,} turns", f"{size / 1e6:,.0f} MB"),
     ]
 
 

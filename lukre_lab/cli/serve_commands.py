@@ -1,4 +1,4 @@
-"""These are the commands that run the finance service for production: `lab serve` and `lab household`."""
+"""These are the commands that run the finance service for production: `lab serve`, `household` and `forget`."""
 
 import shlex
 from contextlib import suppress
@@ -71,3 +71,18 @@ def household(
     from lukre_lab.stack.serving import ServerFolder, add_household
 
     out.print(plain(run_blocking(add_household(ServerFolder(data), database_url, name, existing, member))))
+
+
+def forget(
+    household: Annotated[str, typer.Argument(help="The household's id, as the admin page shows it.")],
+    yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False,
+    database_url: DatabaseUrl = None,
+    data: Data = None,
+) -> None:
+    """Erase a household, and its traces in Langfuse.
+
+    Shows what will go, and asks first."""
+    from lukre_lab.concurrency import run_blocking
+    from lukre_lab.stack.serving import ServerFolder, forget_household
+
+    raise typer.Exit(run_blocking(forget_household(ServerFolder(data), database_url, household, confirmed=yes)))

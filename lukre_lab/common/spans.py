@@ -18,6 +18,12 @@ SCHEMA_URL = "https://opentelemetry.io/schemas/1.37.0"  # the version of the Gen
 
 TURN_SPAN = "turn"
 OBSERVATION = "langfuse.observation."
+BUCKETS = {  # our names for the kinds of token, and Langfuse's
+    "fresh_input": "input",
+    "cached_input": "input_cached_tokens",
+    "cache_write": "input_cache_creation",
+    "output": "output",
+}
 
 
 @dataclass
@@ -162,5 +168,4 @@ def _function_call(call: object) -> object:
 
 def _buckets(*amounts: float, **more: float) -> str:
     """They do not overlap, or Langfuse would price cached tokens twice."""
-    names = ("input", "input_cached_tokens", "input_cache_creation", "output")
-    return orjson.dumps(dict(zip(names, amounts, strict=True)) | more).decode()
+    return orjson.dumps(dict(zip(BUCKETS.values(), amounts, strict=True)) | more).decode()

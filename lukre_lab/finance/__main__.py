@@ -1,4 +1,4 @@
-"""`python -m lukre_lab.finance` migrates the database, adds a household or serves the tools."""
+"""`python -m lukre_lab.finance` migrates the database, adds or erases a household, or serves the tools."""
 
 import argparse
 import gc
@@ -25,12 +25,19 @@ def main() -> int:
     adding.add_argument("--name")
     adding.add_argument("--id", type=int)
     adding.add_argument("--member", action="append", required=True, metavar="NAME=PHONE")
+    erasing = commands.add_parser("forget", help="erase a household, here and in Langfuse")
+    erasing.add_argument("household", metavar="ID")
+    erasing.add_argument("--yes", action="store_true", help="do not ask first")
     options = parser.parse_args()
     try:
         if options.command == "household":
             household = enrol(_database_url("LUKRE_ADMIN_DATABASE_URL"), options.name, options.id, options.member)
             print(f"Added {len(options.member)} to household {household}.")
             return 0
+        if options.command == "forget":
+            from lukre_lab.finance.forgetting import forget
+
+            return forget(_database_url("LUKRE_ADMIN_DATABASE_URL"), options.household, confirmed=options.yes)
         service_url = _database_url("LUKRE_DATABASE_URL")
         if options.command == "migrate":
             applied = migrate(_database_url("LUKRE_ADMIN_DATABASE_URL"), service_url)

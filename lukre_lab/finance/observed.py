@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from lukre_lab.common.amounts import format_amount
 from lukre_lab.common.masking import Member
 from lukre_lab.finance.household import day_in_month, month_of
-from lukre_lab.telemetry.context import Connection, Context, Directory, Job
+from lukre_lab.telemetry.context import Connection, Context, Directory, Job, hold_off_erasure
 from lukre_lab.telemetry.mount import Telemetry
 from lukre_lab.telemetry.outbox import Message, enqueue, withdraw
 
@@ -36,7 +36,12 @@ async def members_of(connection: Connection, household: str) -> list[Member]:
     return [Member(name, phone) for name, phone in await cursor.fetchall()]
 
 
-DIRECTORY = Directory(households_of, members_of)
+async def names_of(connection: Connection, households: Sequence[str]) -> dict[str, str]:
+    cursor = await connection.execute("select household, name from names_of(%b::text[])", [list(households)])
+    return dict(await cursor.fetchall())
+
+
+DIRECTORY = Directory(households_of, members_of, names_of)
 
 
 async def queue_bill_reminders(context: Context) -> int:
@@ -49,6 +54,7 @@ async def queue_bill_reminders(context: Context) -> int:
     queued = 0
     for household in households:
         async with context.pool.connection() as connection:
+            await hold_off_erasure(connection)
             await connection.execute("select set_config('app.household', %s, true)", [household])
             queued += await _remind(connection, household, due_dates, now)
     return queued

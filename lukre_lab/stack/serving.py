@@ -1,4 +1,4 @@
-"""This module runs `lab serve` and `lab household`: the finance service and telemetry, on a persistent database."""
+"""This module runs the finance service and telemetry on a persistent database, and manages its households."""
 
 import asyncio
 import os
@@ -7,6 +7,7 @@ import signal
 import socket
 import sys
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -114,18 +115,37 @@ async def serve(
 async def add_household(
     folder: ServerFolder, database_url: str | None, name: str | None, household: int | None, members: Sequence[str]
 ) -> str:
-    """Works whether or not the server is running. Returns what the service said."""
-    if not database_url and not folder.claim():
-        database_url = Postgres.running_url(folder.data, folder.secrets()["LUKRE_POSTGRES_PASSWORD"])
-    known = folder.secrets()
+    """Returns what the service said."""
     arguments = [f"--member={member}" for member in members]
     arguments += [f"--name={name}"] * (name is not None) + [f"--id={household}"] * (household is not None)
     with Supervisor() as supervisor:
-        database = await _open_database(supervisor, folder, database_url, known)
-        env = {"LUKRE_ADMIN_DATABASE_URL": database.admin_url}
+        env = {"LUKRE_ADMIN_DATABASE_URL": await _admin_url(supervisor, folder, database_url)}
         adding = supervisor.start("Adding the household", [*SERVICE, "household", *arguments], env=env)
         await adding.succeed()
         return adding.log.read_text().strip()
+
+
+async def forget_household(folder: ServerFolder, database_url: str | None, household: str, *, confirmed: bool) -> int:
+    """The service's own command talks to the terminal. Returns its exit code."""
+    if not (database_url or folder.data.exists()):
+        with suppress(OSError):
+            folder.path.rmdir()  # if a slip has just made it
+        raise InputError(f"There is no database in {folder.path}. Give the --data or --database-url of `lab serve`.")
+    own_key = folder.secrets_file.exists() or os.environ.get("LUKRE_PSEUDONYM_KEY")  # a new one would find no trace
+    if os.environ.get("LANGFUSE_PUBLIC_KEY") and not own_key:
+        raise InputError("Set LUKRE_PSEUDONYM_KEY as the service has it, or give the --data of `lab serve`.")
+    with Supervisor() as supervisor:
+        env = {"LUKRE_ADMIN_DATABASE_URL": await _admin_url(supervisor, folder, database_url)}
+        env["LUKRE_PSEUDONYM_KEY"] = folder.secrets()["LUKRE_PSEUDONYM_KEY"]
+        arguments = ["forget", *["--yes"] * confirmed, "--", household]
+        return await (await asyncio.create_subprocess_exec(*SERVICE, *arguments, env=os.environ | env)).wait()
+
+
+async def _admin_url(supervisor: Supervisor, folder: ServerFolder, database_url: str | None) -> str:
+    """Works whether or not the server is running."""
+    if not database_url and not folder.claim():
+        database_url = Postgres.running_url(folder.data, folder.secrets()["LUKRE_POSTGRES_PASSWORD"])
+    return (await _open_database(supervisor, folder, database_url, folder.secrets())).admin_url
 
 
 async def _open_database(

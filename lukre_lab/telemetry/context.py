@@ -5,9 +5,8 @@ import logging
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
-from datetime import UTC, date, datetime
-from decimal import ROUND_DOWN, ROUND_HALF_UP, Decimal
-from typing import Any, NoReturn
+from datetime import UTC, date, datetime, timedelta
+from typing import Any
 from zoneinfo import ZoneInfo
 
 from psycopg import AsyncConnection
@@ -20,6 +19,7 @@ TIMEZONE = ZoneInfo("America/Sao_Paulo")
 log = logging.getLogger(__name__)
 
 SOON_SECONDS = 5.0  # before a first run, which leaves start-up alone, and before a second try
+CLOCK_SKEW = timedelta(minutes=5)  # by which Hermes' clock may run ahead
 # These cost a trace but no usage row. Any other loss makes costs a lower bound.
 TRACE_ONLY = ("expired_turns", "rejected_turns", "over_budget_turns", "unknown_sender_turns")
 
@@ -43,6 +43,7 @@ class Directory:
 
     households_of: Callable[[Connection, Sequence[str]], Awaitable[Mapping[str, str]]]  # known sender -> household id
     members_of: Callable[[Connection, str], Awaitable[Sequence[Member]]]  # always in the same order
+    names_of: Callable[[Connection, Sequence[str]], Awaitable[Mapping[str, str]]] | None = None  # household id -> name
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,7 @@ class Context:
     timezone: ZoneInfo = TIMEZONE  # whose days alerts count
     now: Callable[[], datetime] = lambda: datetime.now(UTC)
     spooling: bool = True  # False with nowhere to export to: then no message is stored
+    alerting: bool = True  # False with nowhere to send alerts to
 
     @asynccontextmanager
     async def as_operator(self) -> AsyncIterator[Connection]:
@@ -73,8 +75,8 @@ class Job:
     deadline_seconds: float = 50
 
 
-async def repeat(job: Job, context: Context, every_seconds: float | None = None) -> NoReturn:
-    """Until cancelled, whatever the job raises."""
+async def repeat(job: Job, context: Context, every_seconds: float | None = None, *, until_done: bool = False) -> None:
+    """Until cancelled, whatever the job raises. With `until_done`, it ends when the job first succeeds."""
     interval = every_seconds or job.every_seconds
     pause, reported = min(interval, SOON_SECONDS), None
     while True:
@@ -88,7 +90,14 @@ async def repeat(job: Job, context: Context, every_seconds: float | None = None)
                 log.error("The job '%s' failed and will be tried again: %s", job.name, type(error).__name__)
             pause, reported = min(interval, max(pause * 2 if reported else 0, SOON_SECONDS)), type(error)
         else:
+            if until_done:
+                return
             pause, reported = interval, None
+
+
+async def hold_off_erasure(connection: Connection) -> None:
+    """Until this transaction ends, no household that it has looked up can be erased."""
+    await connection.execute("select pg_advisory_xact_lock_shared(hashtext('erasure'))")
 
 
 async def count_loss(connection: Connection, day: date, source: str, counter: str, count: int) -> None:
@@ -98,10 +107,3 @@ async def count_loss(connection: Connection, day: date, source: str, counter: st
             " on conflict (day, source, counter) do update set count = losses.count + excluded.count",
             [day, source, counter, count],
         )
-
-
-def dollars(cost: Decimal, at_least: bool = False, fine: bool = False) -> str:
-    """A lower bound is rounded down, so that it stays one. `fine` lines a cost up with smaller ones."""
-    step = Decimal("0.0001" if fine or 0 < cost < Decimal("0.1") else "0.01")
-    rounded = cost.quantize(step, ROUND_DOWN if at_least else ROUND_HALF_UP)
-    return f"{'at least ' if at_least else ''}US$ {rounded:,}"

@@ -1,5 +1,6 @@
 """These are the events that the collector posts. Times are Unix seconds on Hermes' clock."""
 
+from datetime import date
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field, JsonValue, field_validator
@@ -9,6 +10,7 @@ from lukre_lab.common.pricing import Usage
 MAX_TOKENS = 10**9
 
 Name = Annotated[str, Field(max_length=200, pattern=r"^[^\x00]*$")]
+Count = Annotated[int, Field(ge=0, lt=2**63)]
 Moment = Annotated[float, Field(ge=0, lt=2**33)]
 
 
@@ -35,6 +37,7 @@ class ModelEvent(_Event):
     kind: Literal["model"]
     model: Name
     provider: Name = ""
+    task: Name = ""  # set in one of Hermes' auxiliary calls, which is counted and never traced
     usage: Usage = Usage()
     new_messages: JsonValue = None  # those that the turn's call before it was not sent
     answer: JsonValue = None
@@ -62,6 +65,10 @@ class TurnEvent(_Event):
     kind: Literal["turn"]
     message: str = ""
     reply: str = ""
+    unfinished: bool = False  # Hermes died, so the spool wrote this end
+    first: bool | None = None  # whether it began its session
+    today: date | None = None  # by Hermes' clock and time zone
+    profile: Annotated[str, Field(pattern="^[0-9a-f]{0,64}$")] = ""  # a hash
 
 
 Event = Annotated[ModelEvent | ToolEvent | TurnEvent, Field(discriminator="kind")]
@@ -70,10 +77,13 @@ Event = Annotated[ModelEvent | ToolEvent | TurnEvent, Field(discriminator="kind"
 class Losses(BaseModel):
     """These are the collector's losses, as totals since it started, so that a lost batch loses no count."""
 
-    dropped_events: Annotated[int, Field(ge=0, lt=2**63)] = 0  # pushed out of a full queue
-    failed_batches: Annotated[int, Field(ge=0, lt=2**63)] = 0
-    failed_events: Annotated[int, Field(ge=0, lt=2**63)] = 0  # in those batches
-    hook_errors: Annotated[int, Field(ge=0, lt=2**63)] = 0
+    dropped_events: Count = 0  # pushed out of a full queue or spool
+    refused_events: Count = 0
+    damaged_spools: Count = 0
+    unmetered_calls: Count = 0
+    hook_errors: Count = 0
+    failed_batches: Count = 0  # these two come from collectors that have no spool
+    failed_events: Count = 0
 
 
 class Batch(BaseModel):

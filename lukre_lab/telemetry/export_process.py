@@ -7,11 +7,13 @@ import pickle
 import sys
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from typing import NoReturn
 from zoneinfo import ZoneInfo
 
 from lukre_lab.common.delivery import Destination
 from lukre_lab.telemetry.context import SOON_SECONDS, Context, Directory, Job, new_pool, repeat
+from lukre_lab.telemetry.deployment import Deployment
 
 log = logging.getLogger(__name__)
 
@@ -30,6 +32,7 @@ class Exporter:
     destination: Destination
     pseudonym_key: str = field(repr=False)
     every_seconds: float | None
+    deployment: Deployment
 
 
 async def keep_exporting(orders: bytes) -> NoReturn:
@@ -57,18 +60,21 @@ async def keep_exporting(orders: bytes) -> NoReturn:
 
 
 async def _export(exporter: Exporter) -> None:
-    from lukre_lab.telemetry.export.job import export_once
+    from lukre_lab.telemetry.export.job import export_once, note_project
 
     async def run(context: Context) -> None:
-        await export_once(context, exporter.destination, exporter.pseudonym_key, DEADLINE_SECONDS)
+        await export_once(context, exporter.destination, exporter.pseudonym_key, DEADLINE_SECONDS, exporter.deployment)
 
     job = Job("export", run, EVERY_SECONDS, DEADLINE_SECONDS + 10)
     async with new_pool(exporter.database_url) as pool:
         context = Context(pool, exporter.directory, exporter.timezone)
-        exporting = asyncio.create_task(repeat(job, context, exporter.every_seconds))
+        linking = Job("links to Langfuse", partial(note_project, destination=exporter.destination))
+        tasks = [asyncio.create_task(repeat(job, context, exporter.every_seconds))]
+        tasks.append(asyncio.create_task(repeat(linking, context, exporter.every_seconds, until_done=True)))
         await asyncio.to_thread(sys.stdin.buffer.read)
-        exporting.cancel()
-        await asyncio.wait([exporting])
+        for task in tasks:
+            task.cancel()
+        await asyncio.wait(tasks)
 
 
 if __name__ == "__main__":

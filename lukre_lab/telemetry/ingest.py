@@ -1,13 +1,14 @@
 """Ingest stores a collector's batch: a ledger row for each model call and turn, and sampled turns in the spool."""
 
 import asyncio
+import hashlib
 import hmac
 import json
 import logging
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, date, datetime
 from decimal import Decimal
 from functools import lru_cache
 from typing import Any
@@ -20,27 +21,27 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from lukre_lab.common.pricing import Usage, listed_cost
-from lukre_lab.telemetry.context import Connection, Context, count_loss
+from lukre_lab.telemetry.causes import UNFINISHED, cause_of
+from lukre_lab.telemetry.context import CLOCK_SKEW, Connection, Context, count_loss, hold_off_erasure
 from lukre_lab.telemetry.events import Batch, Event, ModelEvent, TurnEvent
 from lukre_lab.telemetry.quota import sampled_turns
 
 _loaded = False
 SLICE_SECONDS = 0.0002  # of work, before the event loop's other tasks get their turn
-REMEMBERED = timedelta(days=30)
 
 _EVENT: TypeAdapter[Event] = TypeAdapter(Event)
 _ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False)
 # Every insert goes in key order, so that two batches with events in common cannot deadlock.
 _RECORD = """
     insert into telemetry.{0} select * from json_populate_recordset(null::telemetry.{0}, %s)
-    order by event_id on conflict do nothing returning household
+    order by event_id on conflict do nothing returning event_id
 """
 _SPOOL = """
     with batch as (
         select * from unnest(%(ids)b::text[], %(households)b::text[], %(turns)b::text[], %(kinds)b::text[],
             %(texts)b::bytea[]) as batch (event_id, household, turn_id, kind, event)
     ), unseen as (
-        insert into telemetry.spooled select event_id, %(now)s from batch
+        insert into telemetry.spooled select event_id, %(now)s, household from batch
         order by event_id on conflict do nothing returning event_id
     )
     insert into telemetry.spool (event_id, household, turn_id, kind, received_at, event)
@@ -92,23 +93,38 @@ async def ingest(context: Context, batch: Batch) -> int:
     now = context.now()
     today = now.astimezone(context.timezone).date()
     async with context.as_operator() as connection:
-        if received:
-            households = await _households(context, connection, {each.event.known_as for each in received})
-            strangers = await _record(connection, received, households)
-            await count_loss(connection, today, "ingest", "unknown_sender_turns", strangers)
+        await hold_off_erasure(connection)
+        if current := await _not_yet_deleted(connection, received):
+            households = await _households(context, connection, {each.event.known_as for each in current})
+            new = await _record(connection, current, households)
+            for counter, count in _shortcomings(new, households, now).items():
+                await count_loss(connection, today, "ingest", counter, count)
             if context.spooling:  # without a household's members, a turn cannot be masked
-                await _spool(
-                    connection, [each for each in received if households[each.event.known_as]], households, now
-                )
+                traced = [each for each in current if households[each.event.known_as] and not _is_auxiliary(each)]
+                await _spool(connection, traced, households, now)
+        await count_loss(connection, today, "ingest", "late_events", len(received) - len(current))
         await _count_collector_losses(connection, batch, today)
         await count_loss(connection, today, "ingest", "invalid_events", invalid)
     return invalid
 
 
-async def forget_old_ids(context: Context) -> None:
-    async with context.as_operator() as connection:
-        for table in ("decisions", "spooled"):
-            await connection.execute(f"delete from telemetry.{table} where at < %s", [context.now() - REMEMBERED])
+async def _not_yet_deleted(connection: Connection, received: list[_Received]) -> list[_Received]:
+    """Retention has deleted the rows that would tell whether an older event is a repeat."""
+    [(cutoff,)] = await (await connection.execute("select deleted_before from telemetry.settings")).fetchall()
+    return [each for each in received if each.event.ended_at >= cutoff.timestamp()] if cutoff else received
+
+
+def _is_auxiliary(received: _Received) -> bool:
+    return isinstance(received.event, ModelEvent) and bool(received.event.task)
+
+
+def _shortcomings(new: Sequence[Event], households: _Households, now: datetime) -> dict[str, int]:
+    turns, latest = [event for event in new if isinstance(event, TurnEvent)], (now + CLOCK_SKEW).timestamp()
+    return {
+        "unknown_sender_turns": sum(not households[turn.known_as] for turn in turns),
+        "unfinished_turns": sum(turn.unfinished for turn in turns),
+        "future_events": sum(event.ended_at > latest for event in new),
+    }
 
 
 async def _read(events: Sequence[object]) -> tuple[list[_Received], int]:
@@ -143,7 +159,13 @@ def _ledger_row(event: Event) -> dict[str, Any] | None:
     if event.kind == "model":
         cost = cost_of(event.usage, event.model, event.provider)
         row |= event.usage.model_dump() | {"model": event.model, "cost": None if cost is None else str(cost)}
-    return row
+        return row | {"task": event.task or None}
+    cause = UNFINISHED if event.unfinished else None if event.error is None else cause_of(event.error)
+    return row | {
+        "cause": cause,
+        "session": hashlib.sha256(event.session.encode()).hexdigest()[:24],
+        "first": event.first,
+    }
 
 
 async def _households(context: Context, connection: Connection, senders: set[tuple[str, ...]]) -> _Households:
@@ -151,9 +173,9 @@ async def _households(context: Context, connection: Connection, senders: set[tup
     return {names: next((found[name] for name in names if name in found), "") for names in senders}
 
 
-async def _record(connection: Connection, received: Sequence[_Received], households: _Households) -> int:
-    """Returns how many of the turns are strangers' and new to the ledger."""
-    strangers = 0
+async def _record(connection: Connection, received: Sequence[_Received], households: _Households) -> list[Event]:
+    """Returns the events that are new to the ledger."""
+    new: set[str] = set()
     for table, kind in (("usage", ModelEvent), ("turns", TurnEvent)):
         rows = [
             each.row | {"household": households[each.event.known_as]}
@@ -162,8 +184,8 @@ async def _record(connection: Connection, received: Sequence[_Received], househo
         ]
         if rows:
             cursor = await connection.execute(_RECORD.format(table), [orjson.dumps(rows).decode()])
-            strangers += (await cursor.fetchall()).count(("",)) if kind is TurnEvent else 0
-    return strangers
+            new.update(event_id for (event_id,) in await cursor.fetchall())
+    return [each.event for each in received if each.event.id in new]
 
 
 async def _spool(connection: Connection, received: Sequence[_Received], households: _Households, now: datetime) -> None:

@@ -16,8 +16,9 @@ from starlette.routing import BaseRoute
 from lukre_lab.common.delivery import configured_destination
 from lukre_lab.errors import InputError
 from lukre_lab.telemetry.context import SOON_SECONDS, TIMEZONE, Context, Directory, Job, new_pool, repeat
+from lukre_lab.telemetry.deployment import Deployment
 from lukre_lab.telemetry.export_process import Exporter, keep_exporting
-from lukre_lab.telemetry.ingest import forget_old_ids, ingest_route
+from lukre_lab.telemetry.ingest import ingest_route
 from lukre_lab.telemetry.outbox import configured_channel
 
 
@@ -35,9 +36,11 @@ class Telemetry:
         self._exporter = None
         if destination:
             key = _required("LUKRE_PSEUDONYM_KEY", "traces name households by a pseudonym made with it")
-            exporter = Exporter(database_url, directory, timezone, destination, key, self._every_seconds)
+            deployment = Deployment.configured()
+            exporter = Exporter(database_url, directory, timezone, destination, key, self._every_seconds, deployment)
             self._exporter = pickle.dumps(exporter)
-        self.context = Context(new_pool(database_url), directory, timezone, spooling=destination is not None)
+        spooling, alerting = destination is not None, "alert" in (self._channel or ())
+        self.context = Context(new_pool(database_url), directory, timezone, spooling=spooling, alerting=alerting)
         self.routes: list[BaseRoute] = [ingest_route(self.context, token)]
         if password := os.environ.get("LUKRE_ADMIN_PASSWORD"):
             from lukre_lab.telemetry.admin import admin_routes
@@ -82,13 +85,14 @@ class Telemetry:
         from lukre_lab.telemetry.export.job import expire_spool
         from lukre_lab.telemetry.outbox import deliver_outbox
         from lukre_lab.telemetry.quota import apply_quota
+        from lukre_lab.telemetry.retention import apply_retention
 
         return [
             Job("quota guard", apply_quota),
             Job("alerts", check_alerts),
             Job("outbox", partial(deliver_outbox, channel=self._channel), every_seconds=15, deadline_seconds=300),
             Job("spool expiry", expire_spool, every_seconds=600, deadline_seconds=300),
-            Job("old ids", forget_old_ids, every_seconds=3600, deadline_seconds=300),
+            Job("retention", apply_retention, every_seconds=3600, deadline_seconds=300),
         ]
 
 

@@ -12,6 +12,8 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Literal, Protocol
 
+from psycopg.types.json import Jsonb
+
 from lukre_lab.common.retry_after import retry_after_seconds
 from lukre_lab.errors import InputError
 from lukre_lab.telemetry.context import Connection, Context
@@ -152,14 +154,21 @@ def _url(environment: Mapping[str, str], name: str) -> str:
 
 
 async def enqueue(
-    connection: Connection, message: Message, now: datetime, expires_at: datetime, not_before: datetime | None = None
+    connection: Connection,
+    message: Message,
+    now: datetime,
+    expires_at: datetime,
+    not_before: datetime | None = None,
+    details: Mapping[str, str] | None = None,
 ) -> bool:
     """False if the key was queued before."""
     cursor = await connection.execute(
-        "insert into telemetry.outbox (key, topic, text, household, recipient, created_at, next_attempt_at, expires_at)"
-        " values (%(key)s, %(topic)s, %(text)s, %(household)s, %(recipient)s, %(now)s, %(first)s, %(last)s)"
+        "insert into telemetry.outbox"
+        " (key, topic, text, household, recipient, created_at, next_attempt_at, expires_at, details) values"
+        " (%(key)s, %(topic)s, %(text)s, %(household)s, %(recipient)s, %(now)s, %(first)s, %(last)s, %(details)s)"
         " on conflict do nothing",
-        {**vars(message), "now": now, "first": not_before or now, "last": expires_at},
+        {**vars(message), "now": now, "first": not_before or now, "last": expires_at}
+        | {"details": Jsonb(details) if details else None},
     )
     return cursor.rowcount == 1
 

@@ -28,7 +28,7 @@ RATE_STEPS = 1000  # the guarded rate is rounded down to a thousandth
 
 
 class Settings(BaseModel):
-    """These are the operator's settings: the sample rate, the Langfuse budget and the alert thresholds."""
+    """These are the operator's settings: the sample rate, the Langfuse budget, the alert thresholds and retention."""
 
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 
@@ -41,6 +41,7 @@ class Settings(BaseModel):
     max_p95_seconds: Annotated[Decimal, Field(gt=0, le=10**6)] = Decimal(20)
     max_daily_cost: Annotated[Decimal, Field(gt=0, le=10**9)] = Decimal(10)  # US dollars
     max_times_median: Annotated[Decimal, Field(gt=1, le=10**6)] = Decimal(5)
+    keep_days: Annotated[int, Field(ge=0, le=36_500)] = 0  # for each turn's rows; 0 keeps them for ever
 
 
 async def read_settings(connection: Connection) -> Settings:

@@ -15,13 +15,13 @@ PASSWORD = "senha de teste: ação"
 
 
 @contextmanager
-def serving_admin(ledger, password=PASSWORD):
+def serving_admin(ledger, password=PASSWORD, **options):
     """Yields the page's URL. Each server has its own pool, and shares only the database."""
     app, port = Starlette(), free_port()
     server = uvicorn.Server(uvicorn.Config(app, host="127.0.0.1", port=port, log_level="warning"))
 
     async def serve():
-        async with ledger.context() as context:
+        async with ledger.context(**options) as context:
             app.router.routes.extend(admin_routes(context, password))
             await server.serve()
 

@@ -1,4 +1,6 @@
+import asyncio
 import re
+from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 from decimal import Decimal
 
@@ -7,9 +9,12 @@ import pytest
 from playwright.sync_api import expect
 
 from lukre_lab.telemetry.admin.form import shown
+from lukre_lab.telemetry.alerts import check_alerts
 from lukre_lab.telemetry.quota import Settings
 from tests.support.admin import PASSWORD, add_calls, add_turns, serving_admin, sign_in
 from tests.support.browser import browser, page  # noqa: F401
+from tests.support.service import turn_events
+from tests.support.spooled_turns import post
 
 
 @pytest.fixture
@@ -45,7 +50,7 @@ def test_the_page_shows_the_ledger_with_no_request_elsewhere(ledger, url, page):
     page.get_by_role("link", name="Today").click()
     expect(page.locator("#cost .figure")).to_have_text("US$ 1.75")
     expect(page.locator("#households tbody tr")).to_contain_text(["US$ 1.50", "<b>2</b>"])
-    expect(page.locator("#response")).to_contain_text("31 s median 2 s")
+    expect(page.locator("#response")).to_contain_text("31.2 s median 2.0 s")
     expect(page.locator("#failures")).to_contain_text("10.0%")
     expect(page.locator(".chart title").first).to_have_text("00:00: US$ 1.50")
     assert all(request.startswith(url) for request in requests) and complaints == []
@@ -114,3 +119,107 @@ def test_a_post_needs_a_session_and_the_pages_own_token(ledger, url, client):
     assert submit(client, url, "settings", padding="x" * 9000, **settings).status_code == 413
     assert ledger.sql("select value from telemetry.settings") == [({},)]
     assert "No model calls" in client.get(url, params={"days": "x", "page": "9" * 40, "household": "\0'"}).text
+
+
+def in_context(ledger, work):
+    async def run():
+        async with ledger.context() as context:
+            return await work(context)
+
+    with ThreadPoolExecutor() as threads:  # Playwright has this thread's event loop
+        return threads.submit(asyncio.run, run()).result()
+
+
+def test_alerts_figures_bars_and_households_open_their_turns(ledger, url, page):  # noqa: F811
+    at = ledger.now.timestamp() - 60
+    events = [event for number in range(22) for event in turn_events(f"t{number}", at=at)]
+    for event in events[3:32:4]:
+        event["error"] = "Error code: 429 - o cartão da Ana"
+    in_context(ledger, lambda context: post(context, events))
+    ledger.sql("update households set name = '<i>Souza</i>' where id = 1")
+    ledger.sql("update telemetry.turns set trace_id = 'abc' where turn_id = 't0'")
+    ledger.sql("update telemetry.settings set project_url = 'http://127.0.0.1:1/project/p'")
+    add_turns(ledger, 5, at=ledger.now + timedelta(hours=3))
+    assert in_context(ledger, check_alerts) == ["failed_turns"]
+    sign_in(page, url)
+    expect(page.locator("main > section").first).to_contain_text("8 of 22 turns failed")
+    page.locator("figure", has_text="Failed turns").get_by_text("Values").press("Enter")
+    links = [page.get_by_text("See the turns"), page.locator("#failures a"), page.locator("a.bar.fail")]
+    for link in [*links, page.locator("details[open] a")][::-1]:
+        link.click()
+        expect(page.locator("h1")).to_have_text("8 failed turns")
+        expect(page.locator("#turns tbody tr").first).to_contain_text(
+            "17 Mar, 11:59:03 <i>Souza</i> #1 3.0 s US$ 0.0089 rate limit (HTTP 429)", use_inner_text=True
+        )
+        expect(page.get_by_role("link", name="Open")).to_have_attribute(
+            "href", "http://127.0.0.1:1/project/p/traces/abc"
+        )
+        assert "cartão" not in page.content()
+        page.go_back()
+    page.get_by_placeholder("Name or id").fill("souza")
+    page.get_by_role("button", name="Find").click()
+    page.locator("#households tbody a").click()
+    expect(page.locator("h1")).to_have_text("22 turns of <i>Souza</i> #1")
+
+
+def test_a_bar_agrees_with_its_alert(ledger, url, page):  # noqa: F811
+    add_turns(ledger, 20, seconds=20.04)
+    add_calls(ledger, cost="10.004")
+    assert in_context(ledger, check_alerts) == ["slow_replies", "daily_cost"]
+    sign_in(page, url)
+    expect(page.locator("#alerts")).to_contain_text("20.04 s")
+    expect(page.locator("#alerts")).to_contain_text("US$ 10.004")
+    expect(page.locator("a.bar.fail title")).to_have_text(["17 Mar: US$ 10.004", "17 Mar: median 20.0 s, p95 20.04 s"])
+
+
+def save(tab, **typed):
+    for label, text in typed.items():
+        tab.get_by_label(label).fill(text)
+    tab.get_by_role("button", name=re.compile("save", re.IGNORECASE)).click()
+
+
+def test_an_older_tab_undoes_no_save(ledger, url, browser):  # noqa: F811
+    window = browser.new_context()
+    first, older, oldest = (window.new_page() for _ in range(3))
+    sign_in(first, url)
+    expect(first.locator("#cost")).to_be_visible()
+    older.goto(url)
+    oldest.goto(url)
+    save(first, Sample="20%")
+    expect(first.get_by_role("status")).to_be_visible()
+    save(older, Monthly="123")
+    expect(older.get_by_label("Sample")).to_have_value("20%")
+    save(oldest, Sample="30%")
+    expect(oldest.locator("#sample_rate-note")).to_contain_text("Someone changed this to 20%")
+    save(oldest)
+    expect(oldest.get_by_role("status")).to_be_visible()
+    [(stored,)] = ledger.sql("select value from telemetry.settings")
+    assert (stored["sample_rate"], stored["monthly_units"]) == ("0.3", 123)
+
+
+def test_typed_values_outlast_an_ended_session_and_a_database_that_is_down(ledger, url, page):  # noqa: F811
+    sign_in(page, url)
+    expect(page.locator("#cost")).to_be_visible()
+    ledger.now += timedelta(hours=13)
+    save(page, Sample="20%")
+    expect(page.get_by_role("alert")).to_contain_text("Your session had ended")
+    with ledger.refusing_connections():
+        save(page, Password=PASSWORD)
+        expect(page.get_by_role("alert")).to_contain_text("The database is not answering")
+    save(page)
+    save(page, Password=PASSWORD)
+    expect(page.get_by_role("status")).to_be_visible()
+    expect(page.get_by_label("Sample")).to_have_value("20%")
+
+
+def test_the_second_click_on_sign_in_is_harmless(url, client):
+    form = {"csrf": re.search('name="csrf" value="(.*?)"', client.get(url).text)[1], "password": PASSWORD}
+    assert ["Cost per household" in client.post(f"{url}/login", data=form).text for _ in range(2)] == [True, True]
+
+
+def test_with_export_off_it_claims_no_sampling(ledger, client):
+    with serving_admin(ledger, spooling=False) as url:
+        html = submit(client, url, "login", password=PASSWORD).text
+        odd = {"since": "0001-01-01", "until": "9999-12-31T23:59", "order": "1;", "household": "\0", "page": "-1"}
+        assert "No turns here" in client.get(f"{url}/turns", params=odd).text
+    assert "Export is off" in html and "Sampling" not in html

@@ -32,6 +32,7 @@ def test_numbers_as_people_type_them(name, typed, value):
     ("name", "typed", "said"),
     [
         ("sample_rate", "50", "if you mean 50%"),
+        ("max_failed_share", "1", "1% or 100%"),
         ("sample_rate", "150%", "at most 100%"),
         ("sample_rate", "NaN", "such as 50%"),
         ("sample_rate", "", "such as 50%"),

@@ -68,3 +68,48 @@ async def test_one_of_a_kind_a_day_across_processes_and_restarts(ledger, context
         assert await check_alerts(restarted) == []
         ledger.now += timedelta(hours=1)
         assert await check_alerts(restarted) == ["trace_budget"]
+
+
+async def test_an_incident_before_midnight_alerts_once_and_the_next_one_alerts_too(ledger, context):
+    ledger.now = ledger.now.replace(hour=2, minute=40)  # 23:40 in São Paulo
+    add_turns(ledger, 20, seconds=45, failed=True)
+    assert await check_alerts(context) == ["failed_turns", "slow_replies"]
+    for _ in range(4):
+        ledger.now += timedelta(minutes=10)
+        add_turns(ledger, 6)
+        assert await check_alerts(context) == []
+    add_turns(ledger, 20, failed=True)
+    assert await check_alerts(context) == ["failed_turns"]
+    assert "20 of 44 turns failed since 23:40" in texts(ledger)
+
+
+async def test_a_long_incident_alerts_again_only_when_far_worse_or_under_a_new_threshold(ledger, context):
+    raised = []
+    for _ in range(24):
+        add_turns(ledger, 17)
+        add_turns(ledger, 3, failed=True)
+        raised += await check_alerts(context)
+        ledger.now += timedelta(minutes=5)
+    assert raised == ["failed_turns"]
+    add_turns(ledger, 300, failed=True)
+    assert (await check_alerts(context), await check_alerts(context)) == (["failed_turns"], [])
+    ledger.sql("""update telemetry.settings set value = '{"max_failed_share": "0.2"}'""")
+    assert (await check_alerts(context), await check_alerts(context)) == (["failed_turns"], [])
+
+
+async def test_another_costly_household_and_a_new_limit_alert_the_same_day(ledger, context):
+    add_turns(ledger, 20)
+    for household, cost in {"1": "11", "2": "0.10", "3": "0.10", "4": "0.10", "5": "0.10"}.items():
+        add_calls(ledger, household=household, cost=cost)
+    assert await check_alerts(context) == ["daily_cost", "costly_household"]
+    add_calls(ledger, household="2", cost="9")
+    assert await check_alerts(context) == ["costly_household"]
+    ledger.sql("""update telemetry.settings set value = '{"max_daily_cost": "20"}'""")
+    assert (await check_alerts(context), await check_alerts(context)) == (["daily_cost"], [])
+
+
+async def test_an_event_from_the_future_is_not_todays(ledger, context):
+    for ahead in (timedelta(hours=2), timedelta(days=400)):
+        add_turns(ledger, 30, seconds=99, failed=True, at=ledger.now + ahead)
+        add_calls(ledger, cost="99", at=ledger.now + ahead)
+    assert await check_alerts(context) == []

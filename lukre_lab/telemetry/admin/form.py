@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Literal
@@ -43,6 +44,8 @@ class Field:
             return Decimal(f"{number:f}")
         if text.endswith("%"):
             return number / 100
+        if number == 1:
+            raise ValueError("Write 1% or 100%, since a bare 1 could be either.")
         if 1 < number <= 100:
             raise ValueError(f"Add the sign if you mean {number:f}%. Without it, a share goes from 0 to 1.")
         return number
@@ -59,7 +62,7 @@ _LIMITS = {"ge": "at least", "gt": "more than", "le": "at most"}
 GROUPS = {
     "Traces": (
         Field("sample_rate", "Sample rate", "share", "Of turns traced. Costs count every turn."),
-        Field("monthly_units", "Monthly budget", "count", "Langfuse units: traces, observations and scores."),
+        Field("monthly_units", "Monthly budget", "count", "Langfuse units for exported traces and their spans."),
         Field("guard_fraction", "Guard starts at", "share", "Of the budget. Past it the rate falls."),
     ),
     "Alert when": (
@@ -70,8 +73,16 @@ GROUPS = {
         Field("max_times_median", "A household exceeds", "times", "Times the median household's cost today."),
         Field("min_turns", "Fewest turns to judge", "count", "For failures, response time and households."),
     ),
+    "Retention": (
+        Field(
+            "keep_days", "Days to keep each turn", "count", "Older turns are deleted, and their sums stay. 0 keeps all."
+        ),
+    ),
 }
 FIELDS = {field.name: field for group in GROUPS.values() for field in group}
+
+
+WAS = "was_"  # before a name: the value that the form was opened with
 
 
 def shown(settings: Settings) -> dict[str, str]:
@@ -94,3 +105,32 @@ def read_form(typed: Mapping[str, str]) -> tuple[Settings | None, dict[str, str]
             errors[field.name] = f"It must be {_LIMITS[relation]} {field.show(limit)}."
         return None, errors
     return (None if errors else settings), errors
+
+
+@dataclass(frozen=True)
+class Edit:
+    """An edit is a submitted form, laid over the settings as they are now."""
+
+    typed: dict[str, str]
+    was: dict[str, str]
+    settings: Settings | None  # None if there are errors
+    errors: dict[str, str]
+
+
+def edit_of(form: Mapping[str, str], current: Settings) -> Edit:
+    """Only the fields that were changed count, so an older tab undoes nobody's save."""
+    typed, now, conflicts = shown(current), shown(current), {}
+    for name, field in FIELDS.items():
+        was = form.get(WAS + name, now[name])
+        if (own := form.get(name, was)) != was and not _same(field, own, was):
+            typed[name] = own
+            if not _same(field, was, now[name]) and not _same(field, own, now[name]):
+                conflicts[name] = f"Someone changed this to {now[name]} meanwhile. Save again to replace that."
+    settings, errors = read_form(typed)
+    return Edit(typed, now, None if conflicts else settings, conflicts | errors)
+
+
+def _same(field: Field, one: str, other: str) -> bool:
+    with suppress(ValueError):
+        return field.read(one) == field.read(other)
+    return False

@@ -1,52 +1,64 @@
-"""This module reads what the admin page shows from the hourly and daily sums, and lays out its charts."""
+"""This module reads what the admin page shows, mostly from the hourly and daily sums."""
 
-import math
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, time, timedelta
 from decimal import Decimal
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import Any
 
-from psycopg.rows import namedtuple_row
-
-from lukre_lab.common.text import counted
-from lukre_lab.telemetry.context import TRACE_ONLY, Connection, Context, dollars
+from lukre_lab.common.text import fold
+from lukre_lab.telemetry.context import CLOCK_SKEW, TRACE_ONLY, Connection, Context
 from lukre_lab.telemetry.quota import Quota, Settings, read_quota, read_settings
+from lukre_lab.telemetry.turns import Selection, rows
 
 HOUSEHOLDS_PER_PAGE = 15
 ALERTS_SHOWN = 20
+PERCENTILES = (50, 95, 99)
 
-_STEP = "date_trunc(%(step)s, hour, %(zone)s)"
+_STEP = "width_bucket({}, %(starts)s::timestamptz[])"  # counts from 1
+_HOURS = "hour >= %(since)s and hour < %(until)s"
 _USAGE = f"""
-    select {_STEP}, sum(calls)::bigint as calls, sum(failed)::bigint as failed,
+    select {_STEP.format("hour")}, sum(calls)::bigint as calls, sum(failed)::bigint as failed,
         sum(unpriced)::bigint as unpriced, sum(cost) as cost
-    from telemetry.hourly_usage where hour >= %(since)s group by 1
+    from telemetry.hourly_usage where {_HOURS} group by 1
 """
 _TURNS = f"""
-    select {_STEP}, seconds, sum(turns)::bigint as turns, sum(failed)::bigint as failed
-    from telemetry.hourly_turns where hour >= %(since)s group by 1, 2
+    select {_STEP.format("hour")}, seconds, sum(turns)::bigint as turns, sum(failed)::bigint as failed
+    from telemetry.hourly_turns where {_HOURS} group by 1, 2
 """
-_HOUSEHOLDS = """
-    with sums as (
-        select household, sum(calls)::bigint as calls, sum(unpriced)::bigint as unpriced, sum(cost) as cost
-        from telemetry.household_usage
-        where hours = 24 and start >= %(whole_day)s or hours = 1 and start >= %(since)s and start < %(whole_day)s
-        group by 1
-    )
+_SECONDS = f"""
+    select {_STEP.format("at")} as step, count(*) as turns,
+        percentile_disc(array{[percent / 100 for percent in PERCENTILES]}) within group (order by seconds) as seconds
+    from telemetry.turns where at >= %(since)s and at < %(end_of_hour)s group by rollup (1)
+"""
+_SUMS = """
+    select household, sum(calls)::bigint as calls, sum(unpriced)::bigint as unpriced, sum(cost) as cost
+    from telemetry.household_usage
+    where hours = 24 and start >= %(first_whole)s and start < %(last_whole)s
+        or hours = 1 and start >= %(since)s and start < least(%(first_whole)s, %(until)s)
+        or hours = 1 and start >= greatest(%(first_whole)s, %(last_whole)s) and start < %(until)s
+    group by 1
+"""
+_HOUSEHOLDS = f"""
+    with sums as ({_SUMS})
     select *, count(*) over () as found, (select max(cost) from sums) as highest,
         (select percentile_cont(0.5) within group (order by cost)::numeric from sums where household <> '' and cost > 0)
             as median
-    from sums where %(household)s in ('', household) order by cost desc, household limit %(limit)s offset %(offset)s
+    from sums where %(only)s::text[] is null or household = any(%(only)s)
+    order by cost desc, household limit %(limit)s offset %(offset)s
 """
 _LOSSES = """
-    select counter, sum(count)::bigint as count, max(day) as latest, counter <> all(%(trace_only)s) as lowers_costs
+    select counter, sum(count)::bigint as count, max(day) as latest, array_agg(distinct day) as days,
+        counter <> all(%(trace_only)s) as lowers_costs
     from telemetry.losses where day >= %(first_day)s and count > 0 group by 1 order by 2 desc
 """
-_ALERTS = """
-    select created_at, text, state, problem from telemetry.outbox where topic = 'alert'
-    order by created_at desc, key limit %(alerts)s
+_ALERTS = f"""
+    select created_at, text, state, problem, household, details ->> 'turns' as turns,
+        created_at >= %(today)s as is_todays
+    from telemetry.outbox where topic = 'alert' order by created_at desc, key
+    limit {ALERTS_SHOWN} + (select count(*) from telemetry.outbox where topic = 'alert' and created_at >= %(today)s)
 """
 _REMINDERS = """
     select state, count(*) as count, max(problem) as problem from telemetry.outbox
@@ -59,25 +71,33 @@ class Period:
     """A period holds the calls, cost and response times of one span of time."""
 
     start: datetime
+    end: datetime
     calls: int = 0
     failed_calls: int = 0
     unpriced: int = 0
+    lost: bool = False  # events of its days
     cost: Decimal = Decimal(0)
     failed_turns: int = 0
-    seconds: Counter[float] = field(default_factory=Counter)  # how many turns took that long
+    seconds: Counter[float] = field(default_factory=Counter)  # how many turns took that long, to two digits
+    exact: dict[int, float] = field(default_factory=dict)  # its percentiles, while all its turns are kept
 
     @property
     def turns(self) -> int:
         return self.seconds.total()
 
     @property
-    def failed_share(self) -> float | None:
-        return self.failed_turns / self.turns if self.turns else None
+    def at_least(self) -> bool:
+        return self.lost or self.unpriced > 0
 
     def percentile(self, percent: int) -> float | None:
+        if self.exact:
+            return self.exact[percent]
         ordered, rank = sorted(self.seconds), self.turns * percent
         reached = accumulate(self.seconds[seconds] for seconds in ordered)
         return next((seconds for seconds, turns in zip(ordered, reached, strict=True) if turns * 100 >= rank), None)
+
+    def link(self, **narrowing: Any) -> str:
+        return f"/admin/turns?{Selection(self.start, self.end, **narrowing).query}"
 
 
 @dataclass(frozen=True)
@@ -87,130 +107,78 @@ class Overview:
     total: Period
     steps: list[Period]  # days, or the hours of one day
     households: list[Any]
+    names: Mapping[str, str]
     losses: list[Any]
     alerts: list[Any]
     reminders: list[Any]
     quota: Quota
     settings: Settings
 
-    @property
-    def lost_usage(self) -> bool:
-        return any(loss.lowers_costs for loss in self.losses)
 
-
-async def read_overview(context: Context, days: int, page: int = 1, household: str = "") -> Overview:
+async def read_overview(context: Context, days: int, page: int = 1, search: str = "") -> Overview:
     now = context.now().astimezone(context.timezone)
-    since = datetime.combine(now.date() - timedelta(days=days - 1), time(), context.timezone)
-    values = {
+    today = datetime.combine(now.date(), time(), context.timezone)
+    since, tomorrow = today - timedelta(days=days - 1), today + timedelta(days=1)
+    until = min(now + CLOCK_SKEW, tomorrow)  # an event that is dated later is not today's
+    bounds = [since + timedelta(hours=hour) for hour in range(0, 24 * days + 1, 1 if days == 1 else 24)]
+    values: dict[str, Any] = {
         "since": since,
+        "until": until,
+        "end_of_hour": (until - timedelta.resolution).astimezone(UTC).replace(minute=0, second=0, microsecond=0)
+        + timedelta(hours=1),
+        "today": today,
+        "starts": bounds[:-1],
         "first_day": since.date(),
-        "whole_day": datetime.combine(since.astimezone(UTC).date() + timedelta(days=1), time(), UTC),
-        "step": "hour" if days == 1 else "day",
-        "zone": context.timezone.key,
-        "household": household,
+        "first_whole": datetime.combine(since.astimezone(UTC).date() + timedelta(days=1), time(), UTC),
+        "last_whole": datetime.combine(until.astimezone(UTC).date(), time(), UTC),
         "limit": HOUSEHOLDS_PER_PAGE,
         "offset": (page - 1) * HOUSEHOLDS_PER_PAGE,
         "trace_only": list(TRACE_ONLY),
-        "alerts": ALERTS_SHOWN,
     }
-    starts = [since + timedelta(hours=hour) for hour in range(0, 24 * days, 1 if days == 1 else 24)]
-    total, steps = Period(since), {start: Period(start) for start in starts}
+    total, steps = Period(since, until), [Period(start, end) for start, end in pairwise(bounds)]
     async with context.as_operator() as connection:
-        await connection.execute("set local jit = off")  # compiling would take longer than the queries
-        for start, calls, failed, unpriced, cost in await _rows(connection, _USAGE, values):
-            for period in (total, steps.get(start) or Period(start)):
-                period.calls += calls
-                period.failed_calls += failed
-                period.unpriced += unpriced
-                period.cost += cost
-        for start, seconds, turns, failed in await _rows(connection, _TURNS, values):
-            for period in (total, steps.get(start) or Period(start)):
-                period.seconds[seconds] += turns
-                period.failed_turns += failed
+        await connection.execute("set local jit = off; set local work_mem = '64MB'")  # compiling would cost the most
+        await _add_up(connection, values, total, steps)
+        values["only"] = await _found(context, connection, values, search) if search else None
+        households, alerts, losses = [await rows(connection, q, values) for q in (_HOUSEHOLDS, _ALERTS, _LOSSES)]
+        lossy = {day for loss in losses if loss.lowers_costs for day in loss.days}
+        for step in steps:
+            step.lost = step.start.date() in lossy
+        total.lost = bool(lossy)
         return Overview(
             total,
-            list(steps.values()),
-            households=await _rows(connection, _HOUSEHOLDS, values),
-            losses=await _rows(connection, _LOSSES, values),
-            alerts=await _rows(connection, _ALERTS, values),
-            reminders=await _rows(connection, _REMINDERS, values),
+            steps,
+            households,
+            await names_of(context, connection, (row.household for row in (*households, *alerts))),
+            losses,
+            alerts,
+            reminders=await rows(connection, _REMINDERS, values),
             quota=await read_quota(connection, now),
             settings=await read_settings(connection),
         )
 
 
-async def _rows(connection: Connection, query: str, values: dict[str, Any]) -> list[Any]:
-    # Not prepared: the best plan for a day is not the best for three months.
-    cursor = await connection.cursor(row_factory=namedtuple_row).execute(query, values, prepare=False)
-    return await cursor.fetchall()
+async def _add_up(connection: Connection, values: Mapping[str, Any], total: Period, steps: list[Period]) -> None:
+    for step, calls, failed, unpriced, cost in await rows(connection, _USAGE, values):
+        for period in (total, steps[step - 1]):
+            period.calls += calls
+            period.failed_calls += failed
+            period.unpriced += unpriced
+            period.cost += cost
+    for step, seconds, turns, failed in await rows(connection, _TURNS, values):
+        for period in (total, steps[step - 1]):
+            period.seconds[seconds] += turns
+            period.failed_turns += failed
+    for step, turns, seconds in await rows(connection, _SECONDS, values):
+        if turns and (period := steps[step - 1] if step else total).turns == turns:
+            period.exact = dict(zip(PERCENTILES, seconds, strict=True))
 
 
-@dataclass(frozen=True)
-class Bar:
-    """This is one bar of a chart."""
-
-    label: str
-    value: float
-    detail: str
-    inner: float = 0  # a second, smaller figure drawn over the first
+async def _found(context: Context, connection: Connection, values: Mapping[str, Any], search: str) -> list[str]:
+    names = await names_of(context, connection, (row.household for row in await rows(connection, _SUMS, values)))
+    return [search, *(household for household, name in names.items() if fold(search) in fold(name))]
 
 
-@dataclass(frozen=True)
-class Chart:
-    """This is one bar chart on the admin page."""
-
-    title: str
-    bars: Sequence[Bar]
-    unit: Callable[[float], str]  # writes the axis
-    limit: float | None = None
-    legend: str = ""
-
-    @property
-    def top(self) -> float:
-        """A round number at or above every bar, whose half is round too."""
-        highest = max(bar.value for bar in self.bars) or 2
-        power = 10.0 ** math.floor(math.log10(highest))
-        return next((step * power for step in (1, 2, 4, 6, 8) if step * power >= highest), 10 * power)
-
-    @property
-    def ticks(self) -> list[tuple[float, str]]:
-        return [(value, self.unit(value)) for value in (0, self.top / 2, self.top)]
-
-
-def seconds(value: float | None) -> str:
-    return "–" if value is None else f"{value:,g} s"
-
-
-def charts_of(overview: Overview, hourly: bool) -> list[Chart]:
-    def bars(read: Callable[[Period], tuple[float, str] | tuple[float, str, float]]) -> list[Bar]:
-        return [
-            Bar(f"{step.start:%H:%M}" if hourly else f"{step.start.day} {step.start:%b}", *read(step))
-            for step in overview.steps
-        ]
-
-    def response_time(step: Period) -> tuple[float, str, float]:
-        median, p95 = step.percentile(50), step.percentile(95)
-        return p95 or 0, f"median {seconds(median)}, p95 {seconds(p95)}", median or 0
-
-    settings, lost = overview.settings, overview.lost_usage
-    return [
-        Chart(
-            "Cost",
-            bars(lambda step: (float(step.cost), dollars(step.cost, lost or step.unpriced > 0))),
-            lambda cost: f"${cost:,.2f}" if round(cost, 2) == round(cost, 9) else f"${cost:.9f}".rstrip("0"),
-            None if hourly else float(settings.max_daily_cost),
-            "US dollars, at least" if lost or overview.total.unpriced else "US dollars",
-        ),
-        Chart(
-            "Turns",
-            bars(lambda step: (step.turns, counted(step.turns, "turn"))),
-            lambda turns: f"{turns:,.0f}" if turns % 1 == 0 else "",
-        ),
-        Chart("Response time", bars(response_time), seconds, float(settings.max_p95_seconds), "median and p95"),
-        Chart(
-            "Failed turns",
-            bars(lambda step: (100 * (step.failed_share or 0), f"{step.failed_turns:,} of {step.turns:,} failed")),
-            "{:g}%".format,
-            float(100 * settings.max_failed_share),
-        ),
-    ]
+async def names_of(context: Context, connection: Connection, households: Iterable[str | None]) -> Mapping[str, str]:
+    ask, wanted = context.directory.names_of, sorted({household for household in households if household})
+    return await ask(connection, wanted) if ask and wanted else {}

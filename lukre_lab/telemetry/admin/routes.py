@@ -1,15 +1,13 @@
-"""This module holds the admin page's HTTP routes, with their sign-in and CSRF checks."""
+"""This module holds the admin page's HTTP routes. Whatever stops a save, the typed values come back."""
 
-import hashlib
 import hmac
-import secrets
+import logging
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, field
-from datetime import timedelta
 from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qsl
 
+import psycopg
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from starlette.requests import Request
 from starlette.responses import FileResponse, HTMLResponse, RedirectResponse, Response
@@ -17,15 +15,15 @@ from starlette.routing import BaseRoute, Route
 
 from lukre_lab.common.text import counted
 from lukre_lab.errors import InputError
-from lukre_lab.telemetry.admin.form import GROUPS, read_form, shown
-from lukre_lab.telemetry.admin.overview import HOUSEHOLDS_PER_PAGE, charts_of, read_overview, seconds
-from lukre_lab.telemetry.context import Context, dollars
-from lukre_lab.telemetry.quota import apply_quota, write_settings
+from lukre_lab.telemetry.admin.charts import charts_of
+from lukre_lab.telemetry.admin.form import FIELDS, GROUPS, WAS, Edit, edit_of
+from lukre_lab.telemetry.admin.overview import HOUSEHOLDS_PER_PAGE, names_of, read_overview
+from lukre_lab.telemetry.admin.sessions import THROTTLE, Sessions, csrf_token, new_token
+from lukre_lab.telemetry.context import Context
+from lukre_lab.telemetry.figures import dollars, percent, seconds, times
+from lukre_lab.telemetry.quota import apply_quota, read_settings, write_settings
+from lukre_lab.telemetry.turns import PER_PAGE, Selection, rows
 
-SESSION = timedelta(hours=12)
-THROTTLE = timedelta(minutes=15)
-ATTEMPTS_PER_CLIENT = 5
-ATTEMPTS_IN_ALL = 100
 TEMPLATES = Path(__file__).with_name("templates")
 COOKIE = "lukre_admin"
 MAX_FORM_BYTES = 8192
@@ -38,67 +36,17 @@ HEADERS = {
     "X-Content-Type-Options": "nosniff",
 }
 
+DATABASE_DOWN = "The database is not answering."
 Form = dict[str, str]
+Endpoint = Callable[[Request], Awaitable[Response]]
+log = logging.getLogger(__name__)
 
 
-def new_token() -> str:
-    return secrets.token_urlsafe(32)
+class Refusal(Exception):
+    """A refusal says why a form was not acted on."""
 
-
-def csrf_token(cookie: str) -> str:
-    """Only a page served to the cookie's holder can know it."""
-    return hashlib.sha256(f"csrf:{cookie}".encode()).hexdigest()
-
-
-@dataclass(frozen=True)
-class Sessions:
-    """This opens, checks and closes the operator's sessions, and limits sign-in attempts."""
-
-    context: Context
-    password: str = field(repr=False)
-
-    async def may_try(self, client: str) -> bool:
-        """Counts the attempt before the password is looked at, so that guesses in parallel gain nothing."""
-        now = self.context.now()
-        async with self.context.pool.connection() as connection:
-            await connection.execute("lock telemetry.login_attempts in exclusive mode")
-            await connection.execute("delete from telemetry.login_attempts where since <= %s", [now - THROTTLE])
-            cursor = await connection.execute(
-                "insert into telemetry.login_attempts as tried select %s, %s, 1"
-                " where (select coalesce(sum(attempts), 0) from telemetry.login_attempts) < %s"
-                " on conflict (client) do update set attempts = tried.attempts + 1 where tried.attempts < %s",
-                [client, now, ATTEMPTS_IN_ALL, ATTEMPTS_PER_CLIENT],
-            )
-            return cursor.rowcount == 1
-
-    async def open(self, client: str, password: str) -> str | None:
-        """Returns the new session's token, or None for a wrong password."""
-        if not hmac.compare_digest(self._digest(password), self._digest(self.password)):
-            return None
-        token, now = new_token(), self.context.now()
-        async with self.context.pool.connection() as connection:
-            await connection.execute("delete from telemetry.login_attempts where client = %s", [client])
-            await connection.execute("delete from telemetry.admin_sessions where expires_at <= %s", [now])
-            await connection.execute(
-                "insert into telemetry.admin_sessions values (%s, %s)", [self._digest(token), now + SESSION]
-            )
-        return token
-
-    async def is_open(self, token: str) -> bool:
-        async with self.context.pool.connection() as connection:
-            cursor = await connection.execute(
-                "select from telemetry.admin_sessions where digest = %s and expires_at > %s",
-                [self._digest(token), self.context.now()],
-            )
-            return cursor.rowcount == 1
-
-    async def close(self, token: str) -> None:
-        async with self.context.pool.connection() as connection:
-            await connection.execute("delete from telemetry.admin_sessions where digest = %s", [self._digest(token)])
-
-    def _digest(self, text: str) -> bytes:
-        """Keyed by the password, so that changing it ends every session."""
-        return hmac.digest(self.password.encode(), text.encode(), "sha256")
+    def __init__(self, status: int, reason: str, *, needs_password: bool = False) -> None:
+        self.status, self.reason, self.needs_password = status, reason, needs_password
 
 
 def admin_routes(context: Context, password: str) -> list[BaseRoute]:
@@ -106,11 +54,12 @@ def admin_routes(context: Context, password: str) -> list[BaseRoute]:
         raise InputError("The admin page needs a password, and the one given is empty.")
     admin = _Admin(context, password)
     return [
-        Route("/admin", admin.show),
+        Route("/admin", admin.page(admin.overview)),
+        Route("/admin/turns", admin.page(admin.turns)),
         Route("/admin/admin.css", lambda _: FileResponse(TEMPLATES / "admin.css")),
-        Route("/admin/login", admin.posted(admin.sign_in), methods=["GET", "POST"]),
-        Route("/admin/logout", admin.posted(admin.sign_out), methods=["GET", "POST"]),
-        Route("/admin/settings", admin.posted(admin.save), methods=["GET", "POST"]),
+        Route("/admin/login", admin.posted(admin.sign_in, "login.html"), methods=["GET", "POST"]),
+        Route("/admin/logout", admin.posted(admin.sign_out, "refused.html"), methods=["GET", "POST"]),
+        Route("/admin/settings", admin.posted(admin.save, "unsaved.html"), methods=["GET", "POST"]),
     ]
 
 
@@ -119,11 +68,24 @@ class _Admin:
         self._context = context
         self._sessions = Sessions(context, password)
         self._templates = Environment(loader=FileSystemLoader(TEMPLATES), autoescape=True, undefined=StrictUndefined)
-        self._templates.globals.update(dollars=dollars, seconds=seconds, counted=counted, zone=context.timezone)
-        self._templates.globals.update(groups=GROUPS, periods=PERIODS, per_page=HOUSEHOLDS_PER_PAGE)
+        self._templates.globals.update(dollars=dollars, seconds=seconds, percent=percent, times=times, counted=counted)
+        self._templates.globals.update(groups=GROUPS, periods=PERIODS, zone=context.timezone)
+        self._templates.globals.update(exports=context.spooling, alerting=context.alerting)
 
-    def posted(self, handle: Callable[[Request, Form], Awaitable[Response]]) -> Callable[..., Awaitable[Response]]:
-        """`handle` sees only a small form that one of our own pages sent."""
+    def page(self, show: Endpoint) -> Endpoint:
+        async def endpoint(request: Request) -> Response:
+            try:
+                if await self._signed_in(request):
+                    return await show(request)
+            except psycopg.OperationalError as error:
+                return self._render(request, "refused.html", 503, refusal=_database_down(error))
+            asked = request.url.query if request.url.path.endswith("/turns") else ""
+            return self._render(request, "login.html", refusal=None, form={"turns": asked})
+
+        return endpoint
+
+    def posted(self, handle: Callable[[Request, Form], Awaitable[Response]], on_refusal: str) -> Endpoint:
+        """`handle` sees only a small form from this site. `on_refusal` is the template that shows it again."""
 
         async def endpoint(request: Request) -> Response:
             if request.method != "POST":
@@ -132,76 +94,121 @@ class _Admin:
             async for chunk in request.stream():
                 if len(body := body + chunk) > MAX_FORM_BYTES:
                     return Response(f"A form may hold {MAX_FORM_BYTES} bytes.", 413, media_type="text/plain")
-            form, cookie = dict(parse_qsl(body.decode(errors="replace"))), request.cookies.get(COOKIE, "")
             # Another port of this host can plant a cookie, but the browser says where its form came from.
-            own = request.headers.get("sec-fetch-site", "same-origin") == "same-origin"
-            if not (own and cookie and hmac.compare_digest(form.get("csrf", "").encode(), csrf_token(cookie).encode())):
-                return self._render("refused.html", cookie, 403)
-            return await handle(request, form)
+            if request.headers.get("sec-fetch-site", "same-origin") != "same-origin":
+                refusal = Refusal(403, "That form came from another site, so nothing was changed.")
+                return self._render(request, "refused.html", 403, refusal=refusal)
+            form = dict(parse_qsl(body.decode(errors="replace"), keep_blank_values=True))
+            try:
+                return await handle(request, form)
+            except Refusal as refused:
+                refusal = refused
+            except psycopg.OperationalError as error:
+                refusal = _database_down(error)
+            kept = {name: form[name] for field in FIELDS for name in (field, WAS + field) if name in form}
+            kept["turns"] = form.get("turns", "")
+            return self._render(request, on_refusal, refusal.status, refusal=refusal, form=kept, days=_days(request))
 
         return endpoint
 
-    async def show(self, request: Request) -> Response:
-        if not await self._signed_in(request):
-            return self._login(request)
-        return await self._overview(request)
-
     async def sign_in(self, request: Request, form: Form) -> Response:
-        client = request.client.host if request.client else ""
-        if not await self._sessions.may_try(client):
-            response = self._login(request, 429, f"Too many attempts. Try again in {THROTTLE.seconds // 60} minutes.")
-            response.headers["Retry-After"] = str(THROTTLE.seconds)
-            return response
-        if not (token := await self._sessions.open(client, form.get("password", ""))):
-            return self._login(request, 403, "That is not the password.")
-        return _with_cookie(request, _to_page(), token)
+        onward = _to_page(f"/turns?{Selection.of(dict(parse_qsl(q, True))).query}" if (q := form.get("turns")) else "")
+        if not _is_current(request, form) and await self._signed_in(request):  # the second click of a double one
+            return onward
+        return _with_cookie(request, onward, await self._new_session(request, form))
 
-    async def sign_out(self, request: Request, _: Form) -> Response:
-        await self._sessions.close(request.cookies[COOKIE])
-        return _with_cookie(request, _to_page(), new_token())
+    async def sign_out(self, request: Request, form: Form) -> Response:
+        if await self._signed_in(request):
+            if not _is_current(request, form):
+                raise Refusal(403, "That page was out of date, so you are still signed in.")
+            await self._sessions.close(request.cookies[COOKIE])
+        return _to_page()
 
     async def save(self, request: Request, form: Form) -> Response:
+        token = None
         if not await self._signed_in(request):
-            return self._login(request, 403, "Your session had ended, so nothing was saved.")
-        settings, errors = read_form(form)
-        if not settings:
-            return await self._overview(request, form, errors)
+            if "password" not in form:
+                raise Refusal(403, "Your session had ended.", needs_password=True)
+            token = await self._new_session(request, form)
+        elif not _is_current(request, form):
+            raise Refusal(403, "That page was opened in an earlier session.")
         async with self._context.as_operator() as connection:
-            await write_settings(connection, settings)
-        await apply_quota(self._context)
-        return _to_page(f"?days={_days(request)}&saved#settings")
+            await connection.execute("select from telemetry.settings for update")
+            if (edit := edit_of(form, await read_settings(connection))).settings:
+                await write_settings(connection, edit.settings)
+        if edit.settings:
+            await apply_quota(self._context)
+            response = _to_page(f"?days={_days(request)}&saved#settings")
+        else:
+            response = await self.overview(request, edit, token)
+        return _with_cookie(request, response, token) if token else response
+
+    async def overview(self, request: Request, edit: Edit | None = None, cookie: str | None = None) -> Response:
+        days, page = _days(request), max(1, _number(request, "page"))
+        search = request.query_params.get("household", "").replace("\0", "").strip()
+        overview = await read_overview(self._context, days, page, search)
+        return self._render(
+            request,
+            "admin.html",
+            422 if edit else 200,
+            cookie,
+            **vars(overview),
+            charts=charts_of(overview, hourly=days == 1),
+            days=days,
+            page=page,
+            per_page=HOUSEHOLDS_PER_PAGE,
+            search=search,
+            edit=edit or edit_of({}, overview.settings),
+            saved="saved" in request.query_params,
+        )
+
+    async def turns(self, request: Request) -> Response:
+        selection, page = Selection.of(request.query_params), max(1, _number(request, "page"))
+        async with self._context.as_operator() as connection:
+            await connection.execute("set local jit = off; set local work_mem = '64MB'")
+            counts, turns = await selection.counts(connection), await selection.page(connection, page)
+            names = await names_of(self._context, connection, [selection.household, *(t.household for t in turns)])
+            [stored] = await rows(connection, "select project_url, deleted_before from telemetry.settings", {})
+        shown = {"selection": selection, "counts": counts, "turns": turns, "names": names, **stored._asdict()}
+        return self._render(request, "turns.html", 200, None, **shown, page=page, per_page=PER_PAGE)
 
     async def _signed_in(self, request: Request) -> bool:
         return COOKIE in request.cookies and await self._sessions.is_open(request.cookies[COOKIE])
 
-    async def _overview(self, request: Request, typed: Form | None = None, errors: Form | None = None) -> Response:
-        days, page = _days(request), max(1, _number(request, "page"))
-        household = request.query_params.get("household", "").replace("\0", "").strip()
-        overview = await read_overview(self._context, days, page, household)
-        return self._render(
-            "admin.html",
-            request.cookies[COOKIE],
-            422 if errors else 200,
-            **vars(overview),
-            lost=overview.lost_usage,
-            charts=charts_of(overview, hourly=days == 1),
-            days=days,
-            page=page,
-            household=household,
-            typed=typed or shown(overview.settings),
-            errors=errors or {},
-            saved="saved" in request.query_params,
-        )
+    async def _new_session(self, request: Request, form: Form) -> str:
+        client = request.client.host if request.client else ""
+        if not _is_current(request, form):
+            raise Refusal(403, "That page was out of date. Sign in again.", needs_password=True)
+        if not await self._sessions.may_try(client):
+            raise Refusal(
+                429, f"Too many attempts. Try again in {THROTTLE.seconds // 60} minutes.", needs_password=True
+            )
+        if not (token := await self._sessions.open(client, form.get("password", ""))):
+            raise Refusal(403, "That is not the password.", needs_password=True)
+        return token
 
-    def _login(self, request: Request, status: int = 200, problem: str = "") -> Response:
-        if cookie := request.cookies.get(COOKIE):
-            return self._render("login.html", cookie, status, problem=problem)
-        cookie = new_token()
-        return _with_cookie(request, self._render("login.html", cookie, status, problem=problem), cookie)
-
-    def _render(self, template: str, cookie: str, status: int, **values: Any) -> Response:
+    def _render(
+        self, request: Request, template: str, status: int = 200, cookie: str | None = None, **values: Any
+    ) -> Response:
+        known = cookie or request.cookies.get(COOKIE)
+        cookie = known or new_token()
         html = self._templates.get_template(template).render(csrf=csrf_token(cookie), **values)
-        return HTMLResponse(html, status, HEADERS)
+        response = HTMLResponse(
+            html, status, HEADERS | ({"Retry-After": str(THROTTLE.seconds)} if status == 429 else {})
+        )
+        # A form from another site comes without the cookie, which must not then be replaced.
+        return response if known or template == "refused.html" else _with_cookie(request, response, cookie)
+
+
+def _is_current(request: Request, form: Form) -> bool:
+    """Tells whether the form was served to the holder of this cookie."""
+    cookie = request.cookies.get(COOKIE, "")
+    return bool(cookie) and hmac.compare_digest(form.get("csrf", "").encode(), csrf_token(cookie).encode())
+
+
+def _database_down(error: psycopg.Error) -> Refusal:
+    log.error("The admin page could not reach the database: %s", type(error).__name__)
+    return Refusal(503, DATABASE_DOWN)
 
 
 def _number(request: Request, name: str) -> int:

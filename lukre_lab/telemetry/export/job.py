@@ -1,4 +1,4 @@
-"""These are the two background jobs that export finished turns, and expire those that waited too long."""
+"""These are the background jobs that export finished turns, and expire those that waited too long."""
 
 import asyncio
 import logging
@@ -12,6 +12,7 @@ import httpx
 from lukre_lab.common.delivery import Destination
 from lukre_lab.common.masking import household_pseudonym
 from lukre_lab.telemetry.context import Context, count_loss
+from lukre_lab.telemetry.deployment import Deployment
 from lukre_lab.telemetry.export import ledger
 from lukre_lab.telemetry.export.ledger import read_pause
 from lukre_lab.telemetry.export.sender import MaskedTraces, TraceSender, finished_turns
@@ -19,12 +20,18 @@ from lukre_lab.telemetry.quota import read_quota
 
 SPOOL_LIFETIME = timedelta(days=3)
 MAX_HTTP_SECONDS = 20
-_LOCK = 0x6578706F7274
+_LOCK = 0x6578706F7274  # telemetry.forget takes it too
 _tls = cache(httpx.create_ssl_context)
 log = logging.getLogger(__name__)
 
 
-async def export_once(context: Context, destination: Destination, pseudonym_key: str, deadline_seconds: float) -> int:
+async def export_once(
+    context: Context,
+    destination: Destination,
+    pseudonym_key: str,
+    deadline_seconds: float,
+    deployment: Deployment | None = None,
+) -> int:
     """Returns how many turns Langfuse confirmed. Uses two connections, and is safe to cancel or kill at any point."""
     household_pseudonym("", pseudonym_key)  # refuses an empty key before any turn is blamed for it
     http_seconds = min(MAX_HTTP_SECONDS, deadline_seconds / 3)
@@ -36,7 +43,8 @@ async def export_once(context: Context, destination: Destination, pseudonym_key:
             async with asyncio.timeout(deadline_seconds), context.as_operator() as lock:
                 [(alone,)] = await (await lock.execute("select pg_try_advisory_xact_lock(%s)", [_LOCK])).fetchall()
                 if alone:
-                    await _export(context, sender, MaskedTraces(context, pseudonym_key), last_start)
+                    masked_traces = MaskedTraces(context, pseudonym_key, deployment or Deployment())
+                    await _export(context, sender, masked_traces, last_start)
         except TimeoutError:
             log.warning("Export reached its deadline of %s s; the next run goes on from there.", deadline_seconds)
     return sender.confirmed
@@ -63,6 +71,15 @@ async def _export(context: Context, sender: TraceSender, masked_traces: MaskedTr
         for _ in range(min(ledger.BATCH_TURNS, len(turns))):
             if may_go_on():
                 await masked_traces.add(*turns.popleft())
+
+
+async def note_project(context: Context, destination: Destination) -> None:
+    """A link to a trace needs its project's id, since Langfuse 4 no longer finds a trace without it."""
+    async with httpx.AsyncClient(timeout=MAX_HTTP_SECONDS, verify=await asyncio.to_thread(_tls)) as client:
+        answer = await client.get(destination.api("projects"), auth=destination.keys)
+    url = f"{destination.base_url}/project/{answer.raise_for_status().json()['data'][0]['id']}"
+    async with context.as_operator() as connection:
+        await connection.execute("update telemetry.settings set project_url = %s", [url])
 
 
 async def expire_spool(context: Context) -> None:

@@ -82,6 +82,16 @@ async def release(connection: Connection, trace_ids: Sequence[str]) -> None:
     )
 
 
+async def confirm(connection: Connection, trace_ids: Sequence[str], now: datetime) -> None:
+    """Langfuse has these turns, so the admin page may link to them."""
+    await connection.execute(
+        "update telemetry.turns set trace_id = exports.trace_id from telemetry.exports where closed_at is null"
+        " and exports.trace_id = any(%s) and (exports.household, exports.turn_id) = (turns.household, turns.turn_id)",
+        [list(trace_ids)],
+    )
+    await close(connection, trace_ids, now)
+
+
 async def close(connection: Connection, trace_ids: Sequence[str], now: datetime) -> None:
     await connection.execute(
         "with closed as (update telemetry.exports set spans = null, closed_at = %s"

@@ -14,13 +14,20 @@ from lukre_lab.common.masking import Member
 from lukre_lab.common.retry_after import retry_after_seconds
 from lukre_lab.common.spans import encode_spans
 from lukre_lab.telemetry.context import Context, count_loss
+from lukre_lab.telemetry.deployment import Deployment
 from lukre_lab.telemetry.events import Event
 from lukre_lab.telemetry.export import ledger
 from lukre_lab.telemetry.export.ledger import back_off, end_pause
-from lukre_lab.telemetry.export.trace import masked_spans
+from lukre_lab.telemetry.export.trace import Position, masked_spans
 
 SILENCE = timedelta(minutes=30)  # after which a turn's last event is taken for lost
 _EVENT: TypeAdapter[Event] = TypeAdapter(Event)
+# The ledger has every turn, sampled or not. An earlier collector did not say which began a session.
+_EARLIER = """
+    select count(*) - 1, coalesce((array_agg(other.first order by other.at))[1], true)
+    from telemetry.turns as own join telemetry.turns as other on other.session = own.session and other.at <= own.at
+    where own.household = %s and own.turn_id = %s having count(*) > 0
+"""
 log = logging.getLogger(__name__)
 
 
@@ -40,8 +47,8 @@ async def finished_turns(context: Context) -> list[tuple[str, str]]:
 class MaskedTraces:
     """This masks and encodes spooled turns. It caches each household's members for one run of the job."""
 
-    def __init__(self, context: Context, pseudonym_key: str) -> None:
-        self._context, self._key = context, pseudonym_key
+    def __init__(self, context: Context, pseudonym_key: str, deployment: Deployment) -> None:
+        self._context, self._key, self._deployment = context, pseudonym_key, deployment
         self._members: dict[str, Sequence[Member]] = {}
 
     async def add(self, household: str, turn_id: str) -> None:
@@ -53,10 +60,13 @@ class MaskedTraces:
                 [household, turn_id],
             )
             events = [event async for (event,) in cursor]
+            earlier = await (await connection.execute(_EARLIER, [household, turn_id])).fetchone()
         if not events:  # expired meanwhile
             return
         try:
-            trace_id, spans, units = await asyncio.to_thread(self._encode, household, events, members)
+            trace_id, spans, units = await asyncio.to_thread(
+                self._encode, household, events, members, Position(*earlier) if earlier else None
+            )
         except Exception as error:  # one turn must not hold up the rest; the message could quote it
             log.error("Dropped a turn of household %r that cannot be encoded: %s", household, type(error).__name__)
             trace_id, spans, units = None, None, 0
@@ -72,8 +82,11 @@ class MaskedTraces:
                     connection, now.astimezone(self._context.timezone).date(), "export", "rejected_turns", 1
                 )
 
-    def _encode(self, household: str, events: list[bytes], members: Sequence[Member]) -> tuple[str, bytes, int]:
-        spans = masked_spans(household, [_EVENT.validate_json(event) for event in events], members, self._key)
+    def _encode(
+        self, household: str, events: list[bytes], members: Sequence[Member], position: Position | None
+    ) -> tuple[str, bytes, int]:
+        read = [_EVENT.validate_json(event) for event in events]
+        spans = masked_spans(household, read, members, self._key, self._deployment, position)
         return spans[0].trace_id, encode_spans(spans), 1 + len(spans)  # the trace is a unit too
 
     async def _members_of(self, household: str) -> Sequence[Member]:
@@ -120,7 +133,7 @@ class TraceSender:
             await self._pause(f"a trace lookup failed: {type(error).__name__}", None, outage=True)
             return
         async with self._context.as_operator() as connection:
-            await ledger.close(connection, trace_ids[:arrived], self._context.now())
+            await ledger.confirm(connection, trace_ids[:arrived], self._context.now())
             await ledger.note_missing(connection, trace_ids[arrived:], self._context.now())
             if arrived:
                 await end_pause(connection)
@@ -145,12 +158,12 @@ class TraceSender:
         async with self._context.as_operator() as connection:
             if receipt.fate in ("refused", "rejected"):
                 await ledger.release(connection, trace_ids)
-            if receipt.fate in ("confirmed", "rejected"):
-                await ledger.close(connection, trace_ids, now)
             if receipt.fate == "confirmed":
+                await ledger.confirm(connection, trace_ids, now)
                 await end_pause(connection)
                 self.confirmed += len(trace_ids)
             if receipt.fate == "rejected":
+                await ledger.close(connection, trace_ids, now)
                 day = now.astimezone(self._context.timezone).date()
                 await count_loss(connection, day, "export", "rejected_turns", len(trace_ids))
                 log.error("Dropped trace %s, which Langfuse rejects: %r", trace_ids[0], receipt.reason)

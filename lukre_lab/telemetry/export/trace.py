@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from lukre_lab.common.masking import REDACTED, Mask, Member, household_pseudonym
 from lukre_lab.common.masking.mask import MAX_DEPTH
@@ -22,6 +22,7 @@ from lukre_lab.common.spans import (
     turn_span,
 )
 from lukre_lab.common.tools import parsed, plain_tool_name, tool_result
+from lukre_lab.telemetry.deployment import Deployment
 from lukre_lab.telemetry.events import Event, ModelEvent, ToolEvent, TurnEvent
 from lukre_lab.telemetry.ingest import listing_of
 
@@ -38,6 +39,13 @@ _INCOMPLETE: dict[str, Attribute] = {
     f"{OBSERVATION}level": "WARNING",
     f"{OBSERVATION}status_message": "The end of this turn was never reported.",
 }
+
+
+class Position(NamedTuple):
+    """A position is a turn's place in its session, by which a reader can tell whether it has every earlier turn."""
+
+    earlier: int  # the turns on record
+    from_the_start: bool  # and whether the first of them began the session
 
 
 def masked(mask: Mask, value: object) -> Any:
@@ -88,7 +96,14 @@ def _marked(head: str, cut: int) -> str:
     return f"{head}…[cut {cut} characters]"
 
 
-def masked_spans(household: str, events: Sequence[Event], members: Sequence[Member], key: str) -> list[Span]:
+def masked_spans(
+    household: str,
+    events: Sequence[Event],
+    members: Sequence[Member],
+    key: str,
+    deployment: Deployment,
+    position: Position | None,
+) -> list[Span]:
     """The root, then its children."""
     events = sorted(events, key=lambda event: event.started_at)
     end = next((event for event in events if isinstance(event, TurnEvent)), None)
@@ -105,13 +120,24 @@ def masked_spans(household: str, events: Sequence[Event], members: Sequence[Memb
         )
     # Hermes' ids can hold a phone number, which could be recovered from an unkeyed hash by brute force.
     trace_id = trace_id_of(key, household, known.turn)
-    shared = {
+    tools = {str(name) for step in steps if (name := step.attributes.get("gen_ai.tool.name"))}
+    shared: dict[str, Attribute] = {
         "langfuse.trace.name": TURN_SPAN,
+        "langfuse.environment": deployment.environment,
+        "langfuse.release": deployment.release,
+        "langfuse.trace.tags": sorted(filter(_TOOL_NAME.fullmatch, tools)),
         "langfuse.user.id": household_pseudonym(household, key),
         "langfuse.session.id": trace_id_of(key, household, "session", known.session or known.sender),
     }
     spans = in_trace(turn, steps, trace_id, span_id_of(trace_id), shared)
-    spans[0].attributes[f"{OBSERVATION}metadata.members"] = len(members)
+    about: dict[str, Attribute | None] = {"members": len(members), **(position._asdict() if position else {})}
+    if end:
+        # Langfuse would take a bare hash of digits for a number.
+        about |= {
+            "profile": f"sha256:{end.profile}" if end.profile else None,
+            "today": end.today.isoformat() if end.today else None,
+        }
+    spans[0].attributes |= {f"{OBSERVATION}metadata.{name}": it for name, it in about.items() if it is not None}
     if not end:
         spans[0].attributes |= _INCOMPLETE
     return spans
