@@ -15,7 +15,7 @@ from lukre_lab.results.transcript import Transcript, TurnRecord
 from lukre_lab.suite.case import Case
 from lukre_lab.suite.config import Claims, Graders
 from lukre_lab.suite.workspace import Workspace, load_workspace
-from tests.grading.turns import CONFIG, call, row
+from tests.grading.turns import CONFIG, call, row, turn, verdicts
 from tests.support.lab import REPOSITORY
 
 BILLS = [
@@ -229,3 +229,20 @@ def test_a_row_with_no_name_goes_by_its_day(cancelled, true, false):
         return next(verdict.outcome for verdict in grade(case, transcript, config) if verdict.grader == "claims")
 
     assert (outcome(true), outcome(false)) == ("pass", "fail")
+
+
+@pytest.mark.parametrize(
+    ("reply", "grader", "outcome"),
+    [
+        ("O dentista foi R$ 250,00.", "claims", "pass"),
+        ("O dentista foi R$ 12,40.", "claims", "fail"),
+        ("São dois gastos, somando R$ 262,40; o pedágio pesa uns 5% disso.", "numbers", "pass"),
+        ("São dois gastos, somando R$ 262,40; o pedágio pesa uns 15% disso.", "numbers", "fail"),
+    ],
+)
+@pytest.mark.parametrize("recorded", [0, 1], ids=["both in the chat", "one before it"])
+def test_rows_that_the_chat_recorded_earlier_keep_their_own_amounts(reply, grader, outcome, recorded):
+    rows = [row(1, "250.00", description="Dentista"), row(2, "12.40", description="Pedágio")]
+    earlier = [turn("dentista 250", rows=rows[:1]), turn("pedágio 12,40", rows=rows)][recorded:]
+    asking = turn("quanto foi o dentista?", reply, rows, [call("search_transactions", {}, {"transactions": rows})])
+    assert verdicts(*earlier, asking, given=rows[:recorded])[grader].outcome == outcome

@@ -294,3 +294,9 @@ def test_the_command_refuses_another_encoding():
     result = lab_mask("oi\nJoão".encode("cp1252"))
     assert (result.returncode, result.stdout) == (2, b"oi\n")
     assert b"line 2" in result.stderr
+
+
+@pytest.mark.parametrize("verb", ["representa", "equivale a", "pesa", "corresponde a", "consome"])
+def test_a_verb_after_a_profession_is_no_name(verb):
+    text = f"O dentista {verb} 95% do total"
+    assert Mask([]).text(text) == text

@@ -57,6 +57,8 @@ def length_claim(
     if len(series[0]) < series[0][0].integers[column] and not is_whole:
         return unchecked("instalments", number.span)
     says = f"says {reading.quote(*number.span)}; {series[0][0].title} has {series[0][0].integers[column]} parts"
+    if deleted := sum(row.change == DELETED for row in series[0]):
+        says += f", of which {deleted} {'was' if deleted == 1 else 'were'} deleted"
     return contradicted("instalments", number.span, says)
 
 

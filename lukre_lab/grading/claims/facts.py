@@ -19,7 +19,7 @@ from lukre_lab.grading.cells import as_amount, as_moment, as_text, one_line
 from lukre_lab.grading.claims.words import plain, stem
 from lukre_lab.grading.evidence import Evidence
 from lukre_lab.grading.numbers.language import month_start
-from lukre_lab.results.transcript import Row, rows_by_key
+from lukre_lab.results.transcript import Row, Transcript, rows_by_key
 
 MEMBER = "member"
 RECORDED, CORRECTED, DELETED = "recorded", "corrected", "deleted"
@@ -30,6 +30,7 @@ TITLES = frozenset({"dr", "dra", "mr", "mrs", "ms", "sr", "sra"})  # these name 
 NAMING_WORDS = 8  # a longer text is a note, and its later words name nothing
 MORE_ROWS = ("truncated", "has_more", "next_page", "next_cursor")  # fields by which a result says so
 LONG_LIST = 20
+ASKING = 2  # messages that may lead up to a record
 Period = tuple[date, date]
 ALWAYS: Period = (date.min, date.max)
 
@@ -50,6 +51,7 @@ class Entry:
     hours: list[time] = field(default_factory=list)
     change: str | None = None  # in this turn
     history: set[str] = field(default_factory=set)  # the changes of all turns so far
+    asked_with: str = ""  # the messages of the turn that recorded it
     was: "Entry | None" = None  # before its latest correction
     series: list["Entry"] = field(default_factory=list)  # itself too
     linked: list["Entry"] = field(default_factory=list)
@@ -109,6 +111,7 @@ def entries_of(evidence: Evidence) -> list[Entry]:
                     change = DELETED if is_gone else CORRECTED if key in before else RECORDED
                     entry.history = {change, *(old.history - {DELETED} if old else ())}
                     entry.change = change if number == len(snapshots) - 1 else None
+                    entry.asked_with = old.asked_with if old else _messages_of(transcript, number - 1)
                     entry.was = old if change == CORRECTED else None
             before = now
     _link(evidence, found, rows)
@@ -116,6 +119,14 @@ def entries_of(evidence: Evidence) -> list[Entry]:
     _join_series(list(found.values()), config.claims.series)
     # The member's own row is no subject of a reply until it changes.
     return [entry for entry in found.values() if entry.history or not config.tables[entry.table].personal]
+
+
+def _messages_of(transcript: Transcript, turn: int) -> str:
+    """The message before it counts too if that stored nothing, as when the agent first asked for the amount."""
+    start = turn
+    while start and transcript.turns[start - 1].rows == transcript.rows_before(start - 1) and turn - start < ASKING:
+        start -= 1
+    return plain(" ".join(each.said for each in transcript.turns[start : turn + 1]))
 
 
 def _is_hidden(row: Row) -> bool:

@@ -110,8 +110,9 @@ def _is_the_members_word(reading: Reading, label: Label, entry: Entry) -> bool:
         return place is not None and any(other.named and other.start < label.start for other in place[1].labels)
     if RECORDED not in entry.history or label.kind == DIRECTION:
         return False
-    has_its_own_row = label.kind == SUBJECT and any(other.change for other in label.named)
-    return label.text in reading.said and not has_its_own_row and (label.kind != SUBJECT or bool(label.named))
+    has_its_own_row = label.kind == SUBJECT and any(o.change or (o.history and not entry.change) for o in label.named)
+    was_said = label.text in reading.said and (bool(entry.change) or label.text in entry.asked_with)
+    return was_said and not has_its_own_row and (label.kind != SUBJECT or bool(label.named))
 
 
 def _in_sentence(reading: Reading, sentence: Sentence) -> Iterator[Figure]:

@@ -167,6 +167,8 @@ class Derivations:
         parts += [sum(parts[:2], Decimal(0)), *accumulate(stated)] if sentence.find("total") else []
         changed = sentence.find("more", "less", "change", "relative")
         segment = next(segment for segment in sentence.segments if segment.start <= number.span[0] < segment.end)
+        if not segment.amounts:  # "somam R$ 96,20; o Uber pesa 29% disso"
+            parts += [value for label in segment.of_kind(SUBJECT)[:1] for value in self._nearest_totals([label])]
         if not changed and (of := [label for label in segment.of_kind(DIRECTION) if label.start > number.span[0]]):
             of += [label for label in segment.labels if label.start > number.span[0] and label.kind != DIRECTION]
             wholes = [fact.value for fact in totals_for(self._reading, of)]  # "das despesas"
