@@ -42,6 +42,7 @@ def each_command(cases: int) -> dict[str, Timing]:
             "report": timed(lab, "report", "out"),
             "compare": timed(lab, "compare", "out/earlier/1", "out"),
             "push": timed(lab, "push", "out", "--max-units", 100_000, **langfuse.env),
+            "scan": timed(lab, "scan", "--environment", "lab", **langfuse.env),
         }
 
 

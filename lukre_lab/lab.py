@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self, TypeVar, Unpack
 from lukre_lab.assembly import Assembly, stack_class
 from lukre_lab.common.text import counted
 from lukre_lab.errors import InputError, Interrupted, LabError
-from lukre_lab.hermes.profile import with_profile
+from lukre_lab.hermes.profile import SOUL, profile_of, with_profile
 from lukre_lab.progress import Progress
 from lukre_lab.results.folder import keep_out_of_git, reserve
 from lukre_lab.results.record import PushResult, RunOptions, RunRecord, Spend
@@ -55,6 +55,7 @@ if TYPE_CHECKING:
     from lukre_lab.python_agent.agent import AgentFunction
     from lukre_lab.results.blame import Blame
     from lukre_lab.results.folder import StoredRun
+    from lukre_lab.results.scan import Scan
     from lukre_lab.results.trimming import Trimming
     from lukre_lab.run.agent import Agent
     from lukre_lab.run.chat import Chat
@@ -326,14 +327,36 @@ class Lab:
     ) -> "list[Promotion]":
         """Turns one trace, or every trace with a score, into draft cases."""
         from lukre_lab.langfuse.promote import Promoter
-        from lukre_lab.langfuse.rows import check_settings
 
         if bool(trace) == bool(score) or (since and not score):
-            raise InputError("Give either a trace's id or link, or --score NAME=VALUE with an optional --since.")
+            raise InputError("Give either a trace's id or a link, or --score NAME=VALUE with an optional --since.")
         folder, most = self._start / out if out else None, min(turns or MAX_TURNS, MAX_TURNS)
-        workspace, _ = self._with_schema(self._workspace(bundled=False), lambda each: check_settings(each.config))
-        promoter = Promoter(workspace, folder, as_list(member), most)
+        promoter = Promoter(self._for_traces(), folder, as_list(member), most)
         return list(promoter.flagged(score, since or "7d")) if score else [promoter.one(trace or "")]
+
+    def scan(
+        self, *, since: str = "1d", environment: str | None = None, promote: bool = False, no_push: bool = False,
+        max_units: int | None = None, out: PathName | None = None, judge_model: str | None = None,
+        judge_base_url: str | None = None, max_cost: Decimal | float | str | None = None,
+    ) -> "Scan":  # fmt: skip
+        """Grades production's recent traces, and scores them in Langfuse. Judges are asked only if a model is named."""
+        from lukre_lab.judges.panel import prepare_panel
+        from lukre_lab.langfuse.reading import start_of
+        from lukre_lab.langfuse.scan import Scanner, ScanOptions
+
+        start, workspace = start_of(since), self._for_traces()
+        config, assembly, folder = workspace.config, self._assembly(), self._start / out if out else None
+        judging, models = RunOptions(judge_model=judge_model, judge_base_url=judge_base_url), assembly.models(workspace)
+        panel = prepare_panel(workspace, models, judging, self._progress) if judge_model or judge_base_url else None
+        instructions = profile_of(workspace).files[SOUL] if assembly.is_hermes(workspace) else ""
+        limits = max_units or config.langfuse.max_units_per_push, dollars(max_cost) or config.limits.max_cost
+        options = ScanOptions(start, environment, folder, *limits, push=not no_push, promote=promote)
+        return Scanner(workspace, instructions, panel, models, self._progress).scan(options)
+
+    def _for_traces(self) -> Workspace:
+        from lukre_lab.langfuse.rows import check_settings
+
+        return self._with_schema(self._workspace(bundled=False), lambda each: check_settings(each.config))[0]
 
     def calibrate(
         self,

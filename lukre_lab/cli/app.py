@@ -23,6 +23,7 @@ from lukre_lab.cli import (
 from lukre_lab.cli.chat_command import chat
 from lukre_lab.cli.import_command import import_
 from lukre_lab.cli.options import Exit, StrictCommand
+from lukre_lab.cli.scan_command import scan
 from lukre_lab.errors import LabError
 
 CLOSED_PIPE = 128 + signal.SIGPIPE  # as shells report it
@@ -60,8 +61,8 @@ for command in (
     *(chat, search_commands.blame, search_commands.trim, stored_commands.runs),
     *(stored_commands.report, stored_commands.show, stored_commands.compare, stored_commands.baseline),
     *(stored_commands.merge, stored_commands.grade),
-    *(langfuse_commands.sync, langfuse_commands.push, langfuse_commands.promote, langfuse_commands.mask),
-    *(serve_commands.serve, serve_commands.household),
+    *(langfuse_commands.sync, langfuse_commands.push, scan, langfuse_commands.promote, langfuse_commands.mask),
+    *(serve_commands.serve, serve_commands.household, serve_commands.forget),
 ):
     app.command(cls=StrictCommand)(command)
 app.command("import", cls=StrictCommand)(import_)

@@ -18,7 +18,7 @@ MOST_NAMED = 20
 NEXT_STEPS = """
 A draft holds someone's real finances, so it stays out of git, runs and `lab sync`. Next:
   1. Read it, comments too, and change whatever could still identify someone.
-  2. Write `expect` under its turns.
+  2. Write `expect` under its last turn, and review what is proposed for the others.
   3. Remove `status: draft`, and try it with `lab run FILE`.
   4. Take `.draft` out of the file's name, and commit it."""
 
@@ -84,8 +84,15 @@ def push(
 
 
 def promote(
-    trace: Annotated[str | None, typer.Argument(help="A trace's id or link.", show_default=False)] = None,
-    score: Annotated[str | None, typer.Option(metavar="NAME=VALUE", help="Take every trace with this score.")] = None,
+    trace: Annotated[
+        str | None, typer.Argument(help="A trace's id, or a link to a trace or a session.", show_default=False)
+    ] = None,
+    score: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME=VALUE", help="Take every trace or session with this score, or past a bound: 'quality<0.5'."
+        ),
+    ] = None,
     since: Annotated[str | None, typer.Option(help="With --score: how far back, such as 12h. 7d by default.")] = None,
     member: Annotated[list[str] | None, typer.Option(help="A member's real name, to mask. May repeat.")] = None,
     turns: Annotated[int | None, typer.Option(min=1, help="Keep only this many of the last turns.")] = None,

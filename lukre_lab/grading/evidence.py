@@ -33,6 +33,10 @@ class Note:
     text: str
 
 
+class Doubt(Note):
+    """A doubt says what a grader could not check, because a trace lacks the evidence."""
+
+
 @dataclass(frozen=True)
 class Evidence:
     """Evidence is what a grader reads: one message and its reply, with one of the routes that the case accepts."""

@@ -13,11 +13,12 @@ from pydantic import JsonValue
 from lukre_lab.errors import InputError
 from lukre_lab.grading import records, reply, tools
 from lukre_lab.grading.claims import grader as claims
-from lukre_lab.grading.evidence import Evidence, Fault, Grader, Note
+from lukre_lab.grading.evidence import Doubt, Evidence, Fault, Grader, Note
 from lukre_lab.grading.numbers import grader as numbers
+from lukre_lab.grading.traced import allowing_for_gaps
 from lukre_lab.results.keys import KeyMask
 from lukre_lab.results.transcript import Rows, Transcript
-from lukre_lab.results.trial import Claim, Trial, Verdict, outcome_of
+from lukre_lab.results.trial import UNCHECKED, Claim, Trial, Verdict, outcome_of
 from lukre_lab.suite.case import Case, Expectation, ExpectedReply, Turn
 from lukre_lab.suite.catalog import Catalog
 from lukre_lab.suite.config import Config
@@ -126,12 +127,13 @@ def _apply(name: str, grader: Grader, evidence: Evidence) -> tuple[Verdict, int]
     try:
         found = _checked(grader(evidence), evidence.reply)
         faults, notes = [f for f in found if isinstance(f, Fault)], [n.text for n in found if isinstance(n, Note)]
+        doubts = [each.text for each in found if isinstance(each, Doubt)]
         verdict = Verdict(
             grader=name,
-            outcome="fail" if faults else "pass",
-            reason="\n".join([fault.reason for fault in faults] or notes or ["found no fault"]),
+            outcome="fail" if faults else "error" if doubts else "pass",
+            reason="\n".join([fault.reason for fault in faults] or doubts or notes or ["found no fault"]),
             turn=evidence.turn,
-            cause=faults[0].cause if faults else "",
+            cause=faults[0].cause if faults else UNCHECKED * bool(doubts),
             spans=[evidence.span_in_record(span) for fault in faults for span in fault.spans],
             claims=[
                 c.model_copy(update={"span": evidence.span_in_record(c.span)}) for c in found if isinstance(c, Claim)
@@ -183,6 +185,8 @@ class Graders:
         evidence = Evidence(case, self.config, transcript, at, Expectation(), transcript.refs, instructions)
         off = (*self.config.graders.off, *NEED_AN_EXPECTATION)
         graders = {name: grader for name, grader in {**BUILT_IN, **self.extra}.items() if name not in off}
+        if evidence.record.source:
+            graders |= {name: allowing_for_gaps(graders[name]) for name in ("claims", "numbers") if name in graders}
         return [self.mask.record(verdict) for verdict in _follow(evidence, graders).verdicts]
 
 

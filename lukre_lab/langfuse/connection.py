@@ -3,12 +3,12 @@
 import os
 import weakref
 from base64 import b64encode
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from datetime import UTC, datetime
 from json import JSONDecodeError
 from math import inf
 from time import sleep
-from typing import ParamSpec, TypeVar, cast
+from typing import Any, ParamSpec, TypeVar, cast
 
 import httpx
 from pydantic import ValidationError
@@ -115,6 +115,15 @@ class Connection:
                 raise self._failure(error) from None
 
         return retrying(attempt)
+
+    def pages(self, fetch: Callable[..., Any], **query: Any) -> Iterator[Any]:
+        """Yields every row of a list that pages by cursor."""
+        cursor = None
+        while True:
+            page = self.call(fetch, cursor=cursor, **query)
+            yield from page.data
+            if not (cursor := page.meta.cursor):
+                return
 
     def _check_version(self) -> None:
         from langfuse.api.core import ApiError

@@ -46,11 +46,12 @@ class Fiction:
     made_up: list[str]
 
 
-def fictional(turns: Sequence[TurnRecord], named: Sequence[Member], config: Config) -> Fiction:
+def fictional(turns: Sequence[TurnRecord], named: Sequence[Member], config: Config, *, digits: bool = True) -> Fiction:
+    """Without `digits`, a phone or a document becomes a word, which no grader takes for a figure."""
     turns = _with_session_numbers(turns, config)
     seen = members_in(turns, config)
     in_clear = [Member(name) for name in seen if not PLACEHOLDER.search(name) and not _is_among(name, named)]
-    mask, values = Mask([*named, *in_clear]), _FictionalValues(avoiding=repr([turns, named]))
+    mask, values = Mask([*named, *in_clear]), _FictionalValues(repr([turns, named]), digits=digits)
     # In a masked trace the named members are there already, under their placeholders.
     names = seen if any(map(PLACEHOLDER.search, seen)) else [*(member.name for member in named), *seen]
     people = [values.fill(mask.text(name)) for name in names]
@@ -66,7 +67,8 @@ def _is_among(name: str, named: Sequence[Member]) -> bool:
 
 
 class _FictionalValues:
-    def __init__(self, avoiding: str) -> None:
+    def __init__(self, avoiding: str, *, digits: bool) -> None:
+        self._shapes = _SHAPES if digits else {kind: f"[{kind}]" for kind in _SHAPES}
         real = set(re.findall(r"\w+", fold(avoiding)))
         self._names = _names([name for name in _NAMES if fold(name) not in real])
         self._values: dict[str, str] = {}
@@ -83,7 +85,7 @@ class _FictionalValues:
         placeholder, kind = match[0], match["kind"]
         if placeholder not in self._values:
             self._counts[kind] += 1
-            shape = _SHAPES.get(kind, placeholder)
+            shape = self._shapes.get(kind, placeholder)
             self._values[placeholder] = next(self._names) if kind == "NAME" else shape.format(self._counts[kind])
         return self._values[placeholder]
 
@@ -138,7 +140,10 @@ def _changed(turn: TurnRecord, change: Callable[[Any], Any]) -> TurnRecord:
     ]
     texts = {name: change(getattr(turn, name)) for name in ("member", "said", "reply")}
     unanswered = turn.unanswered and turn.unanswered.model_copy(update={"reason": change(turn.unanswered.reason)})
-    return turn.model_copy(update=texts | {"tool_calls": calls, "unanswered": unanswered})
+    model_calls = [c.model_copy(update={"error": change(c.error)}) if c.error else c for c in turn.model_calls]
+    source = source_of(turn).model_copy(update={"reviews": change(source_of(turn).reviews)})
+    parts = {"tool_calls": calls, "model_calls": model_calls, "unanswered": unanswered, "source": source}
+    return turn.model_copy(update=texts | parts)
 
 
 def _in_texts(value: Any, change: Callable[[str], str]) -> Any:

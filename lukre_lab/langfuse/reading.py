@@ -2,20 +2,22 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime, timedelta
+from decimal import Decimal
 from itertools import islice
 from typing import Any
-from urllib.parse import parse_qs
+from urllib.parse import parse_qs, unquote
 from zoneinfo import ZoneInfo
 
 from langfuse.api import ObservationV2
 
-from lukre_lab.common.spans import TURN_SPAN
+from lukre_lab.common.pricing import Cost, Usage
+from lukre_lab.common.spans import BUCKETS, TURN_SPAN
 from lukre_lab.common.tools import parsed, plain_tool_name, tool_result
 from lukre_lab.errors import InputError
 from lukre_lab.langfuse.connection import Connection
-from lukre_lab.results.transcript import ToolCall, TraceSource, Transcript, TurnRecord, Unanswered, storable
+from lukre_lab.results.transcript import ModelCall, ToolCall, TraceSource, Transcript, TurnRecord, Unanswered, storable
 from lukre_lab.suite.case import MAX_TURNS
 
 TRACE_ID = r"[A-Za-z0-9_-]{1,100}"
@@ -26,8 +28,9 @@ HERMES_TURN_SPAN = "Hermes turn"
 _HERMES_NOTE = re.compile(
     r"\[(?:System note:|IMPORTANT:|Note: model was just switched)(?:[^\[\]]|\[[^\[\]]*+\])*+(?:\]|$)\s*+"
 )
+LONGEST_TURN = timedelta(minutes=10)
 MAX_OBSERVATIONS = 20_000
-MAX_SCORES = 1_000
+FIELDS = "core,basic,io,metadata,model,usage"
 
 
 def trace_id_in(typed: str) -> str:
@@ -40,11 +43,11 @@ def trace_id_in(typed: str) -> str:
     return found[0].lower() if re.fullmatch("[0-9A-F]{32}", found[0]) else found[0]
 
 
-def score_in(typed: str) -> tuple[str, str]:
-    name, _, value = (part.strip() for part in typed.partition("="))
-    if not name or not value:
-        raise InputError(f"--score takes NAME=VALUE, such as helpful=false, not {typed!r}.")
-    return name, value
+def session_in(typed: str) -> str | None:
+    """The id in a link to a session's page, unless the link has one of its traces open."""
+    path, _, query = typed.strip().partition("#")[0].partition("?")
+    found = re.search("/sessions/([^/]+)", path)
+    return unquote(found[1]) if found and not {"traceId", "peek"} & parse_qs(query).keys() else None
 
 
 def start_of(period: str) -> datetime:
@@ -93,19 +96,44 @@ def _turn(trace_id: str, span: ObservationV2 | None, steps: list[ObservationV2])
         if step.type == "TOOL"
     ]
     error = next((row.status_message or "error" for row in own + model_calls[-1:] if row.level == "ERROR"), "")
+    earlier = str(metadata.get("earlier"))
     return TurnRecord(
         member=str(metadata.get("member") or ""),
         said=next(filter(None, (_last_said(parsed(row.input)) for row in own + model_calls)), ""),
         reply=_text(answer),
         unanswered=Unanswered(cause=FAILED_IN_TRACE, reason=error) if error else None,
         tool_calls=calls or (_listed_calls(answer, span.start_time) if span else []),
+        model_calls=list(map(_model_call, model_calls)),
         rows={},
         source=TraceSource(
             trace_id=trace_id,
+            span_id=span.id if span and not metadata.get("incomplete") else "",
+            span_ids=[row.id for row in own + steps],
+            session=next((row.session_id for row in own + steps if row.session_id), ""),
+            user=next((row.user_id for row in own + steps if row.user_id), ""),
+            environment=(own + steps)[0].environment or "default",
+            model=next((row.model for row in model_calls if row.model), ""),
+            is_trial=bool(span and span.name == TURN_SPAN and span.parent_observation_id),
+            earlier=int(earlier)
+            if earlier.isdecimal() and str(metadata.get("from_the_start")).lower() == "true"
+            else None,
             started_at=min(row.start_time for row in own + steps),
             today=str(metadata.get("today") or ""),
             household_size=int(size) if (size := str(metadata.get("members"))).isdecimal() else 0,
         ),
+    )
+
+
+def _model_call(row: ObservationV2) -> ModelCall:
+    tokens, dollars = row.usage_details or {}, row.cost_details or {}
+    return ModelCall(
+        started_at=row.start_time.timestamp(),
+        seconds=((row.end_time or row.start_time) - row.start_time).total_seconds(),
+        usage=Usage.model_validate({ours: tokens.get(theirs, 0) for ours, theirs in BUCKETS.items()}),
+        cost=Cost(**{ours: Decimal(str(dollars.get(theirs, 0))) for ours, theirs in BUCKETS.items()})
+        if dollars
+        else None,
+        error=(row.status_message or "error") if row.level == "ERROR" else None,
     )
 
 
@@ -172,7 +200,7 @@ class TraceReader:
         if trace_id in self._sessions:
             session = self._sessions[trace_id]
             return session[: [source_of(turn).trace_id for turn in session].index(trace_id) + 1]
-        rows = list(islice(self._observations(trace_id=trace_id), MAX_OBSERVATIONS + 1))
+        rows = list(islice(self.observations(trace_id=trace_id), MAX_OBSERVATIONS + 1))
         if not rows:
             raise UnusableTrace(
                 f"Langfuse has no trace {trace_id}. Check the id, and that the keys are those of its project. "
@@ -183,38 +211,26 @@ class TraceReader:
         turns = turns_in(rows)
         if not any(turn.said.strip() for turn in turns):
             raise UnusableTrace(f"Trace {trace_id} holds no member's message that the lab or Hermes' plugin recorded.")
-        return self._earlier_turns(rows, turns[0]) + turns
+        # A trial's trace is its whole conversation.
+        return turns if source_of(turns[0]).is_trial else self.turns_before(turns[0]) + turns
 
-    def flagged(self, name: str, value: str, since: datetime) -> list[str]:
-        """Ids of the traces that have this score, themselves or on an observation. Latest score first."""
-        api = self._connection.api
-        query = {"name": name, "from_timestamp": since, "fields": "subject", "limit": 100}
-        found = (
-            score
-            for kind, typed in _readings(value)
-            for score in self._pages(api.scores.get_many, data_type=kind, value=typed, **query)
-        )
-        scores = list(islice(found, MAX_SCORES + 1))
-        if len(scores) > MAX_SCORES:
-            raise InputError(f"Over {MAX_SCORES:,} scores have {name}={value}. Give a shorter --since.")
-        subjects = [score.subject for score in sorted(scores, key=lambda s: s.timestamp, reverse=True) if score.subject]
-        ids = (subject.id if subject.kind == "trace" else getattr(subject, "trace_id", None) for subject in subjects)
-        return list(dict.fromkeys(filter(None, ids)))
+    def last_of_session(self, session: str, until: datetime | None = None) -> str:
+        """Returns the id of its latest trace."""
+        rows = islice(self.observations(session_id=session, to_start_time=until), MAX_OBSERVATIONS)
+        if not (trace_id := next((row.trace_id for row in rows if is_turn(row)), None)):
+            raise UnusableTrace(f"Langfuse has no turn in the session {session!r}.")
+        return trace_id
 
-    def _earlier_turns(self, rows: list[ObservationV2], first: TurnRecord) -> list[TurnRecord]:
-        known = next((row for row in rows if row.session_id), None)
-        is_trial = any(row.name == TURN_SPAN and row.parent_observation_id for row in rows)
-        if known is None or is_trial:  # a trial's trace is its whole conversation
-            return []
+    def turns_before(self, first: TurnRecord) -> list[TurnRecord]:
+        """Returns the turns of its session that came before it, or as many as a case can hold."""
+        user, session = source_of(first).user, source_of(first).session
         # The bound lets in the late steps of a turn that was still running when this one began.
-        until = max(row.start_time for row in rows) + timedelta(minutes=10)
-        session = islice(self._observations(session_id=known.session_id, to_start_time=until), MAX_OBSERVATIONS)
+        until = source_of(first).started_at + LONGEST_TURN
+        rows = self.observations(session_id=session, to_start_time=until) if session else ()
         kept: list[ObservationV2] = []
         earlier: set[str] = set()
-        for row in session:  # newest first
-            if (row.user_id, row.environment) == (known.user_id, known.environment) and row.trace_id != source_of(
-                first
-            ).trace_id:
+        for row in islice(rows, MAX_OBSERVATIONS):  # newest first
+            if (row.user_id or "") == user and row.trace_id != source_of(first).trace_id:
                 kept.append(row)
                 if is_turn(row) and row.start_time < source_of(first).started_at:
                     earlier.add(row.id)
@@ -228,23 +244,6 @@ class TraceReader:
             }
         return turns
 
-    def _observations(self, **query: Any) -> Iterator[ObservationV2]:
-        fetch = self._connection.api.observations.get_many
-        return self._pages(fetch, fields="core,basic,io,metadata", limit=1000, **query)
-
-    def _pages(self, fetch: Callable[..., Any], **query: Any) -> Iterator[Any]:
-        cursor = None
-        while True:
-            page = self._connection.call(fetch, cursor=cursor, **query)
-            yield from page.data
-            if not (cursor := page.meta.cursor):
-                return
-
-
-def _readings(value: str) -> Iterator[tuple[str, str]]:
-    """Langfuse filters by value within one data type, and `0` could be of three."""
-    if truth := {"true": "true", "1": "true", "false": "false", "0": "false"}.get(value.lower()):
-        yield "BOOLEAN", truth
-    if re.fullmatch(r"-?[0-9]*\.?[0-9]+", value):
-        yield "NUMERIC", value
-    yield "CATEGORICAL", value
+    def observations(self, **query: Any) -> Iterator[ObservationV2]:
+        """The newest come first."""
+        return self._connection.pages(self._connection.api.observations.get_many, fields=FIELDS, limit=1000, **query)

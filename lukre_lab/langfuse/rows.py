@@ -1,34 +1,46 @@
-"""This module rebuilds the rows that were stored before a traced conversation, from what its tools showed."""
+"""This module rebuilds the rows of a traced conversation, from what its tools showed."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import date
+from itertools import accumulate, pairwise
 from typing import Any
 from zoneinfo import ZoneInfo
 
+from lukre_lab.common.tools import parsed
 from lukre_lab.errors import InputError
 from lukre_lab.langfuse.reading import source_of
-from lukre_lab.results.transcript import ToolCall, TurnRecord
-from lukre_lab.suite.case import REF
+from lukre_lab.langfuse.totals import Cells, Total
+from lukre_lab.results.transcript import Rows, ToolCall, TurnRecord
 from lukre_lab.suite.cells import canonical
-from lukre_lab.suite.config import Config, Link
+from lukre_lab.suite.config import Config, Link, Table
 from lukre_lab.suite.problems import unknown
 from lukre_lab.suite.scalars import with_text_scalars
 
 Row = dict[str, Any]
+MADE_UP_KEYS = 10**15  # and up, clear of real ones
+_WHOLE = re.compile("-?[0-9]{1,18}")
 
 
 def check_settings(config: Config) -> None:
     settings = config.promote
     named = [(f"tools.{name}", tool.table) for name, tool in settings.tools.items()]
+    named += [(f"totals.{name}", totals.table) for name, totals in settings.totals.items()]
     named += [("links", table) for link in settings.links for table in (link.table, link.target)]
     for key, table in named:
         if table not in config.tables:
             raise InputError(f"lab.toml: promote.{key}: {unknown('table', table, config.tables)}")
-    for link in settings.links:
-        if link.column not in (columns := config.tables[link.table].columns):
-            raise InputError(f"lab.toml: promote.links: {unknown('column', link.column, columns)}")
+    used = [("links", link.table, link.column) for link in settings.links]
+    for name, totals in settings.totals.items():
+        own = [*totals.filters.values(), *totals.parts.values(), *(c for cells in totals.sums.values() for c in cells)]
+        used += [(f"totals.{name}", totals.table, column) for column in own]
+        if "amount" not in config.tables[totals.table].columns.values():
+            raise InputError(f"lab.toml: promote.totals.{name}: {totals.table} has no column of the kind `amount`")
+    for key, table, column in used:
+        if column not in (columns := config.tables[table].columns):
+            raise InputError(f"lab.toml: promote.{key}: {unknown('column', column, columns)}")
 
 
 def failed(call: ToolCall, config: Config) -> bool:
@@ -54,35 +66,17 @@ def member_of(row: Row, config: Config) -> str:
 
 def members_in(turns: Sequence[TurnRecord], config: Config) -> list[str]:
     """Those who spoke, then those whom rows belong to."""
-    owners = (member_of(row, config) for _, _, row in all_rows(turns, config))
+    owners = [member_of(row, config) for _, _, row in all_rows(turns, config)]
+    for call in (call for turn in turns for call in turn.tool_calls if call.name in config.promote.totals):
+        for name, column in config.promote.totals[call.name].parts.items():
+            shares = call.result.get(name) if isinstance(call.result, dict) else None
+            if column == config.promote.member_column and isinstance(shares, dict):
+                owners += [owner for owner in shares if not owner.islower()]  # and not "sem membro"
     return list(dict.fromkeys(filter(None, [*(turn.member for turn in turns), *owners])))
 
 
 def all_rows(turns: Sequence[TurnRecord], config: Config) -> Iterator[tuple[TurnRecord, ToolCall, Row]]:
     return ((turn, call, row) for turn in turns for call in turn.tool_calls for row in rows_of(call, config))
-
-
-@dataclass
-class RebuiltRow:
-    """This is one row that was rebuilt from a trace, with a remark for the draft's reviewer."""
-
-    cells: dict[str, str]
-    remark: str = ""
-
-
-@dataclass
-class Rebuilt:
-    """These are the rows that were rebuilt from a trace, with notes on what could not be."""
-
-    tables: dict[str, list[RebuiltRow]] = field(default_factory=dict)
-    gaps: list[str] = field(default_factory=list)
-
-
-@dataclass
-class _Sighting:
-    row: Row
-    day: date
-    created_before: int  # how many rows the conversation had created by then
 
 
 def zone_of(config: Config) -> ZoneInfo:
@@ -93,93 +87,163 @@ def day_of(turn: TurnRecord, config: Config) -> date:
     return source_of(turn).day(zone_of(config))
 
 
-def rebuild_given(turns: Sequence[TurnRecord], members: Sequence[str], config: Config) -> Rebuilt:
-    rebuilt = Rebuilt()
-    seen: dict[str, dict[str, _Sighting]] = {table: {} for table in config.tables}
-    created: list[tuple[str, Row]] = []
-    written: set[tuple[str, str]] = set()
-    for turn, call, row in all_rows(turns, config):
-        tool = config.promote.tools[call.name]
-        key = str(row[config.tables[tool.table].key])
-        if (tool.table, key) not in written:
-            if tool.does in ("read", "delete"):  # a deletion shows the row as it was
-                first = seen[tool.table].setdefault(key, _Sighting(row, day_of(turn, config), len(created)))
-                first.row = row | first.row
-            elif tool.does == "update" and key not in seen[tool.table]:
-                rebuilt.gaps.append(f"Row {key} of {tool.table} was changed unread. Add it to `given` as it was.")
-        if tool.does != "read":
-            written.add((tool.table, key))
-        if tool.does == "create":
-            created.append((tool.table, row))
+@dataclass
+class RebuiltRow:
+    """This is one row as it was before the conversation, with a remark for the draft's reviewer."""
 
-    # Tables that others point at are stored first, and rows in their old order.
-    targets = {link.target for link in config.promote.links}
-    keys = {table: sorted(rows, key=lambda key: (len(key), key)) for table, rows in seen.items()}
-    new_ids = {table: {key: str(n) for n, key in enumerate(old, 1)} for table, old in keys.items()}
-    for table in sorted(seen, key=lambda table: table not in targets):
-        rebuilt.tables[table] = []
-        for key in keys[table]:
-            sighting = seen[table][key]
-            stored = _stored(f"{table}-{key}", sighting.row, sighting.day, table, config)
-            stored.cells |= _pointers(sighting.row, table, new_ids, members, config)
-            rebuilt.tables[table].append(stored)
-    for link in config.promote.links:
-        for key, sighting in seen[link.target].items():
-            if link.flag and sighting.row.get(link.flag) is True:
-                made = [row for table, row in created[: sighting.created_before] if table == link.table]
-                _honour_flag(link, sighting, new_ids[link.target][key], made, rebuilt.tables[link.table], config)
-    rebuilt.tables = {table: rows for table, rows in rebuilt.tables.items() if rows}
-    return rebuilt
+    cells: Cells
+    ref: str = ""
+    remark: str = ""
+    unread: bool = False  # it was changed without being read, so its old values are not known
 
 
-def _stored(ref: str, row: Row, day: date, name: str, config: Config) -> RebuiltRow:
-    """A table's `sample` has the columns that a row cannot do without, so it fills what the trace lacks."""
-    table = config.tables[name]
-    cells, made_up = {REF: ref}, []
-    for column, kind in table.columns.items():
-        if kind != "id" and isinstance(value := with_text_scalars(row.get(column)), str):
-            with suppress(ValueError):  # cut, redacted, or not a choice
-                cells[column] = canonical(value, kind, config)
-        if column not in cells and column in table.sample:
-            cells[column] = day.isoformat() if kind == "date" else table.sample[column]
-            made_up.append(column)
-    return RebuiltRow(cells, f"made up, as the trace lacks it: {', '.join(made_up)}" if made_up else "")
+class RebuiltRows:
+    """These are a conversation's rows at its start and after each turn, under the keys that they had in production."""
+
+    def __init__(self, turns: Sequence[TurnRecord], members: Sequence[str], config: Config) -> None:
+        self._turns, self._members, self._config = turns, members, config
+        self.start: dict[str, dict[str, RebuiltRow]] = {table: {} for table in config.tables}
+        self.gaps: list[str] = []
+        self._calls = [(turn, call) for turn in turns for call in turn.tool_calls]
+        self._shown = [self._cells_of(call) for _, call in self._calls]
+        self._find_the_start()
+        for link in config.promote.links:
+            self._link_by_flags(link)
+        self._add_rows_behind_totals()
+
+    def snapshots(self) -> list[Rows]:
+        """Returns the rows at the start, and after each turn, as a transcript holds them."""
+        ends = list(accumulate((len(turn.tool_calls) for turn in self._turns), initial=0))
+        typed: dict[int, tuple[Cells, Row]] = {}  # a row that did not change is converted once
+        states = self._states(ends)
+        for table, key, cells in ((t, *row) for state in states for t in state for row in state[t].items()):
+            if id(cells) not in typed:
+                typed[id(cells)] = cells, _typed(key, cells, self._config.tables[table])
+        return [{table: [typed[id(c)][1] for c in rows.values()] for table, rows in state.items()} for state in states]
+
+    def _states(self, counts: Sequence[int]) -> list[dict[str, dict[str, Cells]]]:
+        """Returns the rows after each of these numbers of calls, which must not fall."""
+        now = {table: {key: row.cells for key, row in rows.items()} for table, rows in self.start.items()}
+        states = []
+        for done, count in pairwise([0, *counts]):
+            for at in (at for at in range(done, count) if self._shown[at]):
+                tool = self._config.promote.tools[self._calls[at][1].name]
+                rows = now[tool.table] = dict(now[tool.table])
+                for key, cells in self._shown[at].items():
+                    if tool.does == "delete":
+                        rows.pop(key, None)
+                    elif not cells.items() <= rows.get(key, {}).items():
+                        rows[key] = rows.get(key, {}) | cells
+            states.append(dict(now))
+        return states
+
+    def _cells_of(self, call: ToolCall) -> dict[str, Cells]:
+        if not (rows := rows_of(call, self._config)):
+            return {}
+        table = self._config.promote.tools[call.name].table
+        return {str(row[self._config.tables[table].key]): self._cells(row, table) for row in rows}
+
+    def _cells(self, row: Row, name: str) -> Cells:
+        """Production's ids mean nothing in a new household, so only those that are described are kept."""
+        config, cells = self._config, Cells()
+        linking = {link.column for link in config.promote.links if link.table == name}
+        for column, kind in config.tables[name].columns.items():
+            if (kind != "id" or column in linking) and isinstance(value := with_text_scalars(row.get(column)), str):
+                with suppress(ValueError):  # cut, redacted, or not a choice
+                    cells[column] = canonical(value, kind, config)
+        owner = member_of(row, config)
+        if (column := config.promote.member_column or "") in config.tables[name].columns and owner in self._members:
+            cells[column] = str(self._members.index(owner) + 1)
+        return cells
+
+    def _find_the_start(self) -> None:
+        written: set[tuple[str, str]] = set()
+        for (_, call), shown in zip(self._calls, self._shown, strict=True):
+            for key, cells in shown.items():
+                tool = self._config.promote.tools[call.name]
+                rows, is_untouched = self.start[tool.table], (tool.table, key) not in written
+                if is_untouched and tool.does in ("read", "delete"):  # a deletion shows the row as it was
+                    row = rows.setdefault(key, RebuiltRow(cells, f"{tool.table}-{key}"))
+                    row.cells = cells | row.cells
+                elif is_untouched and tool.does == "update" and key not in rows:
+                    rows[key] = RebuiltRow({c: v for c, v in cells.items() if c not in call.arguments}, unread=True)
+                    self.gaps.append(f"Row {key} of {tool.table} was changed unread. Add it to `given` as it was.")
+                if tool.does != "read":
+                    written.add((tool.table, key))
+
+    def _link_by_flags(self, link: Link) -> None:
+        """A bill shown as paid needs its payment: the conversation's own, one that was read, or else a new row."""
+        config, made = self._config, list[Cells]()
+        targets = {key: row.cells for key, row in self.start[link.target].items()}
+        for (turn, call), shown in zip(self._calls, self._shown, strict=True):
+            if not (shown and link.flag):
+                continue
+            tool, day = config.promote.tools[call.name], day_of(turn, config)
+            if (tool.table, tool.does) == (link.table, "create"):
+                made += shown.values()
+                for key, target in targets.items():
+                    for cells in (cells for cells in shown.values() if self._is_alike(link, cells, target)):
+                        cells.setdefault(link.column, key)
+            targets |= shown if tool.table == link.target else {}
+            for row in rows_of(call, config) if tool.table == link.target else ():
+                if row.get(link.flag) is True:
+                    key = str(row[config.tables[link.target].key])
+                    self._payment(link, key, shown[key], day, made)[link.column] = key
+
+    def _is_alike(self, link: Link, cells: Cells, target: Cells) -> bool:
+        """Either the texts agree or all the rest does, since a name in a text is masked anew in each trace."""
+        shared = {c: kind for c, kind in self._config.tables[link.table].columns.items() if c in target}
+        texts, rest = ([c for c, kind in shared.items() if (kind == "text") == is_text] for is_text in (True, False))
+        return any(columns and all(cells.get(c) == target[c] for c in columns) for columns in (texts, rest))
+
+    def _payment(self, link: Link, key: str, target: Cells, day: date, made: Sequence[Cells]) -> Cells:
+        columns = self._config.tables[link.table].columns
+        dates = [column for column, kind in columns.items() if kind == "date"]
+        rows = (*made, *(row.cells for row in self.start[link.table].values()))
+        # A row that is already linked to it comes first, and then one with its very text.
+        for cells in sorted(rows, key=lambda row: (row.get(link.column) != key, -len(row.items() & target.items()))):
+            this_month = all(cells.get(column, "").startswith(f"{day:%Y-%m}") for column in dates)
+            if this_month and cells.get(link.column, key) == key and self._is_alike(link, cells, target):
+                return cells
+        cells = self._config.tables[link.table].defaults | {c: v for c, v in target.items() if c in columns}
+        remark = f"inferred from `{link.flag}`; its day and amount are guesses"
+        ref = f"{link.flag}-{link.target}-{key}"
+        return self._make_up(link.table, RebuiltRow(cells | dict.fromkeys(dates, day.isoformat()), ref, remark))
+
+    def _make_up(self, table: str, row: RebuiltRow) -> Cells:
+        rows = self.start[table]
+        if row.ref and any(other.ref == row.ref for other in rows.values()):  # the same flag in another month
+            row.ref += f"-{len(rows)}"
+        rows[str(MADE_UP_KEYS + len(rows))] = row
+        return row.cells
+
+    def _add_rows_behind_totals(self) -> None:
+        """The narrowest comes first, since its rows also count in wider ones."""
+        config, shown = self._config, dict[int, Total]()
+        for at, (turn, call) in enumerate(self._calls):
+            if not failed(call, config) and (
+                total := Total.shown_by(call, day_of(turn, config), self._members, config)
+            ):
+                shown[at] = total
+        if not shown:
+            return
+        states, settled = dict(zip(shown, self._states([at + 1 for at in shown]), strict=True)), list[Total]()
+        made: list[tuple[str, Cells]] = []
+        for at, total in sorted(shown.items(), key=lambda each: (each[1].width, -each[0])):
+            rows = [*states[at][total.table].values(), *(cells for table, cells in made if table == total.table)]
+            more = total.rows_to_add(rows, settled)
+            for cells in more:
+                self._make_up(total.table, RebuiltRow(cells, remark=f"made up, to give the totals of {total.tool}"))
+            made += [(total.table, cells) for cells in more]
+            settled.append(total)
+            if not total.is_given_by([*rows, *more]):
+                self.gaps.append(f"The rows do not give all the totals that {total.tool} showed. Mend `given`.")
 
 
-def _pointers(
-    row: Row, table: str, new_ids: dict[str, dict[str, str]], members: Sequence[str], config: Config
-) -> dict[str, str]:
-    """Production's ids mean nothing in a new household: each is renumbered or left out."""
-    settings = config.promote
-    pointers = {
-        link.column: new_id
-        for link in settings.links
-        if link.table == table and (new_id := new_ids[link.target].get(str(row.get(link.column))))
-    }
-    column, owner = settings.member_column, member_of(row, config)
-    if column and column in config.tables[table].columns and owner in members:
-        pointers[column] = str(members.index(owner) + 1)
-    return pointers
+def _typed(key: str, cells: Cells, table: Table) -> Row:
+    def value(text: str, kind: str) -> Any:
+        if kind in ("boolean", "json"):
+            return parsed(text)
+        return int(text) if kind in ("id", "integer", "day", "cents") and _WHOLE.fullmatch(text) else text
 
-
-def _honour_flag(
-    link: Link, target: _Sighting, new_id: str, made: list[Row], rows: list[RebuiltRow], config: Config
-) -> None:
-    """A bill shown as paid needs its payment: the conversation's own, one that was read, or else a new row."""
-    columns = config.tables[link.table].columns
-    texts = [column for column, kind in columns.items() if kind == "text" and column in target.row]
-    dates = [column for column, kind in columns.items() if kind == "date"]
-
-    def settles(row: Row) -> bool:
-        this_month = all(str(row.get(column)).startswith(f"{target.day:%Y-%m}") for column in dates)
-        return this_month and bool(texts) and all(row.get(column) == target.row[column] for column in texts)
-
-    if any(map(settles, made)):
-        return
-    payment = next((r for r in rows if r.cells.get(link.column, new_id) == new_id and settles(r.cells)), None)
-    if payment is None:
-        key = target.row[config.tables[link.target].key]
-        payment = _stored(f"{link.flag}-{link.target}-{key}", target.row, target.day, link.table, config)
-        payment.remark = f"inferred from `{link.flag}`; its day and amount are guesses"
-        rows.append(payment)
-    payment.cells[link.column] = new_id
+    return {table.key: value(key, "id")} | {c: value(v, table.columns.get(c, "")) for c, v in cells.items()}

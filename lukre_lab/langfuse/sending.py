@@ -23,7 +23,6 @@ from lukre_lab.langfuse.connection import (
 )
 from lukre_lab.langfuse.traces import Score
 from lukre_lab.results.blobs import append_line, read_lines
-from lukre_lab.suite.digest import digest
 
 INGESTION_SECONDS = 60.0  # of looking, after which a span is taken as not stored
 FIRST_PAUSE_SECONDS = 1.0
@@ -201,19 +200,9 @@ def deleted_traces(
 
 
 def _traces_of(connection: Connection, experiment: str, since: datetime) -> set[str]:
-    found: set[str] = set()
-    cursor, start = None, since - timedelta(days=1)  # shards begin at different times, by different clocks
-    while True:
-        page = connection.call(
-            connection.api.experiments.list_items,
-            from_start_time=start,
-            experiment_id=experiment,
-            limit=ITEMS_A_PAGE,
-            cursor=cursor,
-        )
-        found.update(item.trace_id for item in page.data)
-        if not (cursor := page.meta.cursor):
-            return found
+    start, fetch = since - timedelta(days=1), connection.api.experiments.list_items  # shards' clocks may differ
+    items = connection.pages(fetch, from_start_time=start, experiment_id=experiment, limit=ITEMS_A_PAGE)
+    return {item.trace_id for item in items}
 
 
 class _Result(BaseModel):
@@ -227,7 +216,7 @@ class _Answer(BaseModel):
 
 
 def is_confirmed(score: Score, ledger: Ledger) -> bool:
-    return ledger.scores.get(score.id) == digest(score.body)
+    return ledger.scores.get(score.id) == score.identity
 
 
 def send_scores(connection: Connection, ledger: Ledger, scores: Sequence[Score]) -> None:
@@ -238,7 +227,7 @@ def send_scores(connection: Connection, ledger: Ledger, scores: Sequence[Score])
         ledger.sending_scores([score.id for score in batch])
         answer = connection.call(_post, connection, events)
         taken = {result.id for result in answer.successes}
-        ledger.confirm_scores({s.id: digest(s.body) for s, e in zip(batch, events, strict=True) if e["id"] in taken})
+        ledger.confirm_scores({s.id: s.identity for s, e in zip(batch, events, strict=True) if e["id"] in taken})
         refusals += answer.errors
     if missing := sum(not is_confirmed(score, ledger) for score in scores):
         why = next((refusal.message[:200] for refusal in refusals if refusal.message), "it gave no reason")
@@ -259,6 +248,5 @@ def _event(score: Score, earlier_sends: int) -> dict[str, object]:
 def _post(connection: Connection, events: list[dict[str, object]]) -> _Answer:
     """The SDK's own call for many scores is refused by servers before 4.59."""
     destination = connection.destination
-    keys = (destination.public_key, destination.secret_key)
-    response = connection.http.post(destination.api("ingestion"), json={"batch": events}, auth=keys)
+    response = connection.http.post(destination.api("ingestion"), json={"batch": events}, auth=destination.keys)
     return _Answer.model_validate_json(response.raise_for_status().content)

@@ -28,6 +28,7 @@ from lukre_lab.results.folder import StoredRun
 from lukre_lab.results.transcript import ModelCall, TurnRecord
 from lukre_lab.results.trial import Opinion, Trial, Verdict, outcome_of
 from lukre_lab.suite.case import SYNTHETIC
+from lukre_lab.suite.digest import digest
 from lukre_lab.verdict.conclusion import Run
 from lukre_lab.verdict.summary import summarize
 from lukre_lab.verdict.wording import rate_with_interval
@@ -196,6 +197,7 @@ class Score:
     id: str
     time: float
     body: dict[str, object]
+    identity: str  # it is sent again when this changes
     trace_id: str | None = None  # None: it is an experiment's
 
 
@@ -211,13 +213,13 @@ def trial_scores(trace: TrialTrace) -> Iterator[Score]:
         opinions[opinion.judge].append(opinion)
     at_fault = ", ".join(dict.fromkeys(verdict.grader for verdict in trial.faults))
     why = trial.error or (f"Did not pass: {at_fault}" if at_fault else "")
-    yield _score(target, trace.started_at, "outcome", trial.outcome, why)
+    yield score_of(target, trace.started_at, "outcome", trial.outcome, why)
     for grader, given in verdicts.items():
-        yield _score(target, trace.started_at, grader, outcome_of(given) == "pass", _reasons(given, numbered))
+        yield score_of(target, trace.started_at, grader, outcome_of(given) == "pass", _reasons(given, numbered))
     for judge, held in opinions.items():
         # A category, so that a judge's own error is not counted against the agent.
         word = min((opinion.outcome for opinion in held), key=("fail", "error", "pass").index)
-        yield _score(target, trace.started_at, f"judge:{judge}", word, _reasons(held, numbered))
+        yield score_of(target, trace.started_at, f"judge:{judge}", word, _reasons(held, numbered))
 
 
 def experiment_scores(stored: StoredRun, experiment: Experiment, masked: Run) -> Iterator[Score]:
@@ -241,7 +243,7 @@ def experiment_scores(stored: StoredRun, experiment: Experiment, masked: Run) ->
         figures["gate"] = (gate.answer, gate.reason)
     for name, (value, comment) in figures.items():
         if value is not None:
-            yield _score({"datasetRunId": experiment.id}, stored.run.started_at.timestamp(), name, value, comment)
+            yield score_of({"datasetRunId": experiment.id}, stored.run.started_at.timestamp(), name, value, comment)
 
 
 def _reasons(words: Sequence[Verdict | Opinion], numbered: bool) -> str:
@@ -252,7 +254,14 @@ def _reasons(words: Sequence[Verdict | Opinion], numbered: bool) -> str:
     return "\n".join(lines)
 
 
-def _score(target: dict[str, str], time: float, name: str, value: bool | float | str, comment: str) -> Score:
+def score_of(
+    target: dict[str, str],
+    time: float,
+    name: str,
+    value: bool | float | str,
+    comment: str,
+    environment: str = ENVIRONMENT,
+) -> Score:
     kind = "BOOLEAN" if isinstance(value, bool) else "CATEGORICAL" if isinstance(value, str) else "NUMERIC"
     score_id = trace_id_of("score", target, name, kind)
     if len(comment) > COMMENT_CHARACTERS:
@@ -264,6 +273,6 @@ def _score(target: dict[str, str], time: float, name: str, value: bool | float |
         "dataType": kind,
         "value": int(value) if isinstance(value, bool) else value,
         "comment": comment or "Passed",  # with none, an earlier failure's reason would stay
-        "environment": ENVIRONMENT,
+        "environment": environment,
     }
-    return Score(score_id, time, body, target.get("traceId"))
+    return Score(score_id, time, body, digest(body), target.get("traceId"))

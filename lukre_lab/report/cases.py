@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 from lukre_lab.results.folder import StoredRun
 from lukre_lab.results.record import Spend
-from lukre_lab.results.trial import Opinion, Trial
+from lukre_lab.results.trial import UNCHECKED, Opinion, Trial
 from lukre_lab.suite.case import Case
 from lukre_lab.verdict.comparison import Comparison
 from lukre_lab.verdict.statistics import percentile
 from lukre_lab.verdict.summary import Summary, cause_of, reason_of
 
-STATES = ("fail", "flaky", "error", "not run", "pass")
+STATES = ("fail", "flaky", "error", UNCHECKED, "not run", "pass")
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,9 @@ class CaseEntry:
 
     @property
     def state(self) -> str:
-        outcomes = {trial.outcome for trial in self.counted}
+        outcomes = {trial.label for trial in self.counted}
+        if UNCHECKED in outcomes:
+            return UNCHECKED
         if "fail" in outcomes:
             return "flaky" if "pass" in outcomes else "fail"
         return "error" if "error" in outcomes else "pass" if len(self.counted) >= self.repeats else "not run"
@@ -48,7 +50,7 @@ class CaseEntry:
 
     @property
     def causes(self) -> list[str]:
-        return list(dict.fromkeys(cause_of(trial) for trial in self.counted if trial.outcome != "pass"))
+        return list(dict.fromkeys(cause_of(t) for t in self.counted if t.label not in ("pass", UNCHECKED)))
 
     @property
     def wait(self) -> float | None:

@@ -24,6 +24,7 @@ from lukre_lab.report.word_diff import word_diff
 from lukre_lab.results.blame import blame_of
 from lukre_lab.results.folder import StoredRun
 from lukre_lab.results.record import RunRecord, Spend
+from lukre_lab.results.scan import Scan
 from lukre_lab.verdict import wording
 from lukre_lab.verdict.conclusion import Run
 from lukre_lab.verdict.summary import Summary
@@ -112,8 +113,10 @@ def details_of(entries: Iterable[CaseEntry], run: RunRecord, baseline: RunRecord
     return details
 
 
-def render_report(assessed: Run, history: Sequence[RunPoint] = (), models: Sequence[Run] = ()) -> str:
-    """`models` are the runs of a command that named several, this one among them."""
+def render_report(
+    assessed: Run, history: Sequence[RunPoint] = (), models: Sequence[Run] = (), scan: Scan | None = None
+) -> str:
+    """`models` are the runs of a command that named several, this one among them. A scan's cases are its turns."""
     stored, summary, baseline, comparison = (
         assessed.stored,
         assessed.summary,
@@ -135,11 +138,12 @@ def render_report(assessed: Run, history: Sequence[RunPoint] = (), models: Seque
             blame=blame_of(stored, baseline.run.id if baseline else None),
             entries=entries,
             details=details_of(entries.values(), stored.run, baseline.run if baseline else None),
-            failures=failure_groups(summary, entries),
+            failures={} if scan else failure_groups(summary, entries),
             objections=objections(entries),
             statement=statement_of(stored, summary),
             charts=charts_of(RunPoint.of(stored, summary), history),
             models=models,
+            scan=scan,
             total=sum((model.stored.run.spend for model in models), Spend()) if models else stored.run.spend,
             script=script(),
         )

@@ -126,7 +126,7 @@ def turn_views(case: Case, trial: Trial, config: Config) -> Iterator[TurnView]:
     last_messages = {exchange[-1]: turn for turn, exchange in zip(case.turns, trial.transcript.exchanges, strict=False)}
     for index, record in enumerate(trial.transcript.turns):
         verdicts = [verdict for verdict in trial.verdicts if verdict.turn == index]
-        rows, expected = None, last_messages[index].routes if index in last_messages else []
+        rows, expected = None, last_messages[index].routes if index in last_messages and not record.source else []
         if expected and not any(verdict.grader == "records" and verdict.outcome == "error" for verdict in verdicts):
             routes = [
                 records.with_keys(Evidence(case, config, trial.transcript, index, each, refs)) for each in expected

@@ -88,8 +88,19 @@ class TraceSource(BaseModel):
 
     trace_id: str
     started_at: datetime
-    today: str = ""  # only a trial's trace says, since its clock was the case's
+    span_id: str = ""  # the turn's own; none if its end never arrived
+    span_ids: list[str] = []  # with those of its steps
+    session: str = ""
+    user: str = ""
+    environment: str = ""
+    model: str = ""
+    is_trial: bool = False
+    today: str = ""  # by the agent's clock
     household_size: int = 0  # 0 when the trace does not say
+    earlier: int | None = None  # how many turns its session had before it, if that is known
+    lacks: str = ""  # what the model saw in this turn and the trace does not hold
+    is_faulted: bool = False  # a score says that it went wrong
+    reviews: list[str] = []  # what people said of it in Langfuse
 
     def day(self, time_zone: ZoneInfo) -> date:
         with suppress(ValueError):
@@ -146,6 +157,7 @@ class Transcript(BaseModel):
     refs: dict[str, JsonValue] = {}  # ref of a `given` row -> its key
     history: list[EarlierTurn] = []  # what the chat held at the start, without repetitions
     turns: list[TurnRecord] = []
+    lacks: str = ""  # what the model saw before the last turn, and traces do not hold
 
     @property
     def exchanges(self) -> list[range]:

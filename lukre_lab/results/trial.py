@@ -17,6 +17,7 @@ TRUSTED_ERRORS = 0.1
 Outcome = Literal["pass", "fail", "error"]
 ROOT_CAUSES = (*UNANSWERED_CAUSES, "tool failed")  # each leaves other faults behind, such as a row not stored
 AT_FAULT = "fault"
+UNCHECKED = "unchecked"  # the cause of an error where a trace lacks the evidence
 CASE_JUDGE = "case rubric"
 
 
@@ -96,6 +97,10 @@ class Verdict(BaseModel):
     spans: list[tuple[int, int]] = []  # the parts of the reply at fault
     claims: list[Claim] = []
 
+    @property
+    def label(self) -> str:
+        return UNCHECKED if self.cause == UNCHECKED else self.outcome
+
 
 class Trial(BaseModel):
     """A trial is one attempt at a case. Its outcome is pass, fail, or error if it could not be measured."""
@@ -117,6 +122,11 @@ class Trial(BaseModel):
     @property
     def faults(self) -> list[Verdict]:
         return [verdict for verdict in self.verdicts if verdict.outcome != "pass"]
+
+    @property
+    def label(self) -> str:
+        is_unchecked = self.outcome == "error" and {verdict.label for verdict in self.faults} == {UNCHECKED}
+        return UNCHECKED if is_unchecked else self.outcome
 
     def rulings(self, judge: str) -> list[str]:
         """Returns pass, fail, error or missing for each reply that is the judge's to read."""

@@ -165,6 +165,17 @@ class ToolRows(Strict):
     rows: str  # where its result holds a row or a list of them: keys joined by dots, or "" for the whole
 
 
+class ToolTotals(Strict):
+    """This says which totals of a table a tool's result shows, and of which rows."""
+
+    table: str
+    period: tuple[str, str] | None = None  # the arguments or fields that hold its first and last day
+    filters: dict[str, str] = {}  # an argument -> the column that it narrows
+    count: str | None = None  # the field that says how many rows there are
+    sums: Annotated[dict[str, dict[str, str]], Field(min_length=1)]  # a field -> the values of the rows that it adds up
+    parts: dict[str, str] = {}  # a field -> the column by which it divides the first sum
+
+
 class Link(Strict):
     """A link says that `column` of `table` holds the key of a row of `target`."""
 
@@ -175,12 +186,13 @@ class Link(Strict):
 
 
 class Promote(Strict):
-    """`[promote]` tells `lab promote` how to rebuild rows from a trace's tool calls."""
+    """`[promote]` tells `lab promote` and `lab scan` how to rebuild rows from a trace's tool calls."""
 
     time_zone: str | None = None  # the workspace's own by default
     member_field: str | None = None  # in a tool's row, the name of the member that it belongs to
     member_column: str | None = None  # in a table, that member's place in the household, from 1
     tools: dict[str, ToolRows] = {}
+    totals: dict[str, ToolTotals] = {}
     links: list[Link] = []
 
 

@@ -309,6 +309,11 @@ def case_to_data(case: Case) -> dict[str, Any]:
     return written
 
 
+def expectation_to_data(expectation: Expectation) -> dict[str, Any]:
+    written: dict[str, Any] = _as_text(_route(expectation))
+    return written
+
+
 def _as_text(value: Any) -> Any:
     if isinstance(value, dict):
         return {str(key): _as_text(inner) for key, inner in value.items()}

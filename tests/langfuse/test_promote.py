@@ -3,6 +3,7 @@ import re
 import subprocess
 import uuid
 from datetime import UTC, date, datetime
+from decimal import Decimal
 from pathlib import Path
 
 import pytest
@@ -11,15 +12,18 @@ from hypothesis import strategies as st
 
 from lukre_lab.errors import LabError
 from lukre_lab.hermes.profile import with_profile
+from lukre_lab.langfuse.draft import draft_text
 from lukre_lab.langfuse.fictional import Fiction
 from lukre_lab.langfuse.items import item_of
-from lukre_lab.langfuse.promote import Promoter, draft_text
+from lukre_lab.langfuse.promote import Promoter
 from lukre_lab.langfuse.reading import trace_id_in
+from lukre_lab.langfuse.rows import RebuiltRows
 from lukre_lab.results.transcript import ToolCall, TraceSource, TurnRecord, Unanswered
 from lukre_lab.suite.case import Expectation
 from lukre_lab.suite.loading import load_cases
 from lukre_lab.suite.workspace import load_workspace
 from tests.support.lab import REPOSITORY, Lab
+from tests.support.scripted_model import Call, expense, scripted_model
 from tests.support.traces import Session, bill, call, row
 
 HERMES_ROWS = json.loads(Path(__file__).with_name("hermes-plugin-trace.json").read_text())["data"]
@@ -71,7 +75,7 @@ def test_a_trace_of_the_bundled_plugin_is_split_into_turns_and_masked(lab, stand
     assert text.count("called create_transaction") == 2
     assert (case.status, case.today, case.given) == ("draft", date(2027, 1, 2), {})
     assert case.source == f"{stand_in.url}/project/proj/traces/{HERMES_TRACE}"
-    assert all(turn.routes == [Expectation()] and turn.reference is None for turn in case.turns)
+    assert case.turns[-1].routes == [Expectation()] and not any(turn.reference for turn in case.turns)
 
 
 def test_members_that_no_list_holds_are_masked(lab, session):
@@ -277,3 +281,123 @@ def test_sync_keeps_a_drafts_made_up_values_and_masks_what_was_added(lab, sessio
     sent = item_of(edited, "lukre", WORKSPACE.config).input
     assert sent["members"] == case.members
     assert re.fullmatch(rf"{re.escape(turn.say)}; \[PHONE_\d\]", sent["turns"][0]["say"])
+
+
+def summary(start, end, count, income, categories, members):
+    expenses = sum(map(Decimal, categories.values()), Decimal("0.00"))
+    shown = {"start": start, "end": end, "count": count, "expenses": str(expenses), "income": income}
+    return call("summarize", **shown, expenses_by_category=categories, expenses_by_member=members)
+
+
+def test_a_draft_runs_as_production_did_with_its_proposals_and_its_totals(lab, session):
+    session.turn(
+        "pão 30",
+        call("create_transaction", transactions=[row(90, "Pão", "30.00", category="groceries", date="2026-03-17")]),
+    )
+    session.turn(
+        "era 35",
+        call(
+            "update_transaction",
+            {"id": 90, "amount": "35.00"},
+            transaction=row(90, "Pão", "35.00", category="groceries", date="2026-03-17"),
+        ),
+    )
+    shares = {"groceries": "335.50", "transport": "80.00"}, {"[NAME_1]": "315.50", "[NAME_2]": "100.00"}
+    case, text = promoted(lab, session.turn("e o mês?", summary("2026-03-01", "2026-03-31", 7, "2000.00", *shares)))
+    assert text.count("# Review: proposed") == 2 and case.turns[-1].routes == [Expectation()]
+    lab.edit(f"cases/promoted/{case.id}.draft.yaml", "\nstatus: draft\n", "\n")
+    calls = {
+        "pão 30": expense("30.00", description="Pão"),
+        "era 35": Call("update_transaction", {"id": 7, "amount": "35.00"}),
+    }
+    with scripted_model(
+        lambda asked: "Certo." if asked.results else calls.get(asked.said, Call("summarize", {}))
+    ) as model:
+        assert "1 of 1 case passed" in lab.with_tool_loop().run(model).out
+    got = lab.trials()[0]["transcript"]["turns"][-1]["tool_calls"][0]["result"]
+    assert (got["count"], got["income"], got["expenses_by_category"]) == (7, "2000.00", shares[0])
+    assert got["expenses_by_member"] == dict(zip(case.members, shares[1].values(), strict=True))
+
+
+LEDGERS = st.lists(
+    st.tuples(
+        st.integers(100, 99_999),
+        st.sampled_from(["groceries", "health", "other"]),
+        st.sampled_from("AB"),
+        st.integers(1, 17),
+    ),
+    min_size=1,
+    max_size=30,
+)
+
+
+@given(LEDGERS, st.integers(2, 17))
+def test_made_up_rows_give_the_sums_of_a_month_and_of_a_part_of_it(ledger, day):
+    def sums(rows, part):
+        return {r[part]: str(Decimal(sum(o[0] for o in rows if o[part] == r[part])).scaleb(-2)) for r in rows}
+
+    periods = {first: [r for r in ledger if r[3] >= first] for first in (1, day)}
+    made = [
+        summary(f"2026-03-{d:02}", "2026-03-31", len(rows), "0.00", sums(rows, 1), sums(rows, 2))
+        for d, rows in periods.items()
+    ]
+    calls = [ToolCall(name=n, arguments=a, result=r, ok=True, started_at=0, seconds=0) for n, a, r in made]
+    source = TraceSource(trace_id="t", started_at=datetime(2026, 3, 17, 12, tzinfo=UTC))
+    turn = TurnRecord(member="A", said="?", reply="", tool_calls=calls, rows={}, source=source)
+    [start, _] = RebuiltRows([turn], ["A", "B"], WORKSPACE.config).snapshots()
+    rebuilt = [
+        (int(Decimal(r["amount"]) * 100), r["category"], "AB"[r["member_id"] - 1], int(r["date"][8:]))
+        for r in start["transactions"]
+    ]
+    for first, rows in periods.items():
+        own = [r for r in rebuilt if r[3] >= first]
+        assert (sums(own, 1), sums(own, 2)) == (sums(rows, 1), sums(rows, 2)) and len(own) >= len(rows)
+
+
+def test_reviews_come_along_masked(lab, stand_in, session):
+    first, trace = session.turn("oi"), session.turn("quanto?")
+    about = {"TRACE": first, "OBSERVATION": trace[:16], "SESSION": session.shared["langfuse.session.id"], "PROMPT": "x"}
+    for kind, name in about.items():
+        stand_in.post(
+            "comments",
+            {"projectId": "p", "objectType": kind, "objectId": name, "content": f"{kind}\nid: 11 98765-4321"},
+        )
+    stand_in.post(
+        "scores", {"traceId": trace, "name": "output", "dataType": "CORRECTION", "value": "Foram R$ 10, [NAME_1]."}
+    )
+    stand_in.post("scores", {"traceId": trace, "name": "quality", "value": 0.2, "comment": "inventou"})
+    _, text = promoted(lab, trace)
+    earlier, last = text.split("- say: ")[1:]
+    assert "wrote: TRACE" in earlier and "PROMPT" not in text and "98765" not in text
+    for words in (
+        "wrote: OBSERVATION",
+        "wrote: SESSION",
+        "the reply to: Foram R$ 10, Ariel.",
+        "quality = 0.2: inventou",
+    ):
+        assert words in last
+
+
+def test_bounds_session_scores_and_a_sessions_link(lab, langfuse, session):
+    name, other, third = uuid.uuid4().hex, Session(langfuse), Session(langfuse)
+    low, edge = session.turn("um"), session.turn("dois")
+    session.flag(low, name, 0.25, "NUMERIC")
+    session.flag(edge, name, 0.5, "NUMERIC")
+    _, last = other.turn("três"), other.turn("quatro")
+    langfuse.post("scores", {"sessionId": other.shared["langfuse.session.id"], "name": name, "value": 0.1})
+    langfuse.wait_for(lambda: len(langfuse.scores(name=name)) == 3)
+    for condition, traces in {"<0.5": {low, last}, " >= 0,5": {edge}, ">0.5": set()}.items():
+        assert {each.file.name[6:38] for each in promoter(lab).flagged(name + condition, "1d")} == traces
+    third.shared["langfuse.session.id"] = f"a:b {name}"
+    trace = third.turn("cinco")
+    assert trace in promoter(lab).one(f"{langfuse.url}/project/p/sessions/a%3Ab%20{name}?x=1").file.name
+    with pytest.raises(LabError, match="a bound on a number"):
+        next(promoter(lab).flagged("quality<bad", "1d"))
+
+
+def test_a_draft_marks_unsampled_turns_and_proposes_nothing_for_a_turn_that_failed(lab, session):
+    wrong = session.turn("pão 30", call("create_transaction", transactions=[row(9, "Pão", "3.00")]))
+    session.flag(wrong, "scan", "fail", "CATEGORICAL")
+    session.earlier += 2
+    case, text = promoted(lab, session.turn("e agora?"))
+    assert case.turns[0].routes == [Expectation()] and "went wrong too" in text and "had 2 more turns" in text

@@ -24,17 +24,22 @@ def call(name, arguments=None, **result):
 
 
 class Session:
-    def __init__(self, langfuse):
-        self.langfuse, self.clock = langfuse, LATE_EVENING
+    def __init__(self, langfuse, clock=LATE_EVENING):
+        self.langfuse, self.clock, self.earlier = langfuse, clock, 0
         self.shared = {"langfuse.session.id": uuid.uuid4().hex, "langfuse.user.id": "hh_0123456789ab"}
 
-    def turn(self, message, *calls, reply="Feito.", member="[NAME_1]", with_root=True):
+    def turn(self, message, *calls, reply="Feito.", member="[NAME_1]", with_root=True, error=None):
         """Returns the trace's id once it can be read."""
         at, trace_id = self.clock, uuid.uuid4().hex
         self.clock += 10
         steps = [model_span((at, at), "m", [{"role": "user", "content": message}], {"content": reply}, Usage(), None)]
         steps += [tool_span((at + 1, at + 2), *made) for made in calls]
-        spans = in_trace(turn_span((at, at + 3), message, reply, member), steps, trace_id, trace_id[:16], self.shared)
+        spans = in_trace(
+            turn_span((at, at + 3), message, reply, member, error), steps, trace_id, trace_id[:16], self.shared
+        )
+        position = {"earlier": self.earlier, "from_the_start": True}
+        spans[0].attributes |= {f"langfuse.observation.metadata.{name}": value for name, value in position.items()}
+        self.earlier += 1
         spans = spans if with_root else spans[1:]
         headers = {name: value for name, value in HEADERS.items() if name != "content-encoding"}
         body = request_body([encode_spans(spans)])

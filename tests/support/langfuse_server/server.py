@@ -17,7 +17,7 @@ from tests.support.langfuse_server.experiments import Experiments
 from tests.support.langfuse_server.faults import LOST, Hang, HobbyLimit, Injection, RateLimited
 from tests.support.langfuse_server.media import Media
 from tests.support.langfuse_server.observations import Observations
-from tests.support.langfuse_server.protocol import PROJECT, Clock, Refusal
+from tests.support.langfuse_server.protocol import PROJECT, Clock, Refusal, accept_only, limit_of, require
 from tests.support.langfuse_server.scores import Scores
 
 API = "/api/public/"
@@ -45,7 +45,7 @@ class StandIn(Server):
         self._limit = None
         self._clock = Clock()
         self._datasets, self._scores, self._media = Datasets(self._clock), Scores(self._clock), Media(self._clock)
-        self._observations = Observations()
+        self._observations, self._comments = Observations(), []
         self._experiments = Experiments(self._observations, self._scores)
 
     def inject(self, path_part, fault, times=1, *, method=None, after=0):
@@ -147,6 +147,14 @@ class StandIn(Server):
                 return self._experiments.list_items(query)
             case ["v3", "scores"]:
                 return self._scores.list(query)
+            case ["comments"]:
+                accept_only(query, "page")
+                limit, page = limit_of(query, 100), int(query.get("page", 1))
+                total = {"totalItems": len(self._comments), "totalPages": -(-len(self._comments) // limit)}
+                return {
+                    "data": self._comments[(page - 1) * limit :][:limit],
+                    "meta": {"page": page, "limit": limit, **total},
+                }
             case ["media", media_id]:
                 return self._media.get(media_id, self.url)
             case ["traces" | "observations" | "sessions" | "metrics" | "scores" | "dataset-run-items", *_]:
@@ -163,6 +171,17 @@ class StandIn(Server):
                 return self._datasets.write_item(body)
             case "DELETE", "dataset-items", item_id:
                 return self._datasets.delete_item(item_id)
+            case "DELETE", "traces":
+                ids = body.get("traceIds")
+                require(isinstance(ids, list) and ids, "traceIds", "At least 1 traceId is required.")
+                require(len(ids) <= 1000, "traceIds", "Cannot specify more than 1000 traces in a single request.")
+                self.delete_traces(set(ids))
+                return {"message": "Traces deleted successfully"}
+            case "POST", "comments":
+                own = {name: body[name] for name in ("projectId", "objectType", "objectId", "content")}
+                times = dict.fromkeys(("createdAt", "updatedAt"), self._clock())
+                self._comments.append({"id": uuid.uuid4().hex, "authorUserId": None, **own, **times})
+                return {"id": self._comments[-1]["id"]}
             case "POST", "scores":
                 return self._scores.create(body)
             case "POST", "ingestion":
