@@ -16,10 +16,16 @@ from lukre_lab.errors import InputError
 
 _imported: set[str] = set()  # the user's own modules, which the next run imports afresh
 _folders: list[str] = []  # what the last import added to the search path
+_importing = threading.Lock()  # runs in other threads share those two, and Python's modules
 
 
 def load_function(name: str, root: Path) -> tuple[Callable[..., Any], list[bytes]]:
     """`name` is file.py:function or module:function. Also returns the source of the user's modules that it needs."""
+    with _importing:
+        return _import_afresh(name, root)
+
+
+def _import_afresh(name: str, root: Path) -> tuple[Callable[..., Any], list[bytes]]:
     module_name, _, attribute = name.rpartition(":")
     folder = root
     if module_name.endswith(".py"):

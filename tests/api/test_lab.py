@@ -11,6 +11,7 @@ import pytest
 
 import lukre_lab
 from lukre_lab import InputError, Interrupted, Progress, RunFolderError
+from lukre_lab.python_agent.function import load_function
 from tests.support.lab import Lab, expense_cases
 from tests.support.scripted_model import expense, right_agent, scripted_model
 
@@ -62,6 +63,15 @@ def test_two_workspaces_run_at_once_and_keep_their_own_keys(files, tmp_path):
         {"Bearer second"},
     ]
     assert "LAB_API_KEY" not in os.environ
+
+
+def test_threads_that_import_agents_of_one_name_each_get_their_own(tmp_path):
+    for name in "abcd":
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "slow_agent.py").write_text(f"import time\ntime.sleep(0.05)\nanswer = lambda: {name!r}\n")
+    with ThreadPoolExecutor(4) as threads:
+        loaded = threads.map(lambda name: load_function("slow_agent.py:answer", tmp_path / name), "abcd")
+        assert [function() for function, _ in loaded] == list("abcd")
 
 
 def test_a_stopped_run_raises_with_what_it_finished_and_can_be_resumed(files):
