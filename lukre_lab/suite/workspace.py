@@ -230,8 +230,18 @@ def _check_servers(config: Config, top: Place) -> None:
 
 def _checked_against_columns(config: Config, top: Place) -> Config:
     check_claims(config, top / "claims")
+    _check_summed_values(config, top / "promote" / "totals")
     tables = {name: _checked_table(table, config, top / "tables" / name) for name, table in config.tables.items()}
     return config.model_copy(update={"tables": tables})
+
+
+def _check_summed_values(config: Config, place: Place) -> None:
+    """A misspelt value would match no row, and a scan would take a true total for a false one."""
+    for tool, totals in config.promote.totals.items():
+        kinds = config.tables[totals.table].columns if totals.table in config.tables else {}
+        for column, text in (cell for cells in totals.sums.values() for cell in cells.items()):
+            if kinds.get(column) in config.choices:
+                checked_cell(text, kinds[column], config, column, place / tool / "sums")
 
 
 def _check_against_catalog(config: Config, catalog: Catalog, top: Place) -> None:

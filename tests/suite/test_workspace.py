@@ -26,7 +26,8 @@ def edited(workspace, old, new, encoding="utf-8"):
         ("[limits]", "[limit]", "did you mean 'limits'?"),
         ('date = "date"', 'date = "data"', "unknown column kind 'data'; did you mean 'date'?"),
         ('"73.19"', '"1.500"', "ambiguous"),
-        ('{ type = "expense"', '{ type = "expenses"', "did you mean 'expense'?"),
+        ('defaults = { type = "expense"', 'defaults = { type = "expenses"', "did you mean 'expense'?"),
+        ('income = { type = "income"', 'income = { type = "incomes"', "did you mean 'income'?"),
         ('due_day = "9"', 'dueday = "9"', "did you mean 'due_day'?"),
     ],
 )
