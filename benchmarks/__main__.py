@@ -1,4 +1,4 @@
-"""`make bench`: about eight minutes on two otherwise idle cores."""
+"""`make bench`: about twenty minutes on two otherwise idle cores."""
 
 import sys
 
