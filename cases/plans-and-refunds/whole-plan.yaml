@@ -77,7 +77,7 @@
                 - {ref: course-4, installments: 5, description: {any: true}}
             created:
               transactions:
-                - {amount: 189.50, type: expense, category: education, date: 2026-06-05, installment: 5, installments: 5, plan_id: "{ref:course-1}"}
+                - {amount: 189.50, type: expense, category: education, date: 2026-06-05, installment: 5, installments: 5}
           - deleted: {transactions: [course-1, course-2, course-3, course-4]}
             created:
               transactions:

@@ -77,7 +77,7 @@ class _Mutator:
                             rows = [*self._without(name, row), {**row, column: value}]
                             mutant = self._mutant(label, change, not wrong, rows=self.record.rows | {name: rows})
                             # A column that only the catalog knows may hold what the service chose by itself.
-                            is_chosen = column in table.links or self._was_sent(row[column])
+                            is_chosen = column in table.links or self._was_sent(row[column], name)
                             free = not cells and (label == TEXT_CHANGED or (column in table.inferred and not is_chosen))
                             yield replace(mutant, free_text=f"{name}.{column}") if free else mutant
 
@@ -157,12 +157,16 @@ class _Mutator:
             return {"number changed" if kind == "integer" else "link changed": others}
         return {f"{column} changed": [choice for choice in self.config.choices.get(kind, []) if choice != value]}
 
-    def _was_sent(self, value: JsonValue) -> bool:
+    def _was_sent(self, value: JsonValue, table: str) -> bool:
+        """An argument that only says which row of this table to change is no value for its cells."""
+        key = self.config.tables[table].key
+        naming_a_row = {(key, as_text(row[key])) for row in self.before.get(table, [])}
         sent = (
             cell
             for at in self.exchange
             for call in self.transcript.turns[at].tool_calls
-            for cell in call.arguments.values()
+            for name, cell in call.arguments.items()
+            if (name, as_text(cell)) not in naming_a_row
         )
         return any(accepts(as_text(value), cell, None) for cell in sent)
 
